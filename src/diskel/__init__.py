@@ -1,0 +1,5 @@
+"""Match silhouettes by their disconnected skeletons. Each part loads on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,33 @@
+"""Long work: spread over joblib's workers, with progress on a terminal."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import joblib
+from tqdm import tqdm
+
+from diskel.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, with a bar on standard error if that is a terminal and the work lasts."""
+    yield from tqdm(items, description, total, leave=False, delay=1, disable=None)
+
+
+def map_in_parallel(
+    function: Callable[[Item], Result], items: Sequence[Item], description: str, n_jobs: int | None = -1
+) -> Iterator[Result]:
+    """Yield ``function(item)`` for each item, in order.
+
+    The workers are threads unless `joblib.parallel_config` names another backend, such as Dask.
+    So `function` must pickle, and must return its result rather than write into shared memory.
+    """
+    if n_jobs == 0:
+        raise InputError("n_jobs cannot be 0: give a number of workers, or -1 for all cores")
+    if len(items) <= 1:
+        return map(function, items)
+    workers = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
+    return progress(workers(joblib.delayed(function)(item) for item in items), description, len(items))

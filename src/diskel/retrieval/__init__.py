@@ -1,0 +1,5 @@
+"""Finding the nearest items in large collections of shapes or edge images."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
