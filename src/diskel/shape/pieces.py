@@ -1,0 +1,90 @@
+"""The rules that make one polygon of several pieces. All are in proportion to the shape, so scale changes none."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from diskel.arrays import Array, Floats
+from diskel.shape.limits import MAX_PIECES, check_limit
+
+# Shares of the area within the outline of the largest piece.
+SPECK_SHARE = 0.002
+MAJOR_SHARE = 0.1
+# A lesser piece belongs to the shape if the gap is under this share of the piece's perimeter.
+REACH_SHARE = 0.25
+# Shares of the square root of that area.
+BRIDGE_WIDTH = 0.03
+WIDEST_SEAM = 0.1
+# A seam is filled as far as it is under this many times its narrowest gap.
+SEAM_FLARE = 1.6
+
+
+def join_pieces(pieces: Sequence[shapely.Polygon]) -> shapely.Polygon:
+    """One polygon from valid ones that do not overlap: specks and strays go, and the rest are bridged."""
+    areas = shapely.area(shapely.polygons(shapely.get_exterior_ring(pieces)))
+    largest = areas.max()
+    order = [index for index in np.argsort(-areas, kind="stable") if areas[index] >= SPECK_SHARE * largest]
+    check_limit(len(order), MAX_PIECES, "loose pieces")
+    kept = np.array([_without_pinholes(pieces[index], largest) for index in order])
+    if len(kept) == 1:
+        return kept[0]
+
+    reaches = np.where(areas[order] >= MAJOR_SHARE * largest, np.inf, REACH_SHARE * shapely.length(kept))
+    links = _shortest_links(kept, reaches)
+    bridges = [_bridge(kept[old], kept[new], math.sqrt(largest)) for old, new in links]
+    whole = shapely.union_all([kept[0], *(kept[new] for _, new in links), *bridges])
+    return _without_pinholes(max(polygons_in(whole), key=shapely.area), largest)
+
+
+def polygons_in(geometry: shapely.Geometry) -> list[shapely.Polygon]:
+    """The polygons among the parts of a geometry, at any depth."""
+    if isinstance(geometry, shapely.Polygon):
+        return [] if geometry.is_empty else [geometry]
+    return [polygon for part in getattr(geometry, "geoms", ()) for polygon in polygons_in(part)]
+
+
+def _without_pinholes(piece: shapely.Polygon, largest: float) -> shapely.Polygon:
+    if not shapely.get_num_interior_rings(piece):
+        return piece
+    rings = shapely.get_rings(piece)
+    holes = rings[1:]
+    return shapely.Polygon(rings[0], list(holes[shapely.area(shapely.polygons(holes)) >= SPECK_SHARE * largest]))
+
+
+def _shortest_links(pieces: Array, reaches: Floats) -> list[tuple[int, int]]:
+    """Grow a tree from the first piece (Prim's method), taking a piece only across a gap within its reach."""
+    shapely.prepare(pieces)
+    gaps = np.full(len(pieces), np.inf)
+    nearest = np.zeros(len(pieces), int)
+    loose = np.ones(len(pieces), bool)
+    links: list[tuple[int, int]] = []
+    newest = 0
+    while True:
+        loose[newest] = False
+        for index in np.flatnonzero(loose):
+            gap = shapely.shortest_line(pieces[newest], pieces[index]).length
+            if gap < gaps[index] and gap <= reaches[index]:
+                gaps[index], nearest[index] = gap, newest
+        gaps[newest] = np.inf
+        newest = int(gaps.argmin())
+        if gaps[newest] == np.inf:
+            return links
+        links.append((nearest[newest], newest))
+
+
+def _bridge(first: shapely.Polygon, second: shapely.Polygon, size: float) -> shapely.Geometry:
+    """A thin bar across the gap. Where the gap is a mere seam, as under a loose head, all of the seam too."""
+    span = shapely.shortest_line(first, second)
+    bar = span.buffer(BRIDGE_WIDTH * size / 2, quad_segs=4)
+    if not 0 < span.length <= WIDEST_SEAM * size:
+        return bar
+    reach = SEAM_FLARE * span.length
+    near_second = second.buffer(reach, quad_segs=4)
+    first_bank = first & near_second
+    near_first = first_bank.buffer(reach, quad_segs=4)
+    banks = first_bank | (second & near_first)
+    seam = max(polygons_in(near_first & near_second), key=lambda part: (part & bar).area, default=bar)
+    # The hull keeps the filling from bulging out at the ends of the seam.
+    return shapely.union_all([bar, *polygons_in(seam & (banks & seam).convex_hull)])
