@@ -1,3 +1,11 @@
 from .errors import DiskelError as DiskelError
 from .shape import Shape as Shape
 from .shape import read_shape as read_shape
+from .skeleton import Branch as Branch
+from .skeleton import Section as Section
+from .skeleton import Skeleton as Skeleton
+from .skeleton import bookstein_coordinates as bookstein_coordinates
+from .skeleton import la_coordinates as la_coordinates
+from .skeleton import skeletonize as skeletonize
+from .skeleton import skeletonize_all as skeletonize_all
+from .skeleton import v_function as v_function

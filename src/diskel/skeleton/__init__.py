@@ -1,0 +1,5 @@
+"""The v-function, the disconnected skeleton, and its sections."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .extraction import skeletonize as skeletonize
+from .extraction import skeletonize_all as skeletonize_all
+from .sections import Section as Section
+from .sections import bookstein_coordinates as bookstein_coordinates
+from .sections import la_coordinates as la_coordinates
+from .structure import Branch as Branch
+from .structure import Skeleton as Skeleton
+from .vfunction import VFunction as VFunction
+from .vfunction import v_function as v_function

@@ -1,0 +1,130 @@
+"""A shape's outer outline in a frame that does not depend on its position, turn or scale."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from diskel.arrays import Booleans, Floats
+from diskel.compiled import kernel
+
+UNIT = 64.0  # cells to the square root of the area
+MARGIN = 3
+
+# Hairlines have next to no area, so their cells are set by their reach or their length.
+_MOST_CELLS_FROM_MIDDLE = 3.5 * UNIT
+_MOST_CELLS_AROUND = 100 * UNIT
+_SMOOTHING = 1.0  # in cells: enough to take out the staircase of pixels
+_THIN = 1.6  # in cells: a narrower limb could slip between the nodes
+_THIN_APART = 4  # samples; nearer ones are on the same side of a limb
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Samples about one cell apart, with positive area. The shape's long axis runs down the rows."""
+
+    exact: Floats  # (m, 2) on the outline itself, in pixels
+    points: Floats  # (m, 2) the same samples smoothed, in cells
+    origin: Floats  # the pixel at cell (0, 0)
+    axes: Floats  # (2, 2): one cell along x, and one along y, in pixels
+
+    @property
+    def cell(self) -> float:
+        """The side of a cell, in pixels."""
+        return math.hypot(*self.axes[0])
+
+    def to_pixels(self, cells: Floats) -> Floats:
+        """Points of the frame, in the input's own pixels."""
+        return cells @ self.axes + self.origin
+
+    def thin_points(self) -> Floats:
+        """The samples, in cells, at which the shape is too thin for the grid."""
+        thin = np.zeros(len(self.points), bool)
+        _mark_thin(self.points, thin)
+        return self.points[thin]
+
+
+def frame_outline(polygon: shapely.Polygon) -> Outline:
+    """Sample a polygon's exterior, starting at the vertex farthest from its centroid."""
+    ring = shapely.get_coordinates(polygon.exterior)[:-1]
+    area, centroid, angle = _area_centroid_and_axis(ring)
+    radii = np.hypot(*(ring - centroid).T)
+    start = radii.argmax()
+    ring = np.concatenate([ring[start:], ring[:start]])
+    length = arc_lengths(ring)
+    cell = max(math.sqrt(area) / UNIT, radii[start] / _MOST_CELLS_FROM_MIDDLE, length[-1] / _MOST_CELLS_AROUND)
+    exact = resample(ring, length, round(length[-1] / cell))
+
+    sine, cosine = math.sin(angle), math.cos(angle)
+    turn = np.array([[sine, -cosine], [cosine, sine]])
+    points = smooth((exact - centroid) @ (turn.T / cell), _SMOOTHING)
+    corner = np.floor(points.min(axis=0)) - MARGIN
+    return Outline(exact, points - corner, centroid + cell * corner @ turn, cell * turn)
+
+
+def _area_centroid_and_axis(ring: Floats) -> tuple[float, Floats, float]:
+    """Moments of the enclosed region. Complex numbers make the long axis half the angle of the second moment."""
+    a = (ring - ring[0]).view(complex)[:, 0]
+    b = np.concatenate([a[1:], a[:1]])
+    triangles = (a.conj() * b).imag / 2
+    area = triangles.sum()
+    middle = (triangles * (a + b)).sum() / (3 * area)
+    second = (triangles * (a * a + a * b + b * b)).sum() / (6 * area) - middle**2
+    return area, ring[0] + (middle.real, middle.imag), math.atan2(second.imag, second.real) / 2
+
+
+def arc_lengths(ring: Floats) -> Floats:
+    """How far along a closed ring each of its m vertices lies, and then its whole length: (m + 1,)."""
+    lengths = np.zeros(len(ring) + 1)
+    np.cumsum(np.hypot(*(np.concatenate([ring[1:], ring[:1]]) - ring).T), out=lengths[1:])
+    return lengths
+
+
+@kernel
+def resample(ring: Floats, along: Floats, count: int) -> Floats:
+    """`count` rows of a closed (m, d) ring, evenly spaced in `along`, which is as `arc_lengths` gives it."""
+    samples = np.empty((count, ring.shape[1]))
+    edge = 0
+    for i in range(count):
+        at = along[-1] * i / count
+        while along[edge + 1] <= at:
+            edge += 1
+        part = (at - along[edge]) / (along[edge + 1] - along[edge])
+        for axis in range(ring.shape[1]):
+            samples[i, axis] = ring[edge, axis] + part * (ring[(edge + 1) % len(ring), axis] - ring[edge, axis])
+    return samples
+
+
+@kernel
+def smooth(ring: Floats, sigma: float) -> Floats:
+    """Blur a closed (m, d) ring along its length by a Gaussian of `sigma` samples."""
+    count, reach = len(ring), math.ceil(3 * sigma)
+    total = 0.0
+    for offset in range(-reach, reach + 1):
+        total += math.exp(-0.5 * (offset / sigma) ** 2)
+    blurred = np.zeros(ring.shape)
+    for offset in range(-reach, reach + 1):
+        weight = math.exp(-0.5 * (offset / sigma) ** 2) / total
+        j = offset % count
+        for i in range(count):
+            for axis in range(ring.shape[1]):
+                blurred[i, axis] += weight * ring[j, axis]
+            j = j + 1 if j + 1 < count else 0
+    return blurred
+
+
+@kernel
+def _mark_thin(points: Floats, thin: Booleans) -> None:
+    """Mark the samples that have a far part of the outline close by on their inner side."""
+    count = len(points)
+    for i in range(count):
+        along_x = points[(i + 1) % count, 0] - points[i - 1, 0]
+        along_y = points[(i + 1) % count, 1] - points[i - 1, 1]
+        offset = _THIN_APART
+        while offset <= count - _THIN_APART and not thin[i]:
+            j = i + offset - count  # negative indexes wrap
+            dx, dy = points[j, 0] - points[i, 0], points[j, 1] - points[i, 1]
+            distance = math.sqrt(dx * dx + dy * dy)
+            thin[i] = distance < _THIN and along_x * dy - along_y * dx > 0
+            offset += max(1, int(distance - _THIN))  # samples are a cell apart, so those between are too far

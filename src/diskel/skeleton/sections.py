@@ -1,0 +1,111 @@
+"""Sections, and the coordinates that say how each is posed whatever its size, turn or shear."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from diskel.arrays import Array, Floats
+from diskel.errors import InputError
+
+Frame = Literal["affine", "bookstein"]
+
+LEAST_ANGLE = 20.0  # degrees from a straight line, below which the affine frame magnifies noise
+MOST_RATIO = 3.0  # of the far indentation's distance to the near one's
+
+
+def la_coordinates(end: ArrayLike, before: ArrayLike, after: ArrayLike, tip: ArrayLike) -> Floats:
+    """Local affine-invariant coordinates: (a, b) with ``tip - end = a (before - end) + b (after - end)``.
+
+    Each argument is a point, or an (..., 2) array of them.
+
+    >>> la_coordinates((1, 1), (3, 1), (1, 2), (5, 4))
+    array([2., 3.])
+    """
+    origin = _as_complex(end)
+    first, second, target = (_as_complex(point) - origin for point in (before, after, tip))
+    area = _cross(first, second)
+    if np.any(abs(area) <= 1e-12 * abs(first * second)):
+        raise InputError("end, before and after lie on one line, so they span no frame; use bookstein_coordinates")
+    return np.stack([_cross(target, second) / area, _cross(first, target) / area], axis=-1)
+
+
+def bookstein_coordinates(first: ArrayLike, second: ArrayLike, tip: ArrayLike) -> Floats:
+    """Where `tip` goes under the similarity that takes `first` to (0, 0) and `second` to (1, 0).
+
+    Each argument is a point, or an (..., 2) array of them.
+
+    >>> bookstein_coordinates((1, 1), (1, 3), (0, 2))
+    array([0.5, 0.5])
+    """
+    origin = _as_complex(first)
+    baseline = _as_complex(second) - origin
+    if np.any(baseline == 0):
+        raise InputError("first and second are the same point, so they make no baseline")
+    place = (_as_complex(tip) - origin) / baseline
+    return np.stack([place.real, place.imag], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """A protrusion with the two indentations beside it: the part of a shape that may move.
+
+    Attributes
+    ----------
+    end, tip : (2,) array
+        The two ends of the protrusion.
+    before, after : (2,) array
+        The tips of the indentations before and after it along the outline.
+    """
+
+    end: Floats
+    before: Floats
+    after: Floats
+    tip: Floats
+
+    @property
+    def baseline(self) -> tuple[Floats, Floats] | None:
+        """The two points that carry a Bookstein frame, or None where the affine frame is sound.
+
+        If one indentation is far off, or both are the same, they are the end point and the near indentation.
+        If the end point is nearly in line with both indentations, they are those two.
+        """
+        first, second = complex(*self.before - self.end), complex(*self.after - self.end)
+        near, far = sorted([abs(first), abs(second)])
+        if first == second or far > MOST_RATIO * near > 0:
+            return self.end, self.before if abs(first) == near else self.after
+        if abs(_cross(first, second)) <= math.sin(math.radians(LEAST_ANGLE)) * near * far:
+            return self.before, self.after
+        return None
+
+    @property
+    def frame(self) -> Frame:
+        """Which kind of coordinates the section has."""
+        return "affine" if self.baseline is None else "bookstein"
+
+    @property
+    def coordinates(self) -> Floats:
+        """The tip in the section's own frame."""
+        if (baseline := self.baseline) is None:
+            return la_coordinates(self.end, self.before, self.after, self.tip)
+        return bookstein_coordinates(*baseline, self.tip)
+
+    @property
+    def corners(self) -> Floats:
+        """The quadrangle of an affine section, or the triangle of a Bookstein one."""
+        if (baseline := self.baseline) is None:
+            return np.array([self.end, self.before, self.tip, self.after])
+        return np.array([*baseline, self.tip])
+
+
+def _as_complex(points: ArrayLike) -> Array:
+    array = np.asarray(points, float)
+    if array.shape[-1:] != (2,) or not np.isfinite(array).all():
+        raise InputError(f"a point is two finite numbers, not {points!r}")
+    return array[..., 0] + 1j * array[..., 1]
+
+
+def _cross(a: Array | complex, b: Array | complex) -> Floats:
+    return np.imag(np.conj(a) * b)
