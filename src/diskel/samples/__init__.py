@@ -1,0 +1,5 @@
+"""Generated silhouettes of jointed figures, with their true joints and limb tips."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
