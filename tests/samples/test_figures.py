@@ -42,7 +42,7 @@ def test_a_bent_tine_moves_alone():
 
 
 def test_a_buried_limb_has_no_tip():
-    assert "arm1" not in figure("person", {"shoulder1": 20, "elbow1": -100}).tips
+    assert "arm1" not in figure("person", {"shoulder1": 35, "elbow1": -125}).tips
 
 
 def test_turning_mirroring_and_size_move_the_figure_rigidly():

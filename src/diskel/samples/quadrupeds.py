@@ -55,7 +55,7 @@ def _draw_horse(sketch: Sketch, pose: Pose) -> None:
 
 HORSE = Kind(
     _draw_horse,
-    {"neck": (25, 62), "head": (80, 100), "tail": (2, 28)}
+    {"neck": (25, 62), "head": (80, 100), "tail": (-6, 18)}
     | {"shoulder1": (14, 38), "knee1": (0, 28), "shoulder2": (-20, -5), "knee2": (0, 10)}
     | {"hip1": (14, 30), "hock1": (0, 14), "hip2": (-16, -3), "hock2": (-3, 8)},
 )
