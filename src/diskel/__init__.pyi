@@ -1,3 +1,5 @@
+from . import hands as hands
+from . import retrieval as retrieval
 from .errors import DiskelError as DiskelError
 from .shape import Shape as Shape
 from .shape import read_shape as read_shape

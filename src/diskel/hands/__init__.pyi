@@ -1,0 +1,9 @@
+from .model import ANGLE_LIMITS as ANGLE_LIMITS
+from .model import ANGLE_NAMES as ANGLE_NAMES
+from .model import JOINT_NAMES as JOINT_NAMES
+from .model import joint_positions as joint_positions
+from .rendering import SKIN_TONES as SKIN_TONES
+from .rendering import Rendering as Rendering
+from .rendering import render as render
+from .shapes import ALIASES as ALIASES
+from .shapes import HAND_SHAPES as HAND_SHAPES

@@ -1,0 +1,116 @@
+"""Compiled geometry of tapered capsules, seen along z without perspective. Balls are rows of x, y, z and radius."""
+
+import math
+
+import numpy as np
+
+from diskel.arrays import Floats, Integers
+from diskel.compiled import kernel, vector_kernel
+
+# The rows of a table of contour points. A point lies on its capsule's rim, a share ALONG of the way to the second ball.
+X, Y, Z, NORMAL_X, NORMAL_Y, ALONG, CAPSULE, INNER = range(8)
+CONTOUR_ROWS = 8
+
+MISSED = np.float32(1e9)
+
+_ZERO, _ONE = np.float32(0), np.float32(1)
+_TINY = np.float32(1e-2)
+# Rim points stand this far off the surface, so that a capsule which shares the ball does not cover them.
+_STANDOFF = 0.05
+
+
+@vector_kernel
+def front_depths(balls: Floats, first: int, second: int, xs: Floats, ys: Floats, depths: Floats) -> None:
+    """Write the depth at which the ray through each point meets one capsule, or MISSED."""
+    x, y, z, radius = balls[first, 0], balls[first, 1], balls[first, 2], balls[first, 3]
+    dx, dy, dz, growth = balls[second, 0] - x, balls[second, 1] - y, balls[second, 2] - z, balls[second, 3] - radius
+    # A ray's squared half chord through the ball at t is c + 2 b t - a t^2. The depth is then convex in t.
+    a = dx * dx + dy * dy - growth * growth
+    a = a if abs(a) > _TINY else _TINY
+    per_a = _ONE / a
+    lean = dz / np.sqrt(max(a + dz * dz, _TINY))
+    for point in range(len(depths)):
+        px, py = xs[point] - x, ys[point] - y
+        b = px * dx + py * dy + radius * growth
+        c = radius * radius - px * px - py * py
+        t = min(max((b - lean * np.sqrt(max(a * c + b * b, _ZERO))) * per_a, _ZERO), _ONE)
+        chord = c + t * (b + b - a * t)
+        depth = z + t * dz - np.sqrt(max(chord, _ZERO))
+        depths[point] = depth if chord > _ZERO else MISSED
+
+
+@kernel
+def visible_contours(balls: Floats, capsules: Integers, clearances: Floats, spacing: float) -> Floats:
+    """A table of points, about `spacing` apart, on the outline and on the occluding contours inside it."""
+    points, starts = _rims(balls, capsules, spacing)
+    count = starts[-1]
+    depths = np.empty(count, np.float32)
+    needed = np.empty(count, np.float32)
+    spare = np.empty(count, np.float32)
+    spare[:] = MISSED
+    z = points[Z]
+    for cover in range(len(capsules)):
+        front_depths(balls, capsules[cover, 0], capsules[cover, 1], points[X], points[Y], depths)
+        for owner in range(len(capsules)):
+            needed[starts[owner] : starts[owner + 1]] = clearances[owner, cover]
+        for point in range(count):
+            spare[point] = min(spare[point], depths[point] - z[point] - needed[point])
+    visible = 0
+    for point in range(count):
+        visible += spare[point] > 0
+    contours = np.empty((CONTOUR_ROWS, visible), np.float32)
+    column = 0
+    for point in range(count):
+        if spare[point] > 0:
+            for row in range(INNER):
+                contours[row, column] = points[row, point]
+            contours[INNER, column] = spare[point] < MISSED / 2
+            column += 1
+    return contours
+
+
+@kernel
+def _rims(balls: Floats, capsules: Integers, spacing: float) -> tuple[Floats, Integers]:
+    """Points around each capsule, and where each capsule's points start. A shared ball is rounded only once."""
+    room = 0
+    for capsule in range(len(capsules)):
+        a, b = balls[capsules[capsule, 0]], balls[capsules[capsule, 1]]
+        room += int(2 * (abs(b[0] - a[0]) + abs(b[1] - a[1]) + math.pi * (abs(a[3]) + abs(b[3]))) / spacing) + 4
+    points = np.empty((INNER, room), np.float32)
+    starts = np.zeros(len(capsules) + 1, np.int64)
+    rounded = np.zeros(len(balls), np.int64)
+    count = 0
+    for capsule in range(len(capsules)):
+        first, second = capsules[capsule, 0], capsules[capsule, 1]
+        dx, dy = balls[second, 0] - balls[first, 0], balls[second, 1] - balls[first, 1]
+        length = math.sqrt(dx * dx + dy * dy) + 1e-6
+        heading = math.atan2(dy, dx)
+        # The straight sides face this far to either side of the heading.
+        side = math.acos(min(max((balls[first, 3] - balls[second, 3]) / length, -1.0), 1.0))
+        for piece in range(4):
+            if piece < 2:
+                angle, sweep, along, travel = heading + (2 * piece - 1) * side, 0.0, 0.0, 1.0
+                steps = int(length * math.sin(side) / spacing + 0.5)
+            else:
+                ball = capsules[capsule, piece - 2]
+                if rounded[ball]:
+                    continue
+                rounded[ball] = 1
+                along, travel = piece - 2.0, 0.0
+                angle, sweep = (heading + side, 2 * (math.pi - side)) if piece == 2 else (heading - side, 2 * side)
+                steps = int(sweep * balls[ball, 3] / spacing + 0.5)
+            turn = sweep / max(steps, 1)
+            nx, ny = math.cos(angle + turn / 2), math.sin(angle + turn / 2)
+            cosine, sine = math.cos(turn), math.sin(turn)
+            for step in range(steps):
+                t = along + travel * (step + 0.5) / steps
+                radius = balls[first, 3] + t * (balls[second, 3] - balls[first, 3]) + _STANDOFF
+                points[X, count] = balls[first, 0] + t * dx + radius * nx
+                points[Y, count] = balls[first, 1] + t * dy + radius * ny
+                points[Z, count] = balls[first, 2] + t * (balls[second, 2] - balls[first, 2])
+                points[NORMAL_X, count], points[NORMAL_Y, count] = nx, ny
+                points[ALONG, count], points[CAPSULE, count] = t, capsule
+                nx, ny = nx * cosine - ny * sine, nx * sine + ny * cosine
+                count += 1
+        starts[capsule + 1] = count
+    return points, starts
