@@ -27,13 +27,17 @@ def front_depths(balls: Floats, first: int, second: int, xs: Floats, ys: Floats,
     # A ray's squared half chord through the ball at t is c + 2 b t - a t^2. The depth is then convex in t.
     a = dx * dx + dy * dy - growth * growth
     a = a if abs(a) > _TINY else _TINY
+    # Seen end on, the larger ball hides the rest if it is also the nearer.
+    eclipsed = a <= _TINY and dz * growth <= 0 and growth != 0
+    lowest = _ONE if eclipsed and growth > 0 else _ZERO
+    highest = _ZERO if eclipsed and growth < 0 else _ONE
     per_a = _ONE / a
     lean = dz / np.sqrt(max(a + dz * dz, _TINY))
     for point in range(len(depths)):
         px, py = xs[point] - x, ys[point] - y
         b = px * dx + py * dy + radius * growth
         c = radius * radius - px * px - py * py
-        t = min(max((b - lean * np.sqrt(max(a * c + b * b, _ZERO))) * per_a, _ZERO), _ONE)
+        t = min(max((b - lean * np.sqrt(max(a * c + b * b, _ZERO))) * per_a, lowest), highest)
         chord = c + t * (b + b - a * t)
         depth = z + t * dz - np.sqrt(max(chord, _ZERO))
         depths[point] = depth if chord > _ZERO else MISSED
