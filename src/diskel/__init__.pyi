@@ -2,7 +2,9 @@ from . import hands as hands
 from . import retrieval as retrieval
 from .errors import DiskelError as DiskelError
 from .shape import Shape as Shape
+from .shape import read_folder as read_folder
 from .shape import read_shape as read_shape
+from .shape import read_shapes as read_shapes
 from .skeleton import Branch as Branch
 from .skeleton import Section as Section
 from .skeleton import Skeleton as Skeleton

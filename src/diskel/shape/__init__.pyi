@@ -1,4 +1,10 @@
+from .folders import Failure as Failure
+from .folders import Folder as Folder
+from .folders import read_files as read_files
+from .folders import read_folder as read_folder
+from .pictures import Ground as Ground
 from .raster import rasterize as rasterize
 from .read import ShapeLike as ShapeLike
 from .read import read_shape as read_shape
+from .read import read_shapes as read_shapes
 from .shape import Shape as Shape

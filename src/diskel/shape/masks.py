@@ -4,23 +4,26 @@ import numpy as np
 import shapely
 
 from diskel.arrays import Array
-from diskel.errors import InputError
 from diskel.shape._rings import find_rings, trace_ring
+from diskel.shape.entries import NoShapeError
 from diskel.shape.limits import MAX_OUTLINE_POINTS, MAX_PIECES, check_limit
 from diskel.shape.pieces import SPECK_SHARE, join_pieces
 
 _USUAL_RINGS = 256
 
 
-def trace(pixels: Array, level: int = 0) -> shapely.Polygon:
-    """The polygon around the true pixels of a boolean image, or around those of an 8-bit image above `level`."""
+def trace(pixels: Array, level: int = 0, origin: tuple[float, float] = (0, 0)) -> shapely.Polygon:
+    """The polygon around the true pixels of a boolean image, or around those of an 8-bit image above `level`.
+
+    `origin` is the ``(x, y)`` of the first pixel.
+    """
     graded = pixels.dtype != bool
     pixels = np.ascontiguousarray(pixels).view(np.uint8)
     pixels.flags.writeable = False  # Writable or not, an input then meets the same compiled code.
 
     rings = _find_rings(pixels, level)
     if not len(rings):
-        raise InputError("there is no shape: the mask is empty")
+        raise NoShapeError("there is no shape: the mask is empty")
     rings = rings[np.abs(rings[:, 3]) >= SPECK_SHARE * rings[:, 3].max()]
     check_limit((rings[:, 3] > 0).sum(), MAX_PIECES, "loose pieces")
     check_limit(rings[:, 2].sum(), MAX_OUTLINE_POINTS, "outline points")
@@ -29,7 +32,7 @@ def trace(pixels: Array, level: int = 0) -> shapely.Polygon:
     holes: list[Array] = []
     for x, y, cracks, area in sorted(rings.tolist(), key=lambda ring: ring[3]):
         points = np.empty((cracks, 2))
-        (shells if area > 0 else holes).append(points[: trace_ring(pixels, level, graded, x, y, points)])
+        (shells if area > 0 else holes).append(points[: trace_ring(pixels, level, graded, x, y, points)] + origin)
     if len(shells) == 1:
         return shapely.Polygon(shells[0], holes)
 

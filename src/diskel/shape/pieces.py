@@ -12,11 +12,13 @@ from diskel.shape.limits import MAX_PIECES, check_limit
 # Shares of the area within the outline of the largest piece.
 SPECK_SHARE = 0.002
 MAJOR_SHARE = 0.1
-# A lesser piece belongs to the shape if the gap is under this share of the piece's perimeter.
+# A lesser piece belongs to the shape if the gap is under this share of its perimeter, and of the root of that area.
 REACH_SHARE = 0.25
-# Shares of the square root of that area.
+# Shares of the square root of the largest piece's area.
 BRIDGE_WIDTH = 0.03
 WIDEST_SEAM = 0.1
+# A seam is also under this share of the square root of the area of each piece beside it.
+WIDEST_SEAM_BY_PIECE = 0.3
 # A seam is filled as far as it is under this many times its narrowest gap.
 SEAM_FLARE = 1.6
 
@@ -31,9 +33,11 @@ def join_pieces(pieces: Sequence[shapely.Polygon]) -> shapely.Polygon:
     if len(kept) == 1:
         return kept[0]
 
-    reaches = np.where(areas[order] >= MAJOR_SHARE * largest, np.inf, REACH_SHARE * shapely.length(kept))
+    size = math.sqrt(largest)
+    reaches = REACH_SHARE * np.minimum(shapely.length(kept), size)
+    reaches[areas[order] >= MAJOR_SHARE * largest] = np.inf
     links = _shortest_links(kept, reaches)
-    bridges = [_bridge(kept[old], kept[new], math.sqrt(largest)) for old, new in links]
+    bridges = [_bridge(kept[old], kept[new], size) for old, new in links]
     whole = shapely.union_all([kept[0], *(kept[new] for _, new in links), *bridges])
     return _without_pinholes(max(polygons_in(whole), key=shapely.area), largest)
 
@@ -78,7 +82,7 @@ def _bridge(first: shapely.Polygon, second: shapely.Polygon, size: float) -> sha
     """A thin bar across the gap. Where the gap is a mere seam, as under a loose head, all of the seam too."""
     span = shapely.shortest_line(first, second)
     bar = span.buffer(BRIDGE_WIDTH * size / 2, quad_segs=4)
-    if not 0 < span.length <= WIDEST_SEAM * size:
+    if not 0 < span.length <= min(WIDEST_SEAM * size, WIDEST_SEAM_BY_PIECE * math.sqrt(min(first.area, second.area))):
         return bar
     reach = SEAM_FLARE * span.length
     near_second = second.buffer(reach, quad_segs=4)

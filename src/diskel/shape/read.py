@@ -1,18 +1,20 @@
-"""Any input to a `Shape`."""
+"""Any input to shapes."""
 
 import os
-from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol, TypeAlias, get_args
 
-import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from diskel.errors import InputError
-from diskel.shape.masks import trace
-from diskel.shape.outlines import polygon_from_geometry, polygon_from_points
+from diskel.shape.entries import Entry, NoShapeError
+from diskel.shape.pictures import Ground
 from diskel.shape.shape import Shape
+from diskel.shape.sources import entries_in, path_of
 
 
 class HasShape(Protocol):
@@ -22,29 +24,144 @@ class HasShape(Protocol):
     def shape(self) -> Shape: ...
 
 
-ShapeLike: TypeAlias = Shape | HasShape | str | os.PathLike[str] | ArrayLike | Image.Image | shapely.Polygon
+ShapeLike: TypeAlias = (
+    Shape | HasShape | str | os.PathLike[str] | ArrayLike | Image.Image | shapely.Polygon | Mapping[str, Any]
+)
 
 
-def read_shape(source: ShapeLike) -> Shape:
-    """Read one shape."""
-    held: Any = getattr(source, "shape", source)
+class Found(NamedTuple):
+    """A shape, and the category that its annotation gives it, if any."""
+
+    shape: Shape
+    category: str
+
+
+def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None = None) -> Shape:
+    """Read one silhouette.
+
+    Specks and pinholes are dropped, and loose pieces that belong to the shape are bridged to it.
+
+    Parameters
+    ----------
+    source : path, array, PIL image, shapely geometry, dict, Shape or Skeleton
+        A file may be an image, a ``.npy`` array, a table of points, WKT, COCO, LabelMe or GeoJSON.
+        An (n, 2) array is an outline of ``(x, y)`` points. In a boolean array, True is the shape.
+    ground : {"auto", "dark", "light"}
+        Which pixels of an image are not the shape. By default, those that fill most of its frame.
+    name : str, optional
+        By default, the file's name without its suffix.
+
+    Raises
+    ------
+    InputError
+        If the source is unreadable, past a limit, a photo, blank, or holds several shapes.
+
+    Examples
+    --------
+    >>> read_shape([(0, 0), (4, 0), (4, 3)]).polygon.area
+    6.0
+    """
+    held = getattr(source, "shape", source)
     if isinstance(held, Shape):
-        return held
-    if isinstance(source, shapely.Geometry):
-        return Shape(polygon_from_geometry(source))
-    name = ""
+        return held if name is None else replace(held, name=name)
+    if _is_collection(source):
+        items: Any = source
+        if len(items) > 1:
+            raise InputError(f"one shape is wanted, not a list of {len(items)}: give one, or call read_shapes")
+        return read_shape(items[0], ground=ground, name=name)
+    with _reading(source, ground) as traced:
+        entry, polygon = next(traced)
+        if other := next(traced, None):
+            raise InputError(
+                f"holds several {other[0].one_of}, where one shape is wanted. diskel.read_shapes gives each of them;"
+                " or save the one that you mean, or their union, as a mask of two levels"
+            )
+    return Shape(polygon, _stem(source) if name is None else name, grid=entry.grid)
+
+
+def read_shapes(source: ShapeLike | list[ShapeLike], *, ground: Ground = "auto") -> list[Shape]:
+    """Read every page, labelled object, annotation or outline of a source, or of each in a list.
+
+    Blank ones are passed over. Where there are several, each is named for its file or category and its number,
+    as in ``"frames-0"`` or ``"cat-17"``. The arguments are those of `read_shape`.
+
+    Examples
+    --------
+    >>> [shape.name for shape in read_shapes([[0, 1, 1, 2], [0, 1, 1, 2], [0, 0, 0, 0], [0, 0, 0, 0]])]
+    ['1', '2']
+    """
+    if _is_collection(source):
+        items: Any = source
+        shapes: list[Shape] = []
+        for item in items:
+            with suppress(NoShapeError):
+                shapes += read_shapes(item, ground=ground)
+        if not shapes:
+            raise NoShapeError("there is no shape in any item of the list")
+        return shapes
+    held = getattr(source, "shape", source)
+    return [held] if isinstance(held, Shape) else [found.shape for found in find_shapes(source, ground)]
+
+
+def find_shapes(source: object, ground: Ground) -> list[Found]:
+    """All the shapes in one input, with their categories."""
+    with _reading(source, ground) as traced:
+        found = [
+            Found(Shape(polygon, _name(entry, source), grid=entry.grid), entry.category) for entry, polygon in traced
+        ]
+    return found if len(found) > 1 else [Found(replace(found[0].shape, name=_stem(source)), found[0].category)]
+
+
+def check_ground(ground: str) -> None:
+    """Refuse a `ground` that is none of the choices."""
+    if ground not in get_args(Ground):
+        raise InputError(f'ground must be "auto", "dark" or "light", not {ground!r}')
+
+
+@contextmanager
+def _reading(source: object, ground: Ground) -> Iterator[Iterator[tuple[Entry, shapely.Polygon]]]:
+    """Give the polygons of a source, of which there is at least one, and put its name before any error."""
+    check_ground(ground)
     try:
-        if isinstance(source, str | os.PathLike):
-            name = Path(source).stem
-            with Image.open(source) as image:
-                source = np.asarray(image.convert("L"))
-        array = np.asarray(source.convert("L") if isinstance(source, Image.Image) else source)
-    except OSError as error:
-        raise InputError(f"{source}: {error}") from error
-    if array.shape[1] == 2 and len(array) > 2:
-        return Shape(polygon_from_points(array))
-    if array.dtype != bool:
-        array = array > (float(array.min()) + float(array.max())) / 2
-        if np.concatenate([array[0], array[-1], array[:, 0], array[:, -1]]).mean() > 0.5:
-            array = ~array
-    return Shape(trace(array), name, grid=array.shape)
+        with closing(_traced(source, ground)) as traced:
+            yield traced
+    except InputError as error:
+        origin = str(path_of(source) or f"the {type(source).__name__}")
+        if not str(error).startswith((f"{origin}:", f"{origin}, line")):
+            error.args = (f"{origin}: {error}",)
+        raise
+
+
+def _traced(source: object, ground: Ground) -> Generator[tuple[Entry, shapely.Polygon], None, None]:
+    blank: NoShapeError | None = NoShapeError("there is no shape: it has no outline or mask")
+    for entry in entries_in(source, ground):
+        try:
+            polygon = entry.trace()
+        except NoShapeError as error:
+            blank = blank and error
+        except shapely.errors.GEOSException as error:
+            raise InputError(f"the outline cannot be repaired: {error}") from error
+        else:
+            blank = None
+            yield entry, polygon
+    if blank:
+        raise blank
+
+
+def _is_collection(source: object) -> bool:
+    """Whether a source is a list of inputs, rather than the rows or points of one."""
+    if not isinstance(source, list | tuple) or not source:
+        return False
+    first = source[0]
+    if isinstance(first, list | tuple):
+        return False
+    return first.ndim > 1 if hasattr(first, "ndim") else not isinstance(first, int | float)
+
+
+def _stem(source: object) -> str:
+    path = path_of(source)
+    return "" if path is None else path.stem
+
+
+def _name(entry: Entry, source: object) -> str:
+    return "-".join(filter(None, [entry.category or _stem(source), entry.number]))

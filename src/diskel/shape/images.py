@@ -1,0 +1,165 @@
+"""The objects in image files, PIL images and arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from diskel.arrays import Array
+from diskel.errors import DiskelError, InputError, LimitError
+from diskel.shape.entries import Entry, numbered
+from diskel.shape.labels import labelled_objects
+from diskel.shape.limits import MAX_FRAMES, MAX_PIXELS, MAX_PIXELS_IN_ALL, check_limit
+from diskel.shape.masks import trace
+from diskel.shape.outlines import polygon_from_points
+from diskel.shape.pictures import Ground, is_cut_out, trace_mask, trace_picture, two_levels, without_idle_channels
+
+# Pillow's other formats include some that it hands to outside programs. Those that it always loads come first.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "PCX", "TGA")
+_PLAIN_MODES = {"L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
+_ORIENTATION_TAG = 0x0112
+_SUBFILE_TAG, _THUMBNAIL_BIT = 254, 1
+_MOST_CHANNELS = 4
+
+
+def image_file_entries(path: Path, ground: Ground) -> Iterator[Entry]:
+    """The objects on each page of an image file, whose format is told by its content."""
+    with path.open("rb") as file:
+        with _decoding():
+            image = Image.open(file, formats=_FORMATS)
+        with image:
+            yield from image_entries(image, ground)
+
+
+def image_entries(image: Image.Image, ground: Ground) -> Iterator[Entry]:
+    """The objects on each page of an image. It is left at the page where it was."""
+    check_limit(image.width * image.height, MAX_PIXELS, "pixels")
+    start = image.tell()
+    with _decoding():
+        pages = _count_pages(image)
+    if pages == 1:
+        yield from page_entries(image, ground)
+        return
+    check_limit(pages * image.width * image.height, MAX_PIXELS_IN_ALL, "pixels in all pages")
+    try:
+        yield from numbered((page_entries(page, ground) for page in _pages(image, pages)), "pages")
+    finally:
+        with suppress(Exception):  # A damaged file has already raised its error.
+            image.seek(start)
+
+
+def page_entries(image: Image.Image, ground: Ground) -> list[Entry]:
+    """The objects on the page that an image is at."""
+    check_limit(image.width * image.height, MAX_PIXELS, "pixels")
+    with _decoding():
+        image.load()
+        if image.getexif().get(_ORIENTATION_TAG, 1) != 1:
+            image = ImageOps.exif_transpose(image)
+    if not image.width * image.height:
+        raise InputError("the image has no pixels")
+    if image.mode == "P" and not image.has_transparency_data:
+        indices = np.asarray(image)
+        if (light := two_levels(indices)) is None:
+            palette = np.reshape(image.getpalette() or (), (-1, 3))
+            is_grey = (palette == palette[:, :1]).all()
+            if not is_grey and (objects := labelled_objects(indices, indexed=True)):
+                return objects
+        elif ground == "auto":  # The colours do not matter, and may even be the same.
+            return [Entry(partial(trace_mask, light, ground), light.shape)]
+    with _decoding():
+        if image.has_transparency_data and image.mode in {"1", "L", "P", "PA", "RGB", "RGBa"}:
+            image = image.convert("RGBA")
+        elif image.mode not in _PLAIN_MODES:
+            image = image.convert("L" if image.mode == "1" else "RGB")
+    return _picture_entries(np.asarray(image), ground)
+
+
+def array_entries(array: Array, ground: Ground) -> Iterator[Entry]:
+    """The objects in an outline, a mask, a picture, or a stack of those along the first axis."""
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"the array must hold numbers or booleans, not {array.dtype}")
+    if array.ndim < 2 or not array.size:
+        raise InputError(f"an array of shape {array.shape} is neither an image nor an (n, 2) outline")
+    while array.ndim > 2 and 1 in array.shape:
+        array = array.squeeze(array.shape.index(1))
+
+    if array.ndim == 2 and array.shape[1] == 2 and len(array) > 2 and array.dtype != bool:
+        yield Entry(partial(polygon_from_points, array))
+    elif _is_stack(array):
+        check_limit(len(array), MAX_FRAMES, "frames")
+        check_limit(array.size, MAX_PIXELS_IN_ALL, "pixels in all frames")
+        yield from numbered((array_entries(page, ground) for page in array), "frames along its first axis")
+    else:
+        check_limit(array.shape[0] * array.shape[1], MAX_PIXELS, "pixels")
+        if array.ndim == 2 and min(array.shape) <= 3 < max(array.shape) and len(np.unique(array)) > 3:
+            raise InputError(f"an outline must have shape (n, 2), not {array.shape}")
+        if array.ndim == 3 and array.shape[2] > _MOST_CHANNELS:
+            array = np.moveaxis(array, 0, 2)
+        if array.dtype == bool:
+            mask = array if array.ndim == 2 else array.max(axis=2)
+            yield Entry(partial(trace, ~mask if ground == "light" else mask), mask.shape)
+        else:
+            yield from _picture_entries(array, ground)
+
+
+def _is_stack(array: Array) -> bool:
+    """Whether the first axis counts frames, rather than rows or the three equal channels of a grey tensor."""
+    if array.ndim != 3:
+        return array.ndim > 3
+    if array.shape[2] <= _MOST_CHANNELS:
+        return array.shape[2] == 2 and array.dtype not in (np.uint8, bool)
+    return len(array) != 3 or not (np.array_equal(array[0], array[1]) and np.array_equal(array[0], array[2]))
+
+
+def _picture_entries(pixels: Array, ground: Ground) -> list[Entry]:
+    if pixels.dtype.kind == "f" and not np.isfinite(float(pixels.max()) - float(pixels.min())):
+        raise InputError("the image has values that are NaN or infinite")
+    pixels = without_idle_channels(pixels)
+    if pixels.ndim == 2 and (light := two_levels(pixels)) is not None:
+        return [Entry(partial(trace_mask, light, ground), light.shape)]
+    objects = [] if is_cut_out(pixels) else labelled_objects(pixels)
+    # Two colours are a silhouette, whose ground can be chosen.
+    if len(objects) > 1 or (objects and pixels.ndim == 2):
+        return objects
+    return [Entry(partial(trace_picture, pixels, ground), pixels.shape[:2])]
+
+
+def _count_pages(image: Image.Image) -> int:
+    if image.format == "MPO" or not getattr(image, "is_animated", False):  # A camera's extra JPEGs are previews.
+        return 1
+    if image.format == "TIFF":  # Counting all the pages of a TIFF takes quadratic time.
+        start = image.tell()
+        with suppress(EOFError):
+            for page in range(MAX_FRAMES + 1):  # A leap past the end would spoil Pillow's count.
+                image.seek(page)
+            raise LimitError(f"its pages are over the limit of {MAX_FRAMES:,}")
+        image.seek(start)
+    pages = getattr(image, "n_frames", 1)
+    check_limit(pages, MAX_FRAMES, "pages")
+    return pages
+
+
+def _pages(image: Image.Image, count: int) -> Iterator[Image.Image]:
+    for page in range(count):
+        with _decoding():
+            image.seek(page)
+            is_thumbnail = getattr(image, "tag_v2", {}).get(_SUBFILE_TAG, 0) & _THUMBNAIL_BIT
+        if page == 0 or not is_thumbnail:
+            yield image
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except (DiskelError, MemoryError):
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise LimitError(f"its pixels are over the limit of {MAX_PIXELS:,}") from error
+    except UnidentifiedImageError as error:
+        raise InputError("damaged, or not a kind of file that diskel reads; save it as PNG") from error
+    except Exception as error:  # Each of Pillow's decoders has its own ways to reject broken bytes.
+        raise InputError(f"the image is damaged or cut short ({error})") from error
