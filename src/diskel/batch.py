@@ -1,6 +1,6 @@
 """Long work: spread over joblib's workers, with progress on a terminal."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 import joblib
@@ -18,16 +18,23 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
 
 
 def map_in_parallel(
-    function: Callable[[Item], Result], items: Sequence[Item], description: str, n_jobs: int | None = -1
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    description: str,
+    n_jobs: int | None = -1,
+    total: int | None = None,
 ) -> Iterator[Result]:
-    """Yield ``function(item)`` for each item, in order.
+    """Yield ``function(item)`` for each item, in order. Given their `total`, items are made only as workers need them.
 
     The workers are threads unless `joblib.parallel_config` names another backend, such as Dask.
     So `function` must pickle, and must return its result rather than write into shared memory.
     """
     if n_jobs == 0:
         raise InputError("n_jobs cannot be 0: give a number of workers, or -1 for all cores")
-    if len(items) <= 1:
+    if total is None:
+        items = [*items]
+        total = len(items)
+    if total <= 1:
         return map(function, items)
     workers = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
-    return progress(workers(joblib.delayed(function)(item) for item in items), description, len(items))
+    return progress(workers(joblib.delayed(function)(item) for item in items), description, total)

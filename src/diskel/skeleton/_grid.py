@@ -19,7 +19,7 @@ _SHORTEST_ARM = 1e-6
 class Grid(NamedTuple):
     """The n nodes inside a shape. The node at row y and column x stands at the point (x, y)."""
 
-    index: Integers  # (height, width): each node's number, or OUTSIDE
+    nodes: Integers  # (height, width): each node's number, or OUTSIDE
     points: Integers  # (n, 2)
     neighbours: Integers  # (n, 4): the next node in each direction, or OUTSIDE where the outline comes first
     arms: Floats  # (n, 4): how far off that node or the outline is, in (0, 1]
@@ -36,9 +36,9 @@ def make_grid(segments: Floats, height: int, width: int, thin: Floats) -> Grid:
     inside = turns.cumsum(axis=1, dtype=np.int32) != 0
     _take_in_cells(thin, inside, cuts)
     count = np.count_nonzero(inside)
-    index = np.full((height, width), OUTSIDE, np.int32)
-    index[inside] = np.arange(count)
-    grid = Grid(index, np.empty((count, 2), np.int32), np.empty((count, 4), np.int32), np.empty((count, 4)))
+    nodes = np.full((height, width), OUTSIDE, np.int32)
+    nodes[inside] = np.arange(count)
+    grid = Grid(nodes, np.empty((count, 2), np.int32), np.empty((count, 4), np.int32), np.empty((count, 4)))
     _link_nodes(grid, cuts)
     return grid
 
@@ -85,13 +85,13 @@ def _take_in_cells(thin: Floats, inside: Booleans, cuts: Floats) -> None:
 
 @kernel
 def _link_nodes(grid: Grid, cuts: Floats) -> None:
-    for y in range(1, grid.index.shape[0] - 1):
-        for x in range(1, grid.index.shape[1] - 1):
-            node = grid.index[y, x]
+    for y in range(1, grid.nodes.shape[0] - 1):
+        for x in range(1, grid.nodes.shape[1] - 1):
+            node = grid.nodes[y, x]
             if node == OUTSIDE:
                 continue
             grid.points[node, 0], grid.points[node, 1] = x, y
-            beside = grid.index[y, x - 1], grid.index[y, x + 1], grid.index[y - 1, x], grid.index[y + 1, x]
+            beside = grid.nodes[y, x - 1], grid.nodes[y, x + 1], grid.nodes[y - 1, x], grid.nodes[y + 1, x]
             for direction in range(4):
                 cut = cuts[y, x, direction]
                 grid.neighbours[node, direction] = beside[direction] if cut == _UNCUT else OUTSIDE

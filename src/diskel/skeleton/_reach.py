@@ -61,7 +61,7 @@ def reach_outline(grid: Grid, reach: Floats, points: Floats) -> tuple[Floats, In
         nearest = UNREACHED
         for y in range(int(points[i, 1]) - 1, int(points[i, 1]) + 3):
             for x in range(int(points[i, 0]) - 1, int(points[i, 0]) + 3):
-                node = grid.index[y, x]
+                node = grid.nodes[y, x]
                 dx, dy = x - points[i, 0], y - points[i, 1]
                 gap = math.sqrt(dx * dx + dy * dy)
                 # A node on the outer side may lie across a slit, so it is the last resort.

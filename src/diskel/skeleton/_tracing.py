@@ -37,7 +37,7 @@ class Terrain(NamedTuple):
 @kernel
 def measure_slopes(grid: Grid, values: Floats) -> Floats:
     """(height, width, 3): the uphill unit vector and the skew, which is NaN next to the outline and outside."""
-    slopes = np.full((*grid.index.shape, 3), np.nan)
+    slopes = np.full((*grid.nodes.shape, 3), np.nan)
     log_steepness = np.full(len(values) + 1, np.nan)  # the spare entry is what OUTSIDE indexes
     for node in range(len(values)):
         dx, dy = _derivative(grid, values, node, LEFT), _derivative(grid, values, node, UP)
@@ -96,7 +96,7 @@ def trace(
             lost, found = lost + 1, 0
         if lost > patience:
             break
-        ahead = OUTSIDE if math.isnan(next_x) else grid.index[round(next_y), round(next_x)]
+        ahead = OUTSIDE if math.isnan(next_x) else grid.nodes[round(next_y), round(next_x)]
         if reach[ahead] < reach[visited[max(count - _STEPS_TO_TRUST, 0)]]:
             x, y, node = next_x, next_y, ahead
         else:

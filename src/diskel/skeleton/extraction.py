@@ -58,7 +58,7 @@ def skeletonize(shape: ShapeLike, *, prune: float | None = None) -> Skeleton:
 
 def skeletonize_all(shapes: Iterable[ShapeLike], *, prune: float | None = None, n_jobs: int = -1) -> list[Skeleton]:
     """`skeletonize` each shape, on `n_jobs` workers."""
-    return [*map_in_parallel(partial(skeletonize, prune=prune), [*shapes], "skeletons", n_jobs)]
+    return [*map_in_parallel(partial(skeletonize, prune=prune), shapes, "skeletons", n_jobs)]
 
 
 def _trace_branches(

@@ -55,7 +55,7 @@ def diffuse(outline: Outline) -> Field:
         caps = [_cap(grid.neighbours, values, int(peak), values[neck]) for peak in (values.argmax(), second)]
 
     # With a source under the caps alone, the field is harmonic in the limbs, so it has no peaks there.
-    values = _LEAST_SOURCE + sum(cap / cap.sum() for cap in caps)
+    values = _LEAST_SOURCE + np.sum([cap / cap.sum() for cap in caps], axis=0)
     solve_in_place(factor, values)
     peaks = np.array([np.argmax(values * (cap > 0)) for cap in caps])
     return Field(grid, values, peaks, int(peaks[0] if second == OUTSIDE else neck))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -18,6 +19,15 @@ _MOST_CELLS_AROUND = 100 * UNIT
 _SMOOTHING = 1.0  # in cells: enough to take out the staircase of pixels
 _THIN = 1.6  # in cells: a narrower limb could slip between the nodes
 _THIN_APART = 4  # samples; nearer ones are on the same side of a limb
+
+
+class Moments(NamedTuple):
+    """The ellipse that stands for a region."""
+
+    area: float
+    centroid: Floats
+    angle: float  # of the long axis, in radians
+    elongation: float  # the long axis over the short one
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,7 @@ class Outline:
 def frame_outline(polygon: shapely.Polygon) -> Outline:
     """Sample a polygon's exterior, starting at the vertex farthest from its centroid."""
     ring = shapely.get_coordinates(polygon.exterior)[:-1]
-    area, centroid, angle = _area_centroid_and_axis(ring)
+    area, centroid, angle, _ = moments(ring)
     radii = np.hypot(*(ring - centroid).T)
     start = radii.argmax()
     ring = np.concatenate([ring[start:], ring[:start]])
@@ -63,15 +73,17 @@ def frame_outline(polygon: shapely.Polygon) -> Outline:
     return Outline(exact, points - corner, centroid + cell * corner @ turn, cell * turn)
 
 
-def _area_centroid_and_axis(ring: Floats) -> tuple[float, Floats, float]:
-    """Moments of the enclosed region. Complex numbers make the long axis half the angle of the second moment."""
-    a = (ring - ring[0]).view(complex)[:, 0]
+def moments(ring: Floats) -> Moments:
+    """Of the region within a ring. In complex numbers, the long axis has half the angle of the second moment."""
+    a = (ring[:, 0] - ring[0, 0]) + 1j * (ring[:, 1] - ring[0, 1])
     b = np.concatenate([a[1:], a[:1]])
     triangles = (a.conj() * b).imag / 2
     area = triangles.sum()
     middle = (triangles * (a + b)).sum() / (3 * area)
     second = (triangles * (a * a + a * b + b * b)).sum() / (6 * area) - middle**2
-    return area, ring[0] + (middle.real, middle.imag), math.atan2(second.imag, second.real) / 2
+    polar = (triangles * (a * a.conj() + a * b.conj() + b * b.conj()).real).sum() / (6 * area) - abs(middle) ** 2
+    elongation = math.sqrt((polar + abs(second)) / (polar - abs(second))) if polar > abs(second) else math.inf
+    return Moments(area, ring[0] + (middle.real, middle.imag), math.atan2(second.imag, second.real) / 2, elongation)
 
 
 def arc_lengths(ring: Floats) -> Floats:

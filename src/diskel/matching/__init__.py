@@ -1,0 +1,5 @@
+"""Comparing shapes: what is compared, the alignment, and the scores."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

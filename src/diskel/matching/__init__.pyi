@@ -1,0 +1,9 @@
+from .comparison import Comparison as Comparison
+from .comparison import Measure as Measure
+from .description import Descriptions as Descriptions
+from .description import describe as describe
+from .description import describe_all as describe_all
+from .feedback import Poses as Poses
+from .feedback import Prior as Prior
+from .pairwise import Match as Match
+from .pairwise import match as match

@@ -1,0 +1,101 @@
+"""What the rest of an outline looks like from one of its points."""
+
+import math
+
+import numpy as np
+
+from diskel.arrays import Floats, Integers
+from diskel.compiled import kernel, vector_kernel
+
+RINGS, SECTORS = 5, 12
+
+_FAR = np.float32(1e9)
+_SHORTER = np.float32(1e-3)
+_RING_GROWTH, _OUTER_RING = 2.0, 2.2  # rings widen outward; the last lies at this many mean distances
+
+
+@vector_kernel
+def link_visible(x: Floats, y: Floats, lengths: Floats, first: Integers) -> None:
+    """Enter the straight distance between each two of n vertices that see each other inside a polygon.
+
+    `x` and `y` repeat the first vertex at their end. `first` is set to the vertex that a path heads for.
+    """
+    count = len(lengths)
+    side = np.empty((count, count), np.float32)  # of each vertex, relative to each edge; positive is inside
+    for i in range(count):
+        for k in range(count):
+            side[i, k] = (x[k + 1] - x[k]) * (y[i] - y[k]) - (y[k + 1] - y[k]) * (x[i] - x[k])
+        side[i, i] = side[i, i - 1] = 0
+    for i in range(count):
+        convex = side[(i + 1) % count, i - 1] >= 0
+        for j in range(i, count):
+            dx, dy = x[j] - x[i], y[j] - y[i]
+            visible = j <= i + 1 or j - i == count - 1
+            if not visible and (side[j, i] >= 0) + (side[j, i - 1] >= 0) > convex:
+                crossings = np.int32(0)
+                for k in range(count):
+                    ends = (dx * (y[k] - y[i]) - dy * (x[k] - x[i])) * (dx * (y[k + 1] - y[i]) - dy * (x[k + 1] - x[i]))
+                    crossings = np.int32(crossings + ((side[i, k] * side[j, k] < 0) & (ends < 0)))
+                visible = crossings == 0
+            lengths[i, j] = lengths[j, i] = math.sqrt(dx * dx + dy * dy) if visible else _FAR
+            first[i, j], first[j, i] = j, i
+
+
+@vector_kernel
+def shorten_paths(lengths: Floats, first: Integers) -> None:
+    """Floyd and Warshall's shortest paths, in place."""
+    count = len(lengths)
+    onward = np.empty(count, np.float32)  # a copy, so that the compiler can see that rows do not overlap
+    for via in range(count):
+        for j in range(count):
+            onward[j] = lengths[via, j]
+        for i in range(count):
+            before, heading = lengths[i, via], first[i, via]
+            if before < _FAR:
+                for j in range(count):
+                    shorter = before + onward[j] < lengths[i, j] - _SHORTER
+                    lengths[i, j] = before + onward[j] if shorter else lengths[i, j]
+                    first[i, j] = heading if shorter else first[i, j]
+
+
+def polar_histograms(distances: Floats, bearings: Floats) -> Floats:
+    """(n, RINGS, SECTORS): where the others lie, from (n, m) distances and bearings, each shared among four bins.
+
+    Square roots of the shares make the Euclidean distance between histograms Hellinger's.
+    """
+    rings = np.log1p(distances * (_RING_GROWTH / distances.mean())) * (
+        (RINGS - 1) / math.log1p(_RING_GROWTH * _OUTER_RING)
+    )
+    counts = np.zeros((len(distances), RINGS, SECTORS), np.float32)
+    _count(rings, bearings * (SECTORS / math.tau) + SECTORS, counts)
+    return np.sqrt(counts / distances.shape[1])
+
+
+@kernel
+def _count(rings: Floats, sectors: Floats, counts: Floats) -> None:
+    for i in range(len(rings)):
+        for j in range(rings.shape[1]):
+            if rings[i, j] > 0:
+                ring, sector = min(int(rings[i, j]), RINGS - 2), int(sectors[i, j])
+                outer, later = min(rings[i, j] - ring, 1.0), sectors[i, j] - sector
+                here, there = sector % SECTORS, (sector + 1) % SECTORS
+                counts[i, ring, here] += (1 - outer) * (1 - later)
+                counts[i, ring, there] += (1 - outer) * later
+                counts[i, ring + 1, here] += outer * (1 - later)
+                counts[i, ring + 1, there] += outer * later
+
+
+@vector_kernel
+def touching_curvatures(x: Floats, y: Floats, normals: Floats, curvatures: Floats) -> None:
+    """Fill (n, 2) with the curvature of the largest empty disc that touches each point: inside, then outside."""
+    count = len(x)
+    bends = np.empty(count, np.float32)
+    for i in range(count):
+        for j in range(count):
+            dx, dy = x[j] - x[i], y[j] - y[i]
+            # The added cell keeps roughness next to the point from counting as a wall.
+            bends[j] = np.float32(2) * (dx * normals[i, 0] + dy * normals[i, 1]) / (dx * dx + dy * dy + np.float32(1))
+        inside = outside = np.float32(0)
+        for j in range(count):
+            inside, outside = max(inside, bends[j]), min(outside, bends[j])
+        curvatures[i, 0], curvatures[i, 1] = inside, -outside

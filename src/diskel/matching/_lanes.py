@@ -1,0 +1,127 @@
+"""Sixteen integers side by side, as one value in a numba kernel.
+
+LLVM lowers these portable vectors to whatever the processor has. Its own vectoriser cannot be relied on here:
+numba widens every integer to 64 bits, and the alignment needs sixteen 16-bit sums in one register.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+
+
+class Lanes(types.Type):  # type: ignore[misc]
+    """The numba type of `LANES` signed integers."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        super().__init__(f"Lanes({bits})")
+
+    @property
+    def vector(self) -> ir.VectorType:
+        return ir.VectorType(ir.IntType(self.bits), LANES)
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of ``emit(builder, *values)``, whose type is ``result(*argument_types)``."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def typed(_: Any, *arguments: Any) -> Any:
+            def generate(context: Any, builder: ir.IRBuilder, _: Any, packed: Any) -> Any:
+                values = [
+                    context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+                    for kind, value in zip(arguments, cgutils.unpack_tuple(builder, packed[0]), strict=True)
+                ]
+                return emit(builder, *values) or context.get_dummy_value()
+
+            return result(*arguments)(types.StarArgTuple.from_types(arguments)), generate
+
+        typed.__name__ = emit.__name__
+        return intrinsic(typed)
+
+    return define
+
+
+def _address(builder: ir.IRBuilder, data: Any, start: Any) -> tuple[Any, int]:
+    element = data.type.pointee
+    return builder.bitcast(builder.gep(data, [start]), ir.VectorType(element, LANES).as_pointer()), element.width // 8
+
+
+def _pick(builder: ir.IRBuilder, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes))
+
+
+@_operation(lambda array, start: Lanes(array.dtype.bitwidth))
+def load(builder: ir.IRBuilder, data: Any, start: Any) -> Any:
+    """``array.flat[start : start + LANES]`` of a contiguous array. Bounds are not checked."""
+    address, alignment = _address(builder, data, start)
+    return builder.load(address, align=alignment)
+
+
+@_operation(lambda array, start, lanes: types.none)
+def store(builder: ir.IRBuilder, data: Any, start: Any, lanes: Any) -> None:
+    """The reverse of `load`."""
+    address, alignment = _address(builder, data, start)
+    builder.store(lanes, address, align=alignment)
+
+
+@_operation(lambda number: Lanes(number.bitwidth))
+def spread(builder: ir.IRBuilder, number: Any) -> Any:
+    """One integer in every lane."""
+    empty = ir.Constant(ir.VectorType(number.type, LANES), None)
+    return _pick(builder, builder.insert_element(empty, number, ir.IntType(32)(0)), [0] * LANES)
+
+
+@_operation(lambda a, b: a)
+def least(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
+    """The smaller value in each lane."""
+    return builder.select(builder.icmp_signed("<", a, b), a, b)
+
+
+@_operation(lambda a, b: a)
+def dot_pairs(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
+    """The dot product in each 32-bit lane, read as two 16-bit integers. On x86 this is one instruction."""
+    halves, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+    products = builder.mul(*(builder.sext(builder.bitcast(lanes, halves), wide) for lanes in (a, b)))
+    return builder.add(*(_pick(builder, products, [*range(first, 2 * LANES, 2)]) for first in (0, 1)))
+
+
+@_operation(lambda squares: Lanes(16))
+def root(builder: ir.IRBuilder, squares: Any) -> Any:
+    """The square root of each 32-bit lane, rounded down to 16 bits."""
+    floats = ir.VectorType(ir.FloatType(), LANES)
+    sqrt = cgutils.get_or_insert_function(builder.module, ir.FunctionType(floats, [floats]), f"llvm.sqrt.v{LANES}f32")
+    roots = builder.fptosi(builder.call(sqrt, [builder.sitofp(squares, floats)]), squares.type)
+    return builder.trunc(roots, Lanes(16).vector)
+
+
+@_operation(lambda a, b: a)
+def _add(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
+    return builder.add(a, b)
+
+
+@_operation(lambda a, b: a)
+def _subtract(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
+    return builder.sub(a, b)
+
+
+@overload(operator.add, strict=False)
+def _plus(a: Any, b: Any) -> Any:
+    return (lambda a, b: _add(a, b)) if isinstance(a, Lanes) and a == b else None
+
+
+@overload(operator.sub, strict=False)
+def _minus(a: Any, b: Any) -> Any:
+    return (lambda a, b: _subtract(a, b)) if isinstance(a, Lanes) and a == b else None
