@@ -1,0 +1,1 @@
+from .eigenimages import Eigenimages as Eigenimages

@@ -1,0 +1,88 @@
+"""The few images whose sums come closest to a set of examples."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg
+
+from diskel.arrays import Floats
+from diskel.errors import InputError
+
+_NEGLIGIBLE = 1e-6  # of the largest variance
+
+
+@dataclass(frozen=True, eq=False)
+class Eigenimages:
+    """A mean image and the principal components about it. Each method takes one image or a stack of them.
+
+    Attributes
+    ----------
+    mean : array
+        Of one image's shape, with or without channels.
+    components : (k, ...) array
+        Orthonormal images, the most telling first.
+    variances : (k,) array
+        The variance of the examples along each.
+
+    Examples
+    --------
+    >>> ramp = np.arange(900.0).reshape(30, 30)
+    >>> space = Eigenimages.fit([ramp, 2 * ramp, 4 * ramp])
+    >>> len(space.components), bool(space.error(3 * ramp) < 1), bool(space.error(ramp.T) > 1e6)
+    (1, True, True)
+    """
+
+    mean: Floats
+    components: Floats
+    variances: Floats
+
+    @classmethod
+    def fit(cls, images: ArrayLike, components: int = 5) -> Self:
+        """Find at most `components` eigenimages: fewer if the images span fewer dimensions."""
+        try:
+            stack = np.asarray(images, np.float32)
+        except (TypeError, ValueError) as error:
+            raise InputError("the images must be arrays of numbers, all of one size") from error
+        if stack.ndim < 2 or len(stack) < 2 or not stack.size or not np.isfinite(stack).all():
+            raise InputError("eigenimages need at least 2 images, of finite numbers")
+        if components < 1:
+            raise InputError(f"components must be at least 1, not {components}")
+        mean = stack.mean(axis=0, dtype=float).astype(np.float32)
+        rows = (stack - mean).reshape(len(stack), -1)
+        # The products of pairs of images have the covariance's eigenvalues, and there are fewer images than pixels.
+        largest = (max(len(rows) - components, 0), len(rows) - 1)
+        energies, mixes = linalg.eigh(rows @ rows.T, subset_by_index=largest)
+        kept = np.flatnonzero(energies > _NEGLIGIBLE * energies[-1])[::-1]
+        basis = mixes[:, kept].T @ rows / np.sqrt(energies[kept, None])
+        # LAPACK's signs differ between machines.
+        basis *= np.sign(np.take_along_axis(basis, np.abs(basis).argmax(axis=1)[:, None], axis=1))
+        return cls(mean, basis.reshape(len(kept), *mean.shape), energies[kept] / (len(rows) - 1))
+
+    def project(self, images: ArrayLike) -> Floats:
+        """The k coefficients of each image."""
+        return self._centered(images) @ self._basis.T
+
+    def reconstruct(self, coefficients: ArrayLike) -> Floats:
+        """The images that have these coefficients."""
+        coefficients = np.asarray(coefficients)
+        if coefficients.shape[-1:] != self.variances.shape:
+            raise InputError(f"expected {len(self.variances)} coefficients, not an array of shape {coefficients.shape}")
+        return self.mean + np.tensordot(coefficients, self.components, axes=1)
+
+    def error(self, images: ArrayLike) -> Floats:
+        """The sum of squared differences between each image and its reconstruction."""
+        rows = self._centered(images)
+        residuals = rows - rows @ self._basis.T @ self._basis
+        return np.vecdot(residuals, residuals)
+
+    @property
+    def _basis(self) -> Floats:
+        return self.components.reshape(len(self.components), self.mean.size)
+
+    def _centered(self, images: ArrayLike) -> Floats:
+        images = np.asarray(images)
+        if images.shape[-self.mean.ndim :] != self.mean.shape:
+            raise InputError(f"expected images of shape {self.mean.shape}, not {images.shape}")
+        return (images - self.mean).reshape(*images.shape[: -self.mean.ndim], self.mean.size)

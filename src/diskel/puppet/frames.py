@@ -1,0 +1,73 @@
+"""Frames as arrays, and square boxes in them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from diskel.arrays import Array, Floats
+from diskel.errors import InputError, LimitError
+from diskel.puppet import _pixels
+
+Frame = ArrayLike | Image.Image
+
+MIN_SIDE = 16
+MAX_SIDE = 8192
+MAX_ASPECT = 16
+
+
+class Box(NamedTuple):
+    """A square in a frame: its centre and its side, in pixels."""
+
+    x: float
+    y: float
+    size: float
+
+
+def as_rgb(frame: Frame) -> Array:
+    """A read-only (height, width, 3) array of bytes, from grey, RGB or RGBA in bytes, 16 bits or floats up to 1."""
+    if isinstance(frame, Image.Image) and not frame.mode.startswith("I;16"):
+        frame = frame.convert("RGB")
+    pixels = np.asarray(frame)
+    if pixels.ndim == 2:
+        pixels = pixels[..., None]
+    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.dtype.kind not in "uif":
+        raise InputError(
+            f"a frame must be a grey, RGB or RGBA image, channels last, not {pixels.dtype} of shape {pixels.shape}"
+        )
+    check_size(pixels.shape[1], pixels.shape[0])
+    return np.broadcast_to(_as_bytes(pixels[..., :3]), (*pixels.shape[:2], 3))
+
+
+def check_size(width: int, height: int) -> None:
+    """Refuse frames that are too small to show a hand, or past the limits."""
+    if min(width, height) < MIN_SIDE:
+        raise InputError(f"a frame of {width} x {height} pixels is too small; each side needs {MIN_SIDE}")
+    if max(width, height) > min(MAX_SIDE, MAX_ASPECT * min(width, height)):
+        limit = f"{MAX_SIDE} a side and {MAX_ASPECT} to 1"
+        raise LimitError(f"a frame of {width} x {height} pixels is over the limits of {limit}")
+
+
+def resample(frame: Array, x: float, y: float, step: float, rows: int, columns: int) -> Floats:
+    """A (rows, columns, 3) picture centred on a point, each of its pixels `step` of the frame's wide."""
+    picture = np.zeros((rows, columns, 3), np.float32)
+    _pixels.resample(frame, float(x - step * columns / 2), float(y - step * rows / 2), float(step), picture)
+    return picture
+
+
+def shrink(frame: Array, step: float) -> Floats:
+    """The whole frame, with pixels `step` times as wide."""
+    height, width, _ = frame.shape
+    return resample(frame, (width - 1) / 2, (height - 1) / 2, step, round(height / step), round(width / step))
+
+
+def _as_bytes(pixels: Array) -> Array:
+    if pixels.dtype == np.uint8:
+        return pixels
+    if pixels.dtype.kind == "u" and pixels.itemsize == 2:
+        return (pixels >> 8).astype(np.uint8)
+    low, high = pixels.min(), pixels.max()
+    if not 0 <= low <= high <= 255:
+        raise InputError(f"a frame's values must lie from 0 to 255, or 0 to 1 for floats, not from {low} to {high}")
+    return np.rint(pixels * 255.0 if pixels.dtype.kind == "f" and high <= 1 else pixels).astype(np.uint8)

@@ -1,0 +1,154 @@
+"""One step of tracking: from what was known after the last frame, to what is known after this one."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from diskel.arrays import Array, Booleans, Floats
+from diskel.puppet.finder import Candidate, Finder
+from diskel.puppet.frames import Box, shrink
+from diskel.puppet.windows import CELLS, Region
+
+_STILL_SCORE = 0.5  # what does not move may be clutter, and must look more like the hand
+_FIND_SCORE = 0.2
+_KEEP_SCORE = 0.05
+_SUDDEN_DROP = 0.2
+_SWITCH_MARGIN = 0.05
+_STILL_HANDICAP = 0.2
+_LOOK_AROUND_EVERY = 8  # frames
+
+_NEARBY = np.ones((9, 9), bool)
+_NEARBY_STEPS = 2
+_FAR_STEPS = 3
+
+_SIZE_RATIO = 1.3
+_SIZE_RUNGS = 4  # on either side of the taught size
+_SMALLEST_SIZE = 1 / 9  # of the frame's shorter side, unless a smaller hand was taught
+_ODD_SIZE_COST = 0.15  # for each factor of e from the taught size
+
+_THUMBNAIL_SIDE = 40
+_RENEWAL = 0.1
+_RENEWAL_UNDER_HAND = 0.005
+_CHANGE = 16  # summed over R, G and B
+_MOVING_SHARE = 0.04
+_MIDDLE = 2 / 3  # of a box's side
+_OVERHANG = 0.1  # box sides by which the centre may lie outside the frame
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """All that is carried from one frame to the next.
+
+    Attributes
+    ----------
+    frame_shape : tuple
+    ground : array
+        A fading average of thumbnails, which all but stops under the hand. Frames are differenced against it, so slow
+        motion adds up until it shows, and a hand that stops still counts as having moved.
+    hand : Candidate or None
+    size : float
+        The side of the last box that held the hand.
+    count : int
+        Frames so far.
+    """
+
+    frame_shape: tuple[int, ...]
+    ground: Floats
+    hand: Candidate | None
+    size: float
+    count: int
+
+
+def advance(finder: Finder, usual_size: float, known: Knowledge | None, frame: Array) -> Knowledge:
+    """Look for the hand in the next frame. `usual_size` is a share of the frame's shorter side."""
+    side = min(frame.shape[:2])
+    thumbnail = shrink(frame, side / _THUMBNAIL_SIDE)
+    if known is None or known.frame_shape != frame.shape:
+        search = _Search(finder, frame, usual_size * side, np.ones(thumbnail.shape[:2], bool))
+        hand = search.anywhere(search.sizes, _STILL_SCORE)
+        return Knowledge(frame.shape, thumbnail, hand, hand.box.size if hand else search.usual_size, 1)
+
+    change = thumbnail - known.ground
+    search = _Search(finder, frame, usual_size * side, np.abs(change) @ np.ones(3, np.float32) > _CHANGE)
+    hand = search.follow(known)
+    renewal = np.full((*thumbnail.shape[:2], 1), _RENEWAL, np.float32)
+    if hand:
+        renewal[search.in_thumbnail(hand.box, 1)] = _RENEWAL_UNDER_HAND
+    ground = known.ground + renewal * change
+    return Knowledge(frame.shape, ground, hand, hand.box.size if hand else known.size, known.count + 1)
+
+
+class _Search:
+    """The ways to search one frame, given which pixels of its thumbnail move."""
+
+    def __init__(self, finder: Finder, frame: Array, usual_size: float, moving: Booleans) -> None:
+        self.finder, self.frame, self.usual_size, self.moving = finder, frame, usual_size, moving
+        side = min(frame.shape[:2])
+        ladder = (usual_size * _SIZE_RATIO**rung for rung in range(-_SIZE_RUNGS, _SIZE_RUNGS + 1))
+        least, most = min(_SMALLEST_SIZE * side, usual_size), max(side, usual_size)
+        self.sizes = [size for size in ladder if least <= size <= most]
+        self.thumbnail_step = side / _THUMBNAIL_SIDE
+
+    def follow(self, known: Knowledge) -> Candidate | None:
+        """The hand near where it was, unless something that moves is clearly more like it."""
+        hand = known.hand and self._nearby(known.hand.box)
+        moved = hand is not None and self._moves(hand.box)
+        if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _STILL_SCORE):
+            hand = None
+        if hand and known.hand and hand.score > max(_STILL_SCORE, known.hand.score - _SUDDEN_DROP):
+            sizes = [] if known.count % _LOOK_AROUND_EVERY else [known.size]
+        else:
+            # Other sizes take turns, so that no frame costs much.
+            sizes = [self.usual_size, self.sizes[known.count % len(self.sizes)]]
+        to_beat = self._merit(hand) + (_SWITCH_MARGIN if moved else -_STILL_HANDICAP) if hand else _FIND_SCORE
+        return self.anywhere(sizes, max(to_beat, _FIND_SCORE)) or hand
+
+    def anywhere(self, sizes: list[float], least_merit: float) -> Candidate | None:
+        """The best box of these sizes whose middle moves, if it is good enough."""
+        found = [hand for hand in map(self._among_moving, sizes) if hand and self._is_hand(hand, least_merit)]
+        return max(found, key=self._merit, default=None)
+
+    def in_thumbnail(self, box: Box, share: float) -> tuple[slice, slice]:
+        """The pixels of the thumbnail under the middle `share` of a box's side."""
+        reach = share * box.size / 2
+        top, bottom, left, right = (
+            max(int((center + way) / self.thumbnail_step), 0) for center in (box.y, box.x) for way in (-reach, reach)
+        )
+        return slice(top, bottom + 1), slice(left, right + 1)
+
+    def _nearby(self, box: Box) -> Candidate:
+        region = Region.around(self.frame, self.finder.colors, box, *_NEARBY.shape)
+        return self._refined(self.finder.best(region, _NEARBY), _NEARBY_STEPS)
+
+    def _moves(self, box: Box) -> bool:
+        middle = self.moving[self.in_thumbnail(box, _MIDDLE)]
+        return bool(np.count_nonzero(middle) > _MOVING_SHARE * middle.size)
+
+    def _among_moving(self, size: float) -> Candidate | None:
+        step = self.thumbnail_step
+        moves = ndimage.uniform_filter(self.moving, int(_MIDDLE * size / step) | 1, np.float32) > _MOVING_SHARE
+        if not moves.any():
+            return None
+        ((down, across),) = ndimage.find_objects(moves.view(np.uint8))
+        middle = Box((across.start + across.stop) / 2 * step, (down.start + down.stop) / 2 * step, size)
+        rows, columns = (int((span.stop - span.start) * step * CELLS / size) + 1 for span in (down, across))
+        region = Region.around(self.frame, self.finder.colors, middle, rows, columns)
+        xs, ys = ((centers / step).astype(int) for centers in region.centers())
+        wanted = moves.take(ys, axis=0, mode="clip").take(xs, axis=1, mode="clip")
+        return self._refined(self.finder.best(region, wanted), _FAR_STEPS) if wanted.any() else None
+
+    def _refined(self, candidate: Candidate, steps: int) -> Candidate:
+        sizes = (self.sizes[0] / _SIZE_RATIO, self.sizes[-1] * _SIZE_RATIO)
+        for _ in range(steps):
+            candidate = self.finder.refined(self.frame, candidate, sizes)
+        return candidate
+
+    def _merit(self, candidate: Candidate) -> float:
+        return candidate.score - _ODD_SIZE_COST * abs(math.log(candidate.box.size / self.usual_size))
+
+    def _is_hand(self, candidate: Candidate, least_merit: float) -> bool:
+        (height, width, _), (x, y, size) = self.frame.shape, candidate.box
+        overhang = max(-x, x - width, -y, y - height) / size
+        return overhang < _OVERHANG and self._merit(candidate) >= least_merit
