@@ -54,7 +54,7 @@ class ByteVectors:
         # The finest step at which each value fits 16 bits and, with room for rounding, each sum fits 32.
         step = max(magnitudes.max(initial=0) / _QUERY_PEAK, 2 * _CODE_PEAK * magnitudes.sum() / _SUM_PEAK) or 1.0
         products = np.empty(len(self), np.float32)
-        _scan(_read_only(self.codes), np.rint(query / step).astype(np.int16), products)
+        _scan(read_only(self.codes), np.rint(query / step).astype(np.int16), products)
         products *= self.scales
         products *= np.float32(step)
         return products
@@ -68,7 +68,7 @@ class ByteVectors:
         return np.einsum("ij,ij->i", self.codes, self.codes, dtype=np.float32) * self.scales**2
 
 
-def _read_only(array: Array) -> Array:
+def read_only(array: Array) -> Array:
     """A view that has the type of a mapped array, so that one compiled loop serves both."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
