@@ -23,6 +23,7 @@ _LIKELY_NUMBERS = 200
 # Colours closer than this are shades of one.
 _DISTINCT_COLOURS = 8
 _MOST_COLOURS = 1024
+_LEAST_GROUND = 0.1  # of the frame
 _PIXELS_SAMPLED = 1 << 16
 
 
@@ -39,7 +40,7 @@ def labelled_objects(pixels: Array, indexed: bool = False) -> list[Entry]:
     numbers = pixels.ndim == 2 and (
         indexed or plane.itemsize > 1 or (plane == 1).any() or plane.max() < _LIKELY_NUMBERS
     )
-    ground = 0 if numbers and not indexed and plane.min() <= 0 else _commonest(frame_of(plane))
+    ground = _ground(plane, numbers, indexed)
     surely = numbers and not indexed and plane.max() < _SURELY_NUMBERS
     if not surely and not _lies_in_patches(plane, ground, 0 if numbers else SPECK_SHARE):
         return []
@@ -78,6 +79,17 @@ def _without_void(plane: Array, indexed: bool) -> Array:
     count = np.count_nonzero(objects)
     is_border = np.count_nonzero(plane) - count < _MOST_VOID * count
     return cleared if is_border and _flat_share(cleared, objects) > 0.5 else plane
+
+
+def _ground(plane: Array, numbers: bool, indexed: bool) -> int:
+    """Among numbers the ground is 0, even if no pixel has it. Among colours it is what the frame has most of."""
+    frame = frame_of(plane)
+    commonest = _commonest(frame)
+    if not numbers:
+        return commonest
+    # A palette may be in any order, and some tools count from 1.
+    has_zero = (frame == 0).mean() > _LEAST_GROUND if indexed else plane.min() == 0
+    return 0 if has_zero or (frame == commonest).mean() <= 0.5 else commonest
 
 
 def _lies_in_patches(plane: Array, ground: int, least_share: float) -> bool:

@@ -150,7 +150,9 @@ def _level(counts: Array) -> int:
     least, most = np.flatnonzero(counts)[[0, -1]]
     low, high = _quantiles(counts, _OUTLIER_SHARE, 1 - _OUTLIER_SHARE)
     quarter, three_quarters = _quantiles(counts, 0.25, 0.75)
-    if high - low <= 4 * (three_quarters - quarter + 1) < (most - least) / 2:  # The outliers are all that stands out.
+    spread = three_quarters - quarter
+    # Plain noise spans about 5 times the spread of its quartiles. If that is all there is, the outliers are the shape.
+    if 3 * spread <= high - low <= 6 * (spread + 1) and most - least > 2 * (high - low):
         low, high = least, most
     level = min((low + high) // 2, most - 1)
     for _ in range(_LEVEL_ROUNDS):

@@ -69,7 +69,7 @@ def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None =
         if len(items) > 1:
             raise InputError(f"one shape is wanted, not a list of {len(items)}: give one, or call read_shapes")
         return read_shape(items[0], ground=ground, name=name)
-    with _reading(source, ground) as traced:
+    with _reading(source, ground, all_pages=False) as traced:
         entry, polygon = next(traced)
         if other := next(traced, None):
             raise InputError(
@@ -105,7 +105,7 @@ def read_shapes(source: ShapeLike | list[ShapeLike], *, ground: Ground = "auto")
 
 def find_shapes(source: object, ground: Ground) -> list[Found]:
     """All the shapes in one input, with their categories."""
-    with _reading(source, ground) as traced:
+    with _reading(source, ground, all_pages=True) as traced:
         found = [
             Found(Shape(polygon, _name(entry, source), grid=entry.grid), entry.category) for entry, polygon in traced
         ]
@@ -119,22 +119,22 @@ def check_ground(ground: str) -> None:
 
 
 @contextmanager
-def _reading(source: object, ground: Ground) -> Iterator[Iterator[tuple[Entry, shapely.Polygon]]]:
+def _reading(source: object, ground: Ground, all_pages: bool) -> Iterator[Iterator[tuple[Entry, shapely.Polygon]]]:
     """Give the polygons of a source, of which there is at least one, and put its name before any error."""
     check_ground(ground)
     try:
-        with closing(_traced(source, ground)) as traced:
+        with closing(_traced(entries_in(source, ground, all_pages))) as traced:
             yield traced
     except InputError as error:
-        origin = str(path_of(source) or f"the {type(source).__name__}")
+        origin = str(path_of(source) or f"the {type(source).__name__} given")
         if not str(error).startswith((f"{origin}:", f"{origin}, line")):
             error.args = (f"{origin}: {error}",)
         raise
 
 
-def _traced(source: object, ground: Ground) -> Generator[tuple[Entry, shapely.Polygon], None, None]:
+def _traced(entries: Iterator[Entry]) -> Generator[tuple[Entry, shapely.Polygon], None, None]:
     blank: NoShapeError | None = NoShapeError("there is no shape: it has no outline or mask")
-    for entry in entries_in(source, ground):
+    for entry in entries:
         try:
             polygon = entry.trace()
         except NoShapeError as error:

@@ -14,7 +14,7 @@ from diskel.arrays import Array
 from diskel.errors import InputError
 from diskel.shape.annotations import document_entries
 from diskel.shape.entries import Entry
-from diskel.shape.images import array_entries, image_entries, image_file_entries
+from diskel.shape.images import array_entries, image_entries, image_file_entries, page_entries
 from diskel.shape.outlines import polygon_from_geometry
 from diskel.shape.pictures import Ground
 from diskel.shape.texts import WKT_START, text_file_entries, wkt_entries
@@ -33,14 +33,14 @@ def path_of(source: object) -> Path | None:
     return None
 
 
-def entries_in(source: Any, ground: Ground) -> Iterator[Entry]:
-    """The objects in any one input, in order."""
+def entries_in(source: Any, ground: Ground, all_pages: bool) -> Iterator[Entry]:
+    """The objects in any one input, in order. Without `all_pages`, an open image stands for the page it is at."""
     if (path := path_of(source)) is not None:
         yield from _file_entries(path, ground)
     elif isinstance(source, str):
         yield from wkt_entries(source)
     elif isinstance(source, Image.Image):
-        yield from image_entries(source, ground)
+        yield from (image_entries if all_pages else page_entries)(source, ground)
     elif isinstance(source, shapely.Geometry):
         yield Entry(partial(polygon_from_geometry, source))
     elif isinstance(source, Mapping) or hasattr(source, "__geo_interface__"):

@@ -1,0 +1,144 @@
+import base64
+import io
+import json
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+from diskel import read_shape, read_shapes
+from diskel.errors import InputError, LimitError
+
+RING = shapely.box(0, 0, 10, 10) - shapely.box(2, 2, 4, 4)
+TRIANGLE = [[0.5, 0], [8, 0], [8, 6]]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="scene.json"):
+        (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+        return tmp_path / name
+
+    return save
+
+
+def areas(source):
+    return {shape.name: shape.polygon.area for shape in read_shapes(source)}
+
+
+def test_coco(saved):
+    annotations = [
+        {
+            "id": 7,
+            "image_id": 1,
+            "category_id": 3,
+            "segmentation": [[0, 0, 4, 0, 4, 5, 0, 5], [4, 0, 6, 0, 6, 5, 4, 5]],
+        },
+        {"id": 8, "image_id": 1, "category_id": 3, "segmentation": [], "bbox": [0, 0, 4, 4]},
+        {"id": 9, "image_id": 1, "category_id": 4, "segmentation": {"size": [20, 30], "counts": [40, 60, 500]}},
+    ]
+    categories = [{"id": 3, "name": "cat"}, {"id": 4, "name": "dog"}]
+    path = saved(
+        {"images": [{"id": 1, "height": 20, "width": 30}], "annotations": annotations, "categories": categories}
+    )
+    assert areas(path) == {"cat-7": 30, "dog-9": 59.5}
+    cat, dog = read_shapes(path)
+    assert cat.mask.shape == (20, 30)
+    assert dog.mask[:, 2:5].all()
+    with pytest.raises(InputError, match=r"several annotations.*read_shapes"):
+        read_shape(path)
+
+
+@pytest.mark.parametrize("counts", [[43, 35, 4, 33, 8, 35, 2], "[1S14N42J", b"[1S14N42J"])
+def test_run_lengths_go_down_the_columns(counts):
+    expected = np.zeros((40, 4), bool)
+    expected[3:38, 1] = expected[2:35, 2] = expected[3:38, 3] = True
+    np.testing.assert_array_equal(read_shape({"size": [40, 4], "counts": counts}).mask, expected)
+
+
+def test_labelme(saved):
+    png = io.BytesIO()
+    Image.new("1", (4, 3), 1).save(png, "PNG")
+    shapes = [
+        {"label": "sail", "points": TRIANGLE, "shape_type": "polygon", "group_id": None},
+        {"label": "eye", "points": [[1, 1]], "shape_type": "point"},
+        {"label": "box", "points": [[9, 9], [5, 4]], "shape_type": "rectangle", "group_id": 1},
+        {"label": "box", "points": [[8, 4], [11, 9]], "shape_type": "rectangle", "group_id": 1},
+        {"label": "sun", "points": [[9, 9], [12, 13]], "shape_type": "circle"},
+        {
+            "label": "spot",
+            "points": [[5, 6], [8, 8]],
+            "shape_type": "mask",
+            "mask": base64.b64encode(png.getvalue()).decode(),
+        },
+    ]
+    path = saved({"shapes": shapes, "imageHeight": 20, "imageWidth": 30})
+    assert areas(path) == pytest.approx({"sail-0": 22.5, "box-2": 30, "sun-4": 25 * np.pi, "spot-5": 11.5}, rel=1e-3)
+    assert read_shapes(path)[-1].mask[6:9, 5:9].all()
+
+
+def test_geojson(saved):
+    geometries = [RING, shapely.Point(1, 1), shapely.LineString(TRIANGLE), shapely.MultiPolygon([(TRIANGLE, [])]), None]
+    features = [
+        {"type": "Feature", "properties": {"Name": "lake"}, "geometry": geometry and geometry.__geo_interface__}
+        for geometry in geometries
+    ]
+    assert areas(saved({"type": "FeatureCollection", "features": features})) == {"lake-0": 96, "lake-3": 22.5}
+    assert read_shape(saved(features[0], "one.geojson")).polygon.equals(RING)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", TRIANGLE),
+        ("a.json", {"Points": [{"X": x, "Y": y} for x, y in TRIANGLE]}),
+        ("a.json", [{"segmentation": [0.5, 0, 8, 0, 8, 6]}]),
+        ("a.wkt", "SRID=4326;polygon ((0.5 0,\r\n 8 0, 8 6, 0.5 0))\r\n"),
+        ("a.txt", "POLYGON Z ((0.5 0 1, 8 0 1, 8 6 1, 0.5 0 1))"),
+        ("a.txt", "8\t6\n8\t0\n0.5\t0\n"),
+        ("a.CSV", "\ufeffSail\r\n\r\nX;Y\r\n0,5;0\r\n8;0\r\n;\r\n8;6\r\n"),
+        ("a.csv", "id,y,x\n1,0,0.5\n2,0,8\n3,6,8\n"),
+        ("a.csv", "row,col\n0,0.5\n0,8\n6,8\n"),
+    ],
+)
+def test_outline_files(saved, name, content):
+    shape = read_shape(saved(content, name))
+    assert shape.name == "a"
+    assert shape.polygon.equals(shapely.Polygon(TRIANGLE))
+
+
+def test_several_outlines_in_one_text(saved):
+    assert areas(saved(f"{RING.wkt}\n\n{shapely.Polygon(TRIANGLE).wkt}\n", "a.wkt")) == {"a-0": 96, "a-1": 22.5}
+    rows = "".join(f"{scale},{x * scale},{y * scale}\n" for scale in (1, 2) for x, y in TRIANGLE)
+    assert areas(saved(f"object,x,y\n{rows}", "a.csv")) == {"a-1": 22.5, "a-2": 90}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.json", {"title": "cats"}, "not COCO, LabelMe"),
+        ("a.json", {"annotations": []}, "no outline or mask"),
+        ("a.json", {"annotations": [3]}, "malformed"),
+        ("a.json", {"shapes": [{"label": "cat"}]}, "annotation 0 is malformed: 'points' is missing"),
+        ("a.json", {"size": [4, 4], "counts": [3, 4]}, "do not add up"),
+        ("a.json", {"size": [4, 4], "counts": [-3, 19]}, "malformed"),
+        ("a.wkt", "POLYGON ((0 0, 1 1", "not valid WKT"),
+        ("a.csv", "x,y\n0,0\n1,oops\n2,2\n", "line 3: column y"),
+        ("a.csv", "x,y\n0,0\n1,1\n", "3 points or more"),
+    ],
+)
+def test_errors_name_the_file_once(saved, name, content, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read_shape(saved(content, name))
+    assert str(caught.value).count(name) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.json", {"size": [10**6, 10**6], "counts": [10**12]}), ("a.wkt", "GEOMETRYCOLLECTION (" * 10_000)],
+    ids=["pixels", "nesting"],
+)
+def test_limits(saved, name, content):
+    with pytest.raises(LimitError):
+        read_shape(saved(content, name))

@@ -1,0 +1,80 @@
+import pickle
+from collections import Counter
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from diskel import read_folder
+from diskel.errors import InputError, LimitError
+from diskel.shape import read_files
+
+SQUARE = Image.fromarray(np.pad(np.ones((5, 5), bool), 3))
+
+
+def fill(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        SQUARE.save(folder / name)
+
+
+def test_classes_come_from_subfolders_or_names_in_natural_order(tmp_path):
+    fill(tmp_path, "apple-10.gif", "apple-2.gif", "Bat07.PNG", "cats/b-1.png", "device0-1.png", "train/dogs/x.bmp")
+    folder = read_folder(tmp_path)
+    assert [shape.name for shape in folder.shapes] == ["apple-2", "apple-10", "Bat07", "b-1", "device0-1", "x"]
+    assert folder.labels == ["apple", "apple", "Bat", "cats", "device0", "dogs"]
+    assert pickle.loads(pickle.dumps(folder)) == folder == read_folder(tmp_path, n_jobs=1)
+
+
+def test_strays_are_skipped_and_bad_files_listed(tmp_path):
+    fill(tmp_path, "a-1.png", ".thumbnails/a-1.png", "__MACOSX/a-1.png")
+    strays = {"Thumbs.db": "?", "README.txt": "1 2", "labels.csv": "file,label\na-1.png,apple\n", "info.json": "{}"}
+    bad = {"a-2.png": "", "a-3.csv": "x,y\n1,2\n3,four\n", "a-4.svg": "<svg/>"}
+    for name, text in (strays | bad | {".DS_Store": "?", "._a-1.png": "?"}).items():
+        (tmp_path / name).write_text(text)
+    folder = read_folder(tmp_path)
+    assert folder.paths == [tmp_path / "a-1.png"]
+    assert {path.name for path in folder.skipped} == strays.keys()
+    assert [failure.path.name for failure in folder.failures] == [*bad]
+    assert all(str(failure).startswith(str(failure.path)) for failure in folder.failures)
+    assert len(read_files([tmp_path / "info.json", tmp_path / "a-1.png", tmp_path / "gone.png"]).failures) == 2
+
+
+def test_pages_take_the_class_of_their_file_and_annotations_their_own(tmp_path):
+    SQUARE.save(tmp_path / "jump-1.tif", save_all=True, append_images=[SQUARE])
+    (tmp_path / "scene.json").write_text('{"shapes": [{"label": "sail", "points": [[0, 0], [4, 0], [4, 4]]}]}')
+    assert read_folder(tmp_path).labels == ["jump", "jump", "sail"]
+
+
+def test_links_are_followed_but_not_in_circles(tmp_path):
+    fill(tmp_path, "elsewhere/a.png", "set/dogs/b.png")
+    (tmp_path / "set/cats").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "set/dogs/again").symlink_to(tmp_path / "set")
+    assert read_folder(tmp_path / "set").labels == ["cats", "dogs"]
+
+
+def test_folders_without_shapes(tmp_path):
+    with pytest.raises(InputError, match="no image or outline files"):
+        read_folder(tmp_path)
+    with pytest.raises(InputError, match="no such folder"):
+        read_folder(tmp_path / "absent")
+    fill(tmp_path, "d/" * 40 + "a.png")
+    with pytest.raises(LimitError, match="nested deeper"):
+        read_folder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "each"), [("mpeg7", 70, 20), ("tari1000", 50, 20), ("kimia99", 9, 11), ("horses", 1, 100)]
+)
+def test_real_sets_read_whole_and_with_the_right_ground(data, name, classes, each):
+    folder = read_folder(data / name)
+    assert not folder.failures
+    assert [*Counter(folder.labels).values()] == [each] * classes
+    for shape in folder.shapes:
+        assert shape.polygon.is_valid
+        assert shape.mask[[0, 0, -1, -1], [0, -1, 0, -1]].sum() <= 2, shape.name
+
+
+def test_every_frame_of_the_action_sequences_reads(data):
+    folder = read_folder(data / "actions")
+    assert (len(folder.shapes), len(set(folder.labels)), folder.failures) == (4015, 10, [])
