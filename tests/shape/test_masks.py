@@ -101,6 +101,12 @@ def test_a_fine_checkerboard_is_one_square():
     assert read_shape(np.indices((500, 500)).sum(axis=0) % 2 == 0).mask[1:-1, 1:-1].all()
 
 
+def test_a_tiny_shape_stands_out_from_a_crowd_of_specks():
+    clean = block((300, 200, 306, 206), size=500)
+    specks = (np.random.default_rng(0).random(clean.shape) < 0.01) & ~ndimage.binary_dilation(clean, iterations=3)
+    np.testing.assert_array_equal(read_shape(clean | specks).mask, clean)
+
+
 def test_a_field_of_dots_is_past_the_limit():
     dots = np.zeros((300, 300), bool)
     dots[::3, ::3] = True

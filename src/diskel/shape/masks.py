@@ -10,6 +10,7 @@ from diskel.shape.limits import MAX_OUTLINE_POINTS, MAX_PIECES, check_limit
 from diskel.shape.pieces import SPECK_SHARE, join_pieces
 
 _USUAL_RINGS = 256
+_NOISE = 8  # times the area of the usual piece in a crowd
 
 
 def trace(pixels: Array, level: int = 0, origin: tuple[float, float] = (0, 0)) -> shapely.Polygon:
@@ -24,7 +25,7 @@ def trace(pixels: Array, level: int = 0, origin: tuple[float, float] = (0, 0)) -
     rings = _find_rings(pixels, level)
     if not len(rings):
         raise NoShapeError("there is no shape: the mask is empty")
-    rings = rings[np.abs(rings[:, 3]) >= SPECK_SHARE * rings[:, 3].max()]
+    rings = _without_noise(rings[np.abs(rings[:, 3]) >= SPECK_SHARE * rings[:, 3].max()])
     check_limit((rings[:, 3] > 0).sum(), MAX_PIECES, "loose pieces")
     check_limit(rings[:, 2].sum(), MAX_OUTLINE_POINTS, "outline points")
 
@@ -43,6 +44,15 @@ def trace(pixels: Array, level: int = 0, origin: tuple[float, float] = (0, 0)) -
         [hole for hole, owner in zip(holes, owners, strict=True) if owner == index] for index in range(len(shells))
     ]
     return join_pieces([shapely.Polygon(shell, its_holes) for shell, its_holes in zip(shells, owned, strict=True)])
+
+
+def _without_noise(rings: Array) -> Array:
+    """Beside a very small shape, even single pixels are more than specks. A crowd of them gives them away."""
+    areas = rings[:, 3]
+    if np.count_nonzero(areas > 0) <= MAX_PIECES:
+        return rings
+    stands_out = np.abs(areas) > _NOISE * np.median(areas[areas > 0])
+    return rings[stands_out] if stands_out.any() else rings
 
 
 def _find_rings(pixels: Array, level: int, room: int = _USUAL_RINGS) -> Array:
