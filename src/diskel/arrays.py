@@ -1,5 +1,6 @@
-"""Names for the array types that appear in signatures."""
+"""Names for the array types that appear in signatures, and runs of rows kept one after another."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,3 +10,19 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
+
+
+def take_runs(starts: Integers, indexes: Integers) -> tuple[Integers, Integers]:
+    """The rows of some runs, where run i is ``starts[i]:starts[i + 1]``, and the starts of those runs among them.
+
+    >>> take_runs(np.array([0, 2, 3, 6]), np.array([2, 0]))
+    (array([3, 4, 5, 0, 1]), array([0, 3, 5]))
+    """
+    counts = starts[indexes + 1] - starts[indexes]
+    taken = np.append(0, np.cumsum(counts))
+    return np.repeat(starts[indexes] - taken[:-1], counts) + np.arange(taken[-1]), taken
+
+
+def join_runs(starts: Iterable[Integers]) -> Integers:
+    """The starts of all the runs, once the rows of several sets of them are put end to end."""
+    return np.cumsum(np.concatenate([[0], *map(np.diff, starts)]))

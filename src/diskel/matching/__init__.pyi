@@ -7,3 +7,6 @@ from .feedback import Poses as Poses
 from .feedback import Prior as Prior
 from .pairwise import Match as Match
 from .pairwise import match as match
+from .stored import StoredShapes as StoredShapes
+from .stored import store as store
+from .stored import store_all as store_all

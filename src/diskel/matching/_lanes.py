@@ -117,11 +117,11 @@ def _subtract(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
     return builder.sub(a, b)
 
 
-@overload(operator.add, strict=False)
+@overload(operator.add, strict=False)  # type: ignore[untyped-decorator]
 def _plus(a: Any, b: Any) -> Any:
     return (lambda a, b: _add(a, b)) if isinstance(a, Lanes) and a == b else None
 
 
-@overload(operator.sub, strict=False)
+@overload(operator.sub, strict=False)  # type: ignore[untyped-decorator]
 def _minus(a: Any, b: Any) -> Any:
     return (lambda a, b: _subtract(a, b)) if isinstance(a, Lanes) and a == b else None

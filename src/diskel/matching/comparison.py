@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
+from diskel.arrays import Booleans, Floats, Integers
 from diskel.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._alignment import make_workspace
@@ -104,7 +104,7 @@ class Comparison:
         return found
 
 
-def _is_reversed(shapes: Descriptions, pairs: Integers) -> Integers:
+def _is_reversed(shapes: Descriptions, pairs: Integers) -> Booleans:
     return shapes.ranks[pairs[:, 0]] > shapes.ranks[pairs[:, 1]]
 
 
@@ -120,4 +120,4 @@ def _blocks(rows: int, first_column: int, last_column: int) -> Iterator[_Block]:
 def _extract(shapes: Descriptions, poses: Poses, block: _Block) -> tuple[Descriptions, Poses, _Block]:
     indexes = np.concatenate(block)
     protrusions = shapes.branch_rows(indexes)[0][::2] // 2
-    return shapes.take(indexes), Poses(*(array[protrusions] for array in poses)), block
+    return shapes.take(indexes), Poses._make(array[protrusions] for array in poses), block

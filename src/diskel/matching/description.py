@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.batch import map_in_parallel
+from diskel.arrays import Floats, Integers, join_runs, take_runs
 from diskel.matching._alignment import pack
 from diskel.matching.branch_table import COLUMNS, tabulate_branches
 from diskel.matching.features import POINTS, measure_views
 from diskel.matching.projection import FROM_OUTLINE, TYPICAL_DISTANCE, VALUES, project
 from diskel.matching.views import VIEWS
 from diskel.shape import ShapeLike
+from diskel.shape.batches import map_shapes
 from diskel.skeleton import skeletonize
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
@@ -38,9 +38,7 @@ class Descriptions(NamedTuple):
 
     def branch_rows(self, indexes: Integers) -> tuple[Integers, Integers]:
         """The rows of `branches` that belong to some shapes, and where each shape starts among them."""
-        counts = self.starts[indexes + 1] - self.starts[indexes]
-        starts = np.append(0, np.cumsum(counts))
-        return np.repeat(self.starts[indexes] - starts[:-1], counts) + np.arange(starts[-1]), starts
+        return take_runs(self.starts, indexes)
 
     def take(self, indexes: Integers) -> "Descriptions":
         """A copy of some of the shapes."""
@@ -53,8 +51,7 @@ class Descriptions(NamedTuple):
     def join(parts: Sequence["Descriptions"]) -> "Descriptions":
         """All the shapes of the parts, in order."""
         codes, varieties, ranks, branches, starts = zip(_NONE, *parts, strict=True)
-        counts = np.concatenate([[0], *map(np.diff, starts)])
-        return Descriptions(*map(np.concatenate, (codes, varieties, ranks, branches)), starts=np.cumsum(counts))
+        return Descriptions._make([*map(np.concatenate, (codes, varieties, ranks, branches)), join_runs(starts)])
 
 
 _NONE = Descriptions(
@@ -81,4 +78,4 @@ def describe(shape: ShapeLike) -> Descriptions:
 
 def describe_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> Descriptions:
     """Describe many shapes, on `n_jobs` workers."""
-    return Descriptions.join([*map_in_parallel(describe, shapes, "describing", n_jobs)])
+    return Descriptions.join([*map_shapes(describe, shapes, "describing", n_jobs)])

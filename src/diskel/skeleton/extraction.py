@@ -7,9 +7,9 @@ from typing import get_args
 import numpy as np
 
 from diskel.arrays import Floats, Integers
-from diskel.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.shape import ShapeLike, read_shape
+from diskel.shape.batches import map_shapes
 from diskel.skeleton._reach import march, reach_outline
 from diskel.skeleton._tips import find_tips
 from diskel.skeleton._tracing import INDENTATION, NOBODY, PROTRUSION, Terrain, measure_slopes, trace
@@ -58,7 +58,7 @@ def skeletonize(shape: ShapeLike, *, prune: float | None = None) -> Skeleton:
 
 def skeletonize_all(shapes: Iterable[ShapeLike], *, prune: float | None = None, n_jobs: int = -1) -> list[Skeleton]:
     """`skeletonize` each shape, on `n_jobs` workers."""
-    return [*map_in_parallel(partial(skeletonize, prune=prune), shapes, "skeletons", n_jobs)]
+    return [*map_shapes(partial(skeletonize, prune=prune), shapes, "skeletons", n_jobs)]
 
 
 def _trace_branches(

@@ -1,0 +1,49 @@
+"""Work on many shapes at once."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from numbers import Number
+from typing import Any, TypeVar
+
+from diskel.batch import map_in_parallel
+from diskel.errors import InputError
+from diskel.shape.read import ShapeLike
+
+Result = TypeVar("Result")
+
+
+def is_one_shape(source: Any) -> bool:
+    """Tell one shape from a series of them. A stack of masks is a series; one with channels last is not."""
+    if isinstance(source, str | bytes | os.PathLike | Mapping) or not isinstance(source, Iterable):
+        return True
+    if hasattr(source, "ndim") and getattr(source.dtype, "kind", "") not in ("O", "U", "T"):  # type: ignore[attr-defined]
+        axes = source.shape  # type: ignore[attr-defined]
+        return len(axes) < 3 or (len(axes) == 3 and (axes[2] in (1, 3, 4) or axes[1:] == (1, 2)))
+    first = source[0] if isinstance(source, list | tuple) and source else None
+    return isinstance(first, Iterable) and not isinstance(first, bytes) and isinstance(next(iter(first), None), Number)
+
+
+def list_shapes(shapes: Iterable[ShapeLike]) -> list[ShapeLike]:
+    """The shapes of any series, such as a list, a generator or a stack of masks."""
+    if is_one_shape(shapes):
+        raise InputError(
+            f"a list of shapes is wanted, not one {type(shapes).__name__}:"
+            " put a single shape in a list, or give a folder as read_folder(path).shapes"
+        )
+    return [*shapes]
+
+
+def map_shapes(
+    function: Callable[[ShapeLike], Result], shapes: Iterable[ShapeLike], description: str, n_jobs: int | None
+) -> Iterator[Result]:
+    """As `map_in_parallel`, but an error says which shape it is about."""
+    return map_in_parallel(partial(_apply, function), enumerate(list_shapes(shapes)), description, n_jobs)
+
+
+def _apply(function: Callable[[ShapeLike], Result], numbered: tuple[int, ShapeLike]) -> Result:
+    index, shape = numbered
+    try:
+        return function(shape)
+    except InputError as error:
+        raise type(error)(f"shape {index}: {error}") from error
