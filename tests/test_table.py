@@ -77,6 +77,7 @@ def test_empty_cells_are_nan_only_if_allowed(saved):
         ("x,y\n", "no rows"),
         ("x,y\n\n1,2\nabc,4\n", "line 4: column x: 'abc' is not a number"),
         ("x,y\n1,2\ninf,4\n", "not a finite number"),
+        ("x,y\n#DIV/0!,2\n3,4\n", "line 2: column x: '#DIV/0!' is not a number"),
         ("x,y\n1,5,2,5\n", "line 2: 4 cells under a header of 2"),
         ("x\ty\n1,234\t5\n", "decimal or a thousands mark"),
         ("a,b\n1,2\n", "no column is named x; the header has a, b"),

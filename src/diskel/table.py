@@ -31,6 +31,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[., ])\d{3}((?P=mark)\d{3})*(?
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _UNIT = re.compile(r"|-|°|px|pixels?|deg(rees)?|mm|[(\[]\D*[)\]]", re.IGNORECASE)
 _UNIT_AFTER_NAME = re.compile(r"(?<=\S) ?[(\[][^(\[]*[)\]]$")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])", re.IGNORECASE)
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 _Row = tuple[int, list[str]]
@@ -233,6 +234,9 @@ def _find_header(rows: list[_Row], separator: str, expected: set[str]) -> tuple[
     if start is None:
         top = max(range(len(rows)), key=lambda index: len(filled[index]), default=None)
         return ([], 0) if top is None else (names[top], top + 1)
+    # A row as full of numbers as of words is the first of the body, with a bad cell that must not go unnoticed.
+    if start and not _is_comment(rows[start - 1][1]) and _share_of_numbers(filled[start - 1]) >= 0.5:
+        start -= 1
     usual_width = Counter(len(row) for row in filled[start:]).most_common(1)[0][0]
     top = max(reversed(range(start)), key=lambda index: len(filled[index]), default=None)
     if top is None or len(filled[top]) < min(2, usual_width):
@@ -246,7 +250,7 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith(("#", "```")) and cells[0].casefold() not in _EMPTY
+    return cells[0].startswith(("#", "```")) and not _SPREADSHEET_ERROR.fullmatch(cells[0])
 
 
 def _share_of_numbers(cells: list[str]) -> float:

@@ -125,6 +125,9 @@ def test_several_outlines_in_one_text(saved):
         ("a.json", {"size": [4, 4], "counts": [-3, 19]}, "malformed"),
         ("a.wkt", "POLYGON ((0 0, 1 1", "not valid WKT"),
         ("a.csv", "x,y\n0,0\n1,oops\n2,2\n", "line 3: column y"),
+        ("a.csv", "n/a,0\n9,0\n9,9\n0,9\n", "line 1: column 1: a number is missing"),
+        ("a.csv", "name,x,y\nCat,0,0\ncat,9,0\ncat,9,9\ncat,0,9\n", "line 2: .* 'Cat' has under 3 points"),
+        ("a.json", {"segmentation": [[None, 0, 9, 0, 9, 9]]}, "null, NaN or infinite"),
         ("a.csv", "x,y\n0,0\n1,1\n", "3 points or more"),
     ],
 )

@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
+from diskel.arrays import Floats
 from diskel.errors import DiskelError, InputError
 from diskel.shape.entries import Entry, ForeignFileError, numbered
 from diskel.shape.limits import MAX_OBJECTS, MAX_PIXELS, check_limit
@@ -65,7 +66,7 @@ def _entries(document: Any) -> Iterator[Entry]:
 def _coco(annotations: Sequence[Record], document: Record) -> Iterator[Entry]:
     check_limit(len(annotations), MAX_OBJECTS, "annotations")
     grids = {image.get("id"): _grid(image.get("height"), image.get("width")) for image in document.get("images", ())}
-    categories = {category["id"]: category["name"] for category in document.get("categories", ())}
+    categories = {category["id"]: _category(category) for category in document.get("categories", ())}
     read: Callable[[Any], shapely.Polygon]
     for place, annotation in enumerate(annotations):
         number, category = str(annotation.get("id", place)), annotation.get("category_id", "")
@@ -79,11 +80,11 @@ def _coco(annotations: Sequence[Record], document: Record) -> Iterator[Entry]:
             case _:  # a box or key points alone
                 continue
         guarded = _guarded(read, content, f"annotation {number}")
-        yield Entry(guarded, grid, "annotations", number, str(categories.get(category, category)))
+        yield Entry(guarded, grid, "annotations", number, categories.get(category) or str(category))
 
 
 def _coco_polygon(outlines: Any) -> shapely.Polygon:
-    rings = [np.array(flat, float).reshape(-1, 2) for flat in (outlines if np.ndim(outlines[0]) else [outlines])]
+    rings = [_finite(flat).reshape(-1, 2) for flat in (outlines if np.ndim(outlines[0]) else [outlines])]
     return polygon_from_geometry(shapely.MultiPolygon([shapely.Polygon(ring) for ring in rings if len(ring) > 2]))
 
 
@@ -138,7 +139,7 @@ def _labelme_polygon(parts: Sequence[Record]) -> shapely.Polygon:
 
 
 def _labelme_part(part: Record) -> shapely.Geometry:
-    points = np.array(part["points"], float)
+    points = _finite(part["points"])
     match part.get("shape_type"):
         case "rectangle":
             return shapely.box(*points.min(axis=0), *points.max(axis=0))
@@ -157,9 +158,16 @@ def _geojson_polygon(geometry: Record) -> shapely.Polygon:
     return polygon_from_geometry(shapely.Polygon() if is_open_line else shape)
 
 
+def _finite(coordinates: Any) -> Floats:
+    points = np.array(coordinates, float)
+    if not np.isfinite(points).all():
+        raise ValueError("a coordinate is null, NaN or infinite")
+    return points
+
+
 def _category(properties: Record) -> str:
     value = next((properties[key] for key in _CATEGORY_KEYS if properties.get(key) is not None), "")
-    return _category(value) if isinstance(value, Mapping) else str(value)
+    return _category(value) if isinstance(value, Mapping) else str(value).strip()
 
 
 def _grid(height: Any, width: Any) -> tuple[int, int] | None:

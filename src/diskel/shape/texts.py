@@ -89,6 +89,10 @@ def _rows_by_outline(table: Table) -> dict[str, list[int]]:
             outlines = defaultdict(list)
             for row, key in enumerate(table.text(name)):
                 outlines[key].append(row)
-            if 1 < len(outlines) <= len(table) // 3 and "" not in outlines:
+            in_outlines = sum(len(rows) for rows in outlines.values() if len(rows) >= 3)
+            if len(outlines) > 1 and 2 * in_outlines >= len(table) and "" not in outlines:
+                for key, rows in outlines.items():
+                    if len(rows) < 3:
+                        raise table.error(rows[0], f"the outline whose {name} is {key!r} has under 3 points")
                 return outlines
     return {"": list(range(len(table)))}
