@@ -1,7 +1,11 @@
 from . import hands as hands
+from . import plot as plot
 from . import retrieval as retrieval
+from . import samples as samples
 from .errors import DiskelError as DiskelError
+from .shape import Folder as Folder
 from .shape import Shape as Shape
+from .shape import read_files as read_files
 from .shape import read_folder as read_folder
 from .shape import read_shape as read_shape
 from .shape import read_shapes as read_shapes

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from diskel.printable import printable
+
 JsonFlag = Annotated[bool, Parameter(name="--json", negative="", help="Print JSON instead of a table.")]
 Jobs = Annotated[int, Parameter(name="--jobs", help="Number of workers; -1 uses all cores.")]
 
@@ -43,5 +45,4 @@ def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
 
 def _cell(value: Any) -> Text:
     text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-    # A file name may hold terminal escapes, or bytes that are not text.
-    return Text("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text))
+    return Text(printable(text))

@@ -39,6 +39,11 @@ class Match:
     def __repr__(self) -> str:
         return f"Match(distance={self.distance:.3f}, score={self.score:.3f}, pairs={len(self.pairs)})"
 
+    def _repr_png_(self) -> bytes:
+        from diskel.plot import canvas, matches
+
+        return canvas.as_png(matches.draw_match, self, matches.MATCH_SIZE)
+
 
 def match(
     first: ShapeLike, second: ShapeLike, *, prior: Prior | None = None, mirror: bool = True, measure: Measure = "both"

@@ -134,6 +134,11 @@ class Skeleton:
     def __repr__(self) -> str:
         return f"Skeleton({self.shape.name!r}, centers={len(self.centers)}, protrusions={len(self.protrusions)})"
 
+    def _repr_png_(self) -> bytes:
+        from diskel.plot import canvas, draw_skeleton
+
+        return canvas.as_png(draw_skeleton, self, (3.5, 3.5))
+
 
 def _branch_record(branch: Branch) -> dict[str, Any]:
     path = branch.path.tolist()

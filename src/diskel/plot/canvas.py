@@ -1,0 +1,63 @@
+"""Where pictures are drawn, and how they leave as files."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+
+from diskel.errors import InputError
+from diskel.storage import FilePath, replacing
+
+Size = tuple[float, float]
+
+# Keywords for any matplotlib text that holds a user's words, so that a "$" or "_" in them is no formula.
+PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+_FILE_DPI = 150
+
+
+def axes_or_new(ax: Axes | None, size: Size) -> Axes:
+    """The axes given or, only if there are none, those of a new pyplot figure of `size` inches."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained").add_subplot()
+
+
+def pixel_axes(ax: Axes | None, size: Size = (4, 4)) -> Axes:
+    """As `axes_or_new`, set up like an image: y down, square pixels and no frame."""
+    ax = axes_or_new(ax, size)
+    ax.set_aspect("equal")
+    ax.yaxis.set_inverted(True)
+    ax.set_axis_off()
+    return ax
+
+
+def detached_axes(size: Size) -> Axes:
+    """The axes of a new figure that pyplot does not know of, and that needs no screen."""
+    return Figure(size, layout="constrained").add_subplot()
+
+
+def as_png(draw: Callable[..., Axes], result: object, size: Size) -> bytes:
+    """What ``draw(result, ax)`` draws, for a notebook."""
+    content = io.BytesIO()
+    _figure_of(draw(result, detached_axes(size))).savefig(content, format="png", bbox_inches="tight")
+    return content.getvalue()
+
+
+def save_picture(ax: Axes, path: FilePath) -> None:
+    """Save the figure that holds some axes, in the format that the path's suffix names. A failure loses no old file."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"{path}: a picture's name must end in a format, such as .png, .svg or .pdf")
+    with replacing(path) as file:
+        _figure_of(ax).savefig(file, format=suffix, dpi=_FILE_DPI, bbox_inches="tight")
+
+
+def _figure_of(ax: Axes) -> Figure:
+    return ax.figure.figure  # A subfigure's figure is the whole one.

@@ -1,0 +1,84 @@
+"""Many shapes side by side, in one set of axes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from matplotlib.axes import Axes
+
+from diskel.errors import InputError
+from diskel.plot import colours
+from diskel.plot.canvas import PLAIN_TEXT, Size, pixel_axes
+from diskel.plot.silhouettes import add_silhouette, place_in_cell
+from diskel.plot.skeletons import add_sections, add_skeleton
+from diskel.printable import printable
+from diskel.shape import ShapeLike, read_shape
+from diskel.skeleton import skeletonize
+
+Content = Literal["shape", "skeleton", "sections"]
+
+COLUMNS = 6
+ROW_HEIGHT = 1.2  # of a cell's width, to leave room for a caption
+MOST_SHAPES = 400
+
+_CELL_INCHES = 1.9
+_CAPTION_LETTERS = 24
+
+
+def draw_sheet(
+    shapes: Iterable[ShapeLike],
+    ax: Axes | None = None,
+    *,
+    show: Content = "skeleton",
+    columns: int = COLUMNS,
+    captions: Sequence[object] | None = None,
+) -> Axes:
+    """Draw a contact sheet of up to 400 shapes, all at one size.
+
+    Parameters
+    ----------
+    shapes : iterable of path, array, image, polygon, Shape or Skeleton
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new pyplot figure.
+    show : "shape", "skeleton" or "sections"
+    columns : int
+    captions : sequence, optional
+        One for each shape. By default, their names.
+    """
+    given = [*shapes]
+    if show not in ("shape", "skeleton", "sections"):
+        raise InputError(f"show must be 'shape', 'skeleton' or 'sections', not {show!r}")
+    if captions is not None and len(captions) != len(given):
+        raise InputError(f"there are {len(captions)} captions for {len(given)} shapes")
+    ax = pixel_axes(ax, sheet_size(len(given), columns))
+    for index, item in enumerate(given):
+        shape = read_shape(item)
+        row, column = divmod(index, columns)
+        place = place_in_cell(shape, column, row * ROW_HEIGHT)
+        if show == "shape":
+            add_silhouette(ax, shape, place)
+        else:
+            (add_skeleton if show == "skeleton" else add_sections)(ax, skeletonize(item), place)
+        add_caption(ax, column, row * ROW_HEIGHT, [shape.name if captions is None else captions[index]])
+    ax.margins(0.01)
+    return ax
+
+
+def sheet_size(count: int, columns: int = COLUMNS) -> Size:
+    """The inches that suit a sheet of `count` shapes."""
+    if not 1 <= count <= MOST_SHAPES or columns < 1:
+        raise InputError(f"a sheet holds 1 to {MOST_SHAPES} shapes in 1 column or more, not {count} in {columns}")
+    return _CELL_INCHES * min(count, columns), _CELL_INCHES * ROW_HEIGHT * math.ceil(count / columns)
+
+
+def add_caption(ax: Axes, x: float, y: float, lines: Sequence[object], colour: str = colours.INK) -> None:
+    """Write under the cell whose middle is at ``(x, y)``. A long line loses its middle."""
+    text = "\n".join(_shortened(printable(line)) for line in lines)
+    ax.text(x, y + 0.49, text, ha="center", va="top", fontsize=9, color=colour, **PLAIN_TEXT)
+    ax.update_datalim([(x - 0.5, y - 0.5), (x + 0.5, y + ROW_HEIGHT - 0.5)])
+    ax.autoscale_view()
+
+
+def _shortened(text: str) -> str:
+    half = _CAPTION_LETTERS // 2
+    return text if len(text) <= _CAPTION_LETTERS else f"{text[: half - 1]}…{text[-half:]}"
