@@ -1,5 +1,6 @@
 from . import hands as hands
 from . import plot as plot
+from . import puppet as puppet
 from . import retrieval as retrieval
 from . import samples as samples
 from .errors import DiskelError as DiskelError

@@ -1,1 +1,12 @@
 from .eigenimages import Eigenimages as Eigenimages
+from .footage import Footage as Footage
+from .frames import Box as Box
+from .lamp import Lamp as Lamp
+from .pose_map import PoseMap as PoseMap
+from .recording import pose_writer as pose_writer
+from .recording import record as record
+from .stage import Stage as Stage
+from .tracker import Hand as Hand
+from .tracker import Puppet as Puppet
+from .video import Camera as Camera
+from .video import Video as Video

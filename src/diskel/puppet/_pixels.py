@@ -38,9 +38,9 @@ def bin_colors(pixels: Floats, out: Integers) -> None:
     for index in range(len(pixels)):
         red, green, blue = pixels[index, 0], pixels[index, 1], pixels[index, 2]
         total = red + green + blue + _DARK
-        level = min(np.int32(np.sqrt(total / (np.float32(765) + _DARK)) * np.float32(LEVELS)), LEVELS - 1)
-        warmth = np.int32(np.float32(TINTS / 2) + np.float32(TINTS) * (red - blue) / total)
-        greenness = np.int32(np.float32(TINTS / 2) + np.float32(0.75 * TINTS) * (green + green - red - blue) / total)
+        level = min(int(np.sqrt(total / (np.float32(765) + _DARK)) * np.float32(LEVELS)), LEVELS - 1)
+        warmth = int(np.float32(TINTS / 2) + np.float32(TINTS) * (red - blue) / total)
+        greenness = int(np.float32(TINTS / 2) + np.float32(0.75 * TINTS) * (green + green - red - blue) / total)
         out[index] = (level * TINTS + min(max(warmth, 0), TINTS - 1)) * TINTS + min(max(greenness, 0), TINTS - 1)
 
 

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diskel.arrays import Array, Floats
+from diskel.arrays import Array, Booleans, Floats, Integers
 from diskel.puppet.frames import Box, resample, shrink
 
+MIN_EXAMPLES = 3
+MAX_EXAMPLES = 500
+
 PATCH_SIDE = 72
+PATCH_MARGIN = 12
 #: Where the hand's box lies in a patch. The margin lets training move the box about.
-PATCH_BOX = Box((PATCH_SIDE - 1) / 2, (PATCH_SIDE - 1) / 2, 48.0)
+PATCH_BOX = Box((PATCH_SIDE - 1) / 2, (PATCH_SIDE - 1) / 2, PATCH_SIDE - 2.0 * PATCH_MARGIN)
 
 _SCENE_BOX_PIXELS = 32
 _MAX_SCENE_SIDE = 256
@@ -45,8 +49,27 @@ class Examples:
     @property
     def crops(self) -> Array:
         """The patches without their margins."""
-        margin = round((PATCH_SIDE - PATCH_BOX.size) / 2)
-        return self.patches[:, margin:-margin, margin:-margin]
+        return self.patches[:, PATCH_MARGIN:-PATCH_MARGIN, PATCH_MARGIN:-PATCH_MARGIN]
+
+    @property
+    def posed(self) -> Booleans:
+        """Which examples have a pose value."""
+        return np.isfinite(self.poses).sum(axis=1) > 0
+
+
+def choose_examples(poses: Floats) -> Integers:
+    """The rows to keep, in order: all, or an even spread that favours those with the scarcest pose values."""
+    given = ~np.isnan(poses)
+    chosen = np.empty(0, int)
+    for done, column in enumerate(given.sum(axis=0).argsort()):
+        share = (MAX_EXAMPLES - len(chosen)) // (given.shape[1] - done)
+        chosen = np.union1d(chosen, spread_out(np.setdiff1d(np.flatnonzero(given[:, column]), chosen), share))
+    return np.union1d(chosen, spread_out(np.setdiff1d(np.arange(len(poses)), chosen), MAX_EXAMPLES - len(chosen)))
+
+
+def spread_out(items: Array, count: int) -> Array:
+    """At most `count` of the items, evenly spaced."""
+    return items[np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]
 
 
 def cut_patch(frame: Array, box: Box) -> Array:

@@ -52,7 +52,7 @@ class Finder:
     def best(self, region: Region, wanted: Booleans) -> Candidate:
         """The best of the wanted boxes, of which there must be one. Only the most promising are reconstructed."""
         promise = region.correlate(self.pattern, wanted).ravel()
-        count = min(_SHORTLIST, np.count_nonzero(wanted))
+        count = min(_SHORTLIST, int(wanted.sum()))
         rows, columns = np.unravel_index(np.argpartition(promise, -count)[-count:], region.shape)
         windows = np.array([region.window(*place) for place in zip(rows.tolist(), columns.tolist(), strict=True)])
         scores = self.scores(windows)
@@ -66,5 +66,9 @@ class Finder:
         right, down, zoom = way.clip(-_LARGEST_STEP, _LARGEST_STEP).tolist()
         x, y, size = candidate.box
         box = Box(x + right * size, y + down * size, min(max(size * float(np.exp(zoom)), sizes[0]), sizes[1]))
+        return self.candidate(frame, box)
+
+    def candidate(self, frame: Array, box: Box) -> Candidate:
+        """One box, scored."""
         window = window_of(frame, self.colors, box)
         return Candidate(float(self.scores(window[None])[0]), box, window)

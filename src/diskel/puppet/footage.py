@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,8 +12,6 @@ from diskel.arrays import Array, Floats
 from diskel.hands.rendering import SKIN_TONES, render
 from diskel.puppet.clutter import clutter
 from diskel.puppet.frames import Box
-
-RATE = 30
 
 _BOX_MM = 230.0
 _FOREARM_MM = 500.0
@@ -40,6 +39,8 @@ class Footage:
         Chooses the clutter.
     skin : RGB
     """
+
+    rate: ClassVar[float] = 30.0
 
     length: int = 240
     size: tuple[int, int] = (480, 360)
@@ -81,5 +82,5 @@ class Footage:
 
     def _motion(self, number: int) -> Floats:
         rng = np.random.default_rng(self.seed)
-        cycles = _HERTZ * rng.uniform(*_TEMPOS) * number / RATE + rng.uniform(size=len(_HERTZ))
+        cycles = _HERTZ * rng.uniform(*_TEMPOS) * number / self.rate + rng.uniform(size=len(_HERTZ))
         return _SWINGS * np.sin(2 * np.pi * cycles)

@@ -24,6 +24,10 @@ class Box(NamedTuple):
     y: float
     size: float
 
+    def overhang(self, width: int, height: int) -> float:
+        """By how many sides the centre lies outside a frame. It is negative inside."""
+        return max(-self.x, self.x - width, -self.y, self.y - height) / self.size
+
 
 def as_rgb(frame: Frame) -> Array:
     """A read-only (height, width, 3) array of bytes, from grey, RGB or RGBA in bytes, 16 bits or floats up to 1."""

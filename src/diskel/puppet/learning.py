@@ -104,9 +104,9 @@ def _scenes(examples: Examples, colors: Floats, rng: np.random.Generator) -> Ite
         palette = rng.choice(clutter((32, 32), rng).reshape(-1, 3), 100)
         count = round(_HAND_COLORED * len(palette))
         palette[:count] = rng.choice(examples.patches[:, middle, middle], count)
-        part = (0, 0, *np.divide(_MADE_UP_SIZE, zoom))
-        picture = Image.fromarray(clutter(_MADE_UP_SIZE, rng, palette)).resize(_MADE_UP_SIZE, box=part)
-        pictures.append((picture, Box(np.inf, np.inf, _MADE_UP_BOX)))
+        part = (0, 0, _MADE_UP_SIZE[0] / zoom, _MADE_UP_SIZE[1] / zoom)
+        made_up = Image.fromarray(clutter(_MADE_UP_SIZE, rng, palette)).resize(_MADE_UP_SIZE, box=part)
+        pictures.append((made_up, Box(np.inf, np.inf, _MADE_UP_BOX)))
     for (picture, hand), zoom in itertools.product(pictures, _SCENE_ZOOMS):
         picture = as_rgb(picture)
         height, width, _ = picture.shape

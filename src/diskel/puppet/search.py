@@ -1,7 +1,7 @@
 """One step of tracking: from what was known after the last frame, to what is known after this one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -80,6 +80,11 @@ def advance(finder: Finder, usual_size: float, known: Knowledge | None, frame: A
     return Knowledge(frame.shape, ground, hand, hand.box.size if hand else known.size, known.count + 1)
 
 
+def told(finder: Finder, known: Knowledge, frame: Array, box: Box) -> Knowledge:
+    """What is known once a label has said where the hand is."""
+    return replace(known, hand=finder.candidate(frame, box), size=box.size)
+
+
 class _Search:
     """The ways to search one frame, given which pixels of its thumbnail move."""
 
@@ -149,6 +154,5 @@ class _Search:
         return candidate.score - _ODD_SIZE_COST * abs(math.log(candidate.box.size / self.usual_size))
 
     def _is_hand(self, candidate: Candidate, least_merit: float) -> bool:
-        (height, width, _), (x, y, size) = self.frame.shape, candidate.box
-        overhang = max(-x, x - width, -y, y - height) / size
-        return overhang < _OVERHANG and self._merit(candidate) >= least_merit
+        height, width, _ = self.frame.shape
+        return candidate.box.overhang(width, height) < _OVERHANG and self._merit(candidate) >= least_merit

@@ -1,0 +1,149 @@
+"""``diskel puppet``: teach a hand tracker, run it, and see what it learned."""
+
+import itertools
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from diskel import plot, puppet
+from diskel.arrays import Array
+from diskel.batch import progress
+from diskel.errors import InputError
+from diskel.table import read_table
+
+app = App(name="puppet", help="Track a hand in video, and let it work a desk lamp.")
+
+Output = Annotated[Path, Parameter(name=["--output", "-o"])]
+
+_DEMO_LABEL_EVERY = 4
+_DEMO_FRAMES = 150
+
+
+@app.command
+def train(source: Path, labels: Path | None = None, /, *, output: Output = Path("puppet.diskel")) -> None:
+    """Learn a hand from a video with some labelled frames, or from a folder of crops.
+
+    Parameters
+    ----------
+    source
+        A video file, a folder of frames, or a folder of crops.
+    labels
+        A CSV. For frames its columns are frame (from 0), x, y (the centre of the hand's box), size (its side), then
+        any pose values. For crops it is optional, and they are file, then pose values.
+    output
+        Where to save the puppet.
+    """
+    _check_outputs([source, labels], [output])
+    if labels and not (source.is_dir() and "frame" not in read_table(labels).names):
+        taught = puppet.Puppet.train(source, labels)
+    elif source.is_dir():
+        taught = puppet.Puppet.from_crops(source, labels)
+    else:
+        raise InputError(f"{source}: not a folder of crops; a video needs a CSV of labels after it")
+    taught.save(output)
+    print(f"Saved {output}: {len(taught.examples.patches)} examples; pose values: {', '.join(taught.names) or 'none'}")
+
+
+@app.command
+def run(
+    model: Path,
+    source: Path | None = None,
+    /,
+    *,
+    poses: Path | None = None,
+    video: Path | None = None,
+    camera: str | None = None,
+) -> None:
+    """Track the hand. Ctrl-C stops, and keeps what has been written.
+
+    Parameters
+    ----------
+    model
+        A saved puppet.
+    source
+        A video file or a folder of frames.
+    poses
+        A CSV to write, with a row for each frame and empty cells where the hand is lost. By default, standard output.
+    video
+        An .mp4, .mov, .mkv or .gif to write, of the hand beside the lamp.
+    camera
+        A camera's number or name, in place of the source.
+    """
+    if (source is None) == (camera is None):
+        raise InputError("give either a video file or folder of frames, or --camera")
+    _check_outputs([model, source], [poses, video])
+    frames = puppet.Video(source) if source else puppet.Camera(camera or 0)
+    _perform(puppet.Puppet.load(model), progress(frames, "tracking", frames.length), frames.rate, poses, video)
+
+
+@app.command
+def show(model: Path, /, *, output: Output = Path("puppet.png")) -> None:
+    """Draw the mean crop, the eigenimages, and the manifold with its examples.
+
+    Parameters
+    ----------
+    model
+        A saved puppet.
+    output
+        The picture to write: .png, .svg or .pdf.
+    """
+    from diskel.plot.canvas import detached_axes  # The other commands need not wait for matplotlib.
+    from diskel.plot.puppet import PUPPET_SIZE
+
+    _check_outputs([model], [output])
+    plot.save_picture(plot.draw_puppet(puppet.Puppet.load(model), detached_axes(PUPPET_SIZE)), output)
+    print(f"Saved {output}")
+
+
+@app.command
+def demo(*, output: Output = Path("puppet-demo.gif")) -> None:
+    """Render a moving hand, learn it, track another take, and write the animation.
+
+    Parameters
+    ----------
+    output
+        The .gif, .mp4, .mov or .mkv to write.
+    """
+    _check_outputs([], [output])
+    lesson, take = puppet.Footage(), puppet.Footage(_DEMO_FRAMES, seed=1)
+    with puppet.record(output, take.rate) as add:
+        labels = map(lesson.label, range(0, len(lesson), _DEMO_LABEL_EVERY))
+        taught, stage = puppet.Puppet.train([*progress(lesson, "rendering", len(lesson))], labels), puppet.Stage()
+        for frame in progress(take, "tracking", len(take)):
+            add(stage.draw(frame, taught.track(frame)))
+    print(f"Saved {output}")
+
+
+def _perform(
+    taught: "puppet.Puppet", frames: Iterable[Array], rate: float, poses: Path | None, video: Path | None
+) -> None:
+    frames = iter(frames)
+    first = next(frames)  # A source that cannot be read leaves old outputs alone.
+    stage, count, found = puppet.Stage(rate), 0, 0
+    with ExitStack() as outputs:
+        add_picture = outputs.enter_context(puppet.record(video, rate)) if video else None
+        file = outputs.enter_context(poses.open("w", encoding="utf-8", newline="")) if poses else sys.stdout
+        add_row = puppet.pose_writer(file, taught.names)
+        for frame in itertools.chain([first], frames):
+            hand = taught.track(frame)
+            add_row(hand)
+            if add_picture:
+                add_picture(stage.draw(frame, hand))
+            count, found = count + 1, found + (hand is not None)
+    print(f"Found the hand in {found} of {count} frames", file=sys.stderr)
+
+
+def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    """Refuse, before any long work, a file that cannot be written or that would replace another of the command's."""
+    taken = [*filter(None, inputs)]
+    for path in filter(None, outputs):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"{path}: {'this is a folder' if path.is_dir() else 'its folder does not exist'}")
+        for other in taken:
+            if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
+                raise InputError(f"{path}: would overwrite {other}; choose another name")
+        taken.append(path)

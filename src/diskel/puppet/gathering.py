@@ -1,0 +1,96 @@
+"""Examples from a video: its labelled frames, and crops found by tracking between them."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from diskel.arrays import Array
+from diskel.batch import progress
+from diskel.errors import InputError
+from diskel.puppet.examples import Examples, choose_examples, cut_patch, cut_scene, spread_out
+from diskel.puppet.finder import Finder
+from diskel.puppet.frames import Frame, as_rgb
+from diskel.puppet.labels import Label, LabelSource, read_labels
+from diskel.puppet.learning import learn_finder
+from diskel.puppet.search import advance, told
+from diskel.puppet.video import Video
+from diskel.storage import FilePath
+
+_ENOUGH = 200  # examples, up to which more are gathered
+_SCENES = 8
+_ARRIVAL = 0.25  # box sides from the next label, within which a track counts as having held the hand
+_LEAST_SCORE = 0.3
+
+
+def gather_examples(video: FilePath | Iterable[Frame], labels: LabelSource) -> Examples:
+    """Read the video twice, holding one frame and a bounded number of crops at a time."""
+    frames = Video(video) if isinstance(video, str | os.PathLike) else video
+    if isinstance(frames, Iterator):
+        raise InputError("training reads the frames twice: give a path or a list, not an iterator")
+    names, rows = read_labels(labels)
+    examples = _labelled_examples(frames, names, rows)
+    wanted = _ENOUGH - len(rows)
+    if wanted <= 0 or rows[-1].frame - rows[0].frame < len(rows):
+        return examples
+    patches = [*_tracked_patches(frames, rows, learn_finder(examples), examples.size, wanted)]
+    return replace(
+        examples,
+        patches=np.array([*examples.patches, *patches]),
+        poses=np.pad(examples.poses, ((0, len(patches)), (0, 0)), constant_values=np.nan),
+    )
+
+
+def _labelled_examples(frames: Iterable[Frame], names: tuple[str, ...], labels: list[Label]) -> Examples:
+    poses = np.array([label.pose for label in labels])
+    chosen = choose_examples(poses)
+    kept = {labels[index].frame for index in chosen}
+    with_scene = {labels[index].frame for index in spread_out(np.arange(len(labels)), _SCENES)}
+    usual_size = float(np.median([label.box.size for label in labels]))
+    patches, scenes, shapes = [], [], set()
+    for _, frame, label in _with_labels(frames, labels, "reading"):
+        if label is None:
+            continue
+        shapes.add(frame.shape)
+        if len(shapes) > 1:
+            raise label.error(f"frame {label.frame} is not of the same size as the frames before it")
+        label.check_within(frame.shape[1], frame.shape[0])
+        if label.frame in kept:
+            patches.append(cut_patch(frame, label.box))
+        if label.frame in with_scene:
+            scenes.append(cut_scene(frame, label.box, usual_size))
+    pictures, boxes = map(np.array, zip(*scenes, strict=True))
+    return Examples(np.array(patches), names, poses[chosen], usual_size / min(shapes.pop()[:2]), pictures, boxes)
+
+
+def _tracked_patches(
+    frames: Iterable[Frame], labels: list[Label], finder: Finder, usual_size: float, count: int
+) -> Iterator[Array]:
+    """Follow the hand from each label to the next. A track that does not arrive there gives nothing."""
+    stride = -(-(labels[-1].frame - labels[0].frame - len(labels) + 1) // count)
+    known, unlabelled = None, itertools.count()
+    pending: list[Array] = []
+    for number, frame, label in _with_labels(frames, labels, "tracking"):
+        if number < labels[0].frame:
+            continue
+        known = advance(finder, usual_size, known, frame)
+        hand = known.hand
+        if label:
+            if hand and np.hypot(hand.box.x - label.box.x, hand.box.y - label.box.y) < _ARRIVAL * label.box.size:
+                yield from pending
+            known, pending = told(finder, known, frame, label.box), []
+        elif next(unlabelled) % stride == 0 and hand and hand.score > _LEAST_SCORE:
+            pending.append(cut_patch(frame, hand.box))
+
+
+def _with_labels(frames: Iterable[Frame], labels: list[Label], task: str) -> Iterator[tuple[int, Array, Label | None]]:
+    """The numbered frames up to the last label."""
+    label_of, last, number = {label.frame: label for label in labels}, labels[-1].frame, -1
+    for number, frame in enumerate(progress(frames, task, last + 1)):
+        yield number, as_rgb(frame), label_of.get(number)
+        if number == last:
+            return
+    late = next(label for label in labels if label.frame > number)
+    raise late.error(f"frame {late.frame} is past the end: the video has {number + 1} frames, counted from 0")

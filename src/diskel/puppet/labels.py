@@ -1,0 +1,107 @@
+"""What a person says about some frames or crops."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from diskel.arrays import Floats
+from diskel.errors import InputError, LimitError
+from diskel.puppet.examples import MIN_EXAMPLES
+from diskel.puppet.frames import Box
+from diskel.storage import FilePath
+from diskel.table import Table, read_table
+
+LabelSource = FilePath | Iterable[Mapping[str, Any]]
+
+PLACE_COLUMNS = ("frame", *Box._fields)
+MAX_POSE_NAMES = 100
+MAX_POSE_VALUE = 1e12
+
+_SMALLEST_BOX = 8
+_LARGEST_BOX = 3  # of the frame's longer side
+_OVERHANG = 0.25  # box sides by which the centre may lie outside the frame
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Label(NamedTuple):
+    """One labelled frame. `pose` has NaN for an empty cell, and `error` makes an error that names the row."""
+
+    frame: int
+    box: Box
+    pose: Floats
+    error: Callable[[str], InputError]
+
+    def check_within(self, width: int, height: int) -> None:
+        """Refuse a box that cannot be a hand's in a frame of this size."""
+        x, y, size = self.box
+        if self.box.overhang(width, height) > _OVERHANG:
+            raise self.error(f"the centre ({x:g}, {y:g}) lies outside the frame of {width} x {height} pixels")
+        if size > _LARGEST_BOX * max(width, height):
+            raise self.error(f"a size of {size:g} is far larger than the frame of {width} x {height} pixels")
+
+
+def read_labels(source: LabelSource) -> tuple[tuple[str, ...], list[Label]]:
+    """The names of the pose values, and the labels in the order of their frames, each frame once."""
+    is_file = isinstance(source, str | os.PathLike)
+    table = read_table(source, PLACE_COLUMNS) if is_file else _as_table(source)  # type: ignore[arg-type]
+    places = np.column_stack([table.numbers(name, allow_empty=True) for name in PLACE_COLUMNS])
+    names, poses = pose_columns(table, PLACE_COLUMNS)
+    labels: dict[int, Label] = {}
+    for row, (place, pose) in enumerate(zip(places.tolist(), poses, strict=True)):
+        if all(map(math.isnan, place[1:])) and np.isnan(pose).all():
+            continue  # as `run` writes for a frame without a hand
+        label = _checked(place, pose, partial(table.error, row))
+        first = labels.setdefault(label.frame, label)
+        if first.box != label.box or not np.array_equal(first.pose, pose, equal_nan=True):
+            raise label.error(f"frame {label.frame} is labelled twice, with different values")
+    if len(labels) < MIN_EXAMPLES:
+        raise InputError(f"{table.path}: too few labelled frames: {len(labels)}, of at least {MIN_EXAMPLES}")
+    return names, [labels[frame] for frame in sorted(labels)]
+
+
+def pose_columns(table: Table, others: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
+    """The other columns that have a name and a number, and their values. Notes and empty columns are passed over."""
+    names = tuple(name for name in table.names if name and name not in others and _has_number(table, name))
+    check_pose_names(names, table.path)
+    values = np.reshape([table.numbers(name, allow_empty=True) for name in names], (len(names), len(table))).T
+    for row, column in np.argwhere(np.abs(values) > MAX_POSE_VALUE):
+        raise table.error(row, f"column {names[column]}: over the limit of {MAX_POSE_VALUE:g}")
+    return names, values
+
+
+def check_pose_names(names: tuple[str, ...], source: str) -> None:
+    """Refuse names that could not head a column of results."""
+    if len(names) > MAX_POSE_NAMES:
+        raise LimitError(f"{source}: {len(names)} pose values are over the limit of {MAX_POSE_NAMES}")
+    for name in names:
+        if not isinstance(name, str) or name in PLACE_COLUMNS or name.startswith(_FORMULA_STARTS):
+            rule = f"it must be text, not start as a formula does, and be none of {', '.join(PLACE_COLUMNS)}"
+            raise InputError(f"{source}: {name!r} cannot name a pose value: {rule}")
+
+
+def _has_number(table: Table, name: str) -> bool:
+    return any(cell.lstrip("+-\u2212.,")[:1].isdigit() for cell in table.text(name))
+
+
+def _checked(place: list[float], pose: Floats, error: Callable[[str], InputError]) -> Label:
+    frame, x, y, size = place
+    if missing := [name for name, value in zip(PLACE_COLUMNS, place, strict=True) if math.isnan(value)]:
+        raise error(f"{missing[0]} is missing; only pose values may be left empty")
+    if frame < 0 or not frame.is_integer():
+        raise error(f"frame must be a whole number from 0, not {frame:g}")
+    if size < _SMALLEST_BOX:
+        raise error(f"size must be at least {_SMALLEST_BOX}, not {size:g}; x, y and size are in pixels")
+    return Label(int(frame), Box(x, y, size), pose, error)
+
+
+def _as_table(rows: Iterable[Mapping[str, Any]]) -> Table:
+    rows = [*rows]
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise InputError(f"labels must be a CSV file, or dictionaries with the keys {', '.join(PLACE_COLUMNS)}")
+    keys = [*dict.fromkeys([*PLACE_COLUMNS, *(key for row in rows for key in row)])]
+    cells = [[str(row.get(key, "")) for key in keys] for row in rows]
+    return Table("labels", tuple(str(key).casefold() for key in keys), cells, [*range(1, len(rows) + 1)], ",")

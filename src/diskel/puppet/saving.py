@@ -1,0 +1,57 @@
+"""A puppet's file: its examples, and what was learned from them."""
+
+from dataclasses import fields
+from typing import Any
+
+from diskel import storage
+from diskel.arrays import Array
+from diskel.errors import FormatError
+from diskel.puppet.eigenimages import Eigenimages
+from diskel.puppet.examples import Examples
+from diskel.puppet.finder import Finder
+from diskel.puppet.posing import Poser
+
+KIND = "puppet"
+#: Raise it whenever windows or learning change. Older files then learn again from their examples.
+RECIPE = 1
+
+Learned = tuple[Finder, Poser]
+
+
+def save_puppet(path: storage.FilePath, examples: Examples, learned: Learned | None) -> None:
+    """Write the examples, and what was learned if that is given."""
+    parts = _flattened(examples, "examples")
+    if learned:
+        parts |= _flattened(learned[0], "finder") | _flattened(learned[1], "poser") | {"recipe": RECIPE}
+    arrays: dict[str, Array] = {name: parts.pop(name) for name in [*parts] if hasattr(parts[name], "shape")}
+    storage.save(path, KIND, parts, arrays)
+
+
+def load_puppet(path: storage.FilePath) -> tuple[Examples, Learned | None]:
+    """The examples, and what was learned if this release would learn the same."""
+    stored = storage.load(path, KIND)
+    parts = stored.values | stored.arrays
+    try:
+        examples = _rebuilt(Examples, parts, "examples")
+        if parts.get("recipe") != RECIPE:
+            return examples, None
+        return examples, (_rebuilt(Finder, parts, "finder"), _rebuilt(Poser, parts, "poser"))
+    except KeyError as error:
+        raise FormatError(f"{path}: damaged: it lacks {error}") from error
+
+
+def _flattened(record: Any, prefix: str) -> dict[str, Any]:
+    parts: dict[str, Any] = {}
+    for field in fields(record):
+        name, value = f"{prefix}.{field.name}", getattr(record, field.name)
+        parts |= _flattened(value, name) if field.type is Eigenimages else {name: value}
+    return parts
+
+
+def _rebuilt(kind: Any, parts: dict[str, Any], prefix: str) -> Any:
+    values = []
+    for field in fields(kind):
+        name = f"{prefix}.{field.name}"
+        value = _rebuilt(Eigenimages, parts, name) if field.type is Eigenimages else parts[name]
+        values.append(tuple(value) if isinstance(value, list) else value)
+    return kind(*values)
