@@ -1,7 +1,10 @@
+from .database import HandDatabase as HandDatabase
 from .model import ANGLE_LIMITS as ANGLE_LIMITS
 from .model import ANGLE_NAMES as ANGLE_NAMES
 from .model import JOINT_NAMES as JOINT_NAMES
 from .model import joint_positions as joint_positions
+from .poses import Estimate as Estimate
+from .poses import Match as Match
 from .rendering import SKIN_TONES as SKIN_TONES
 from .rendering import Rendering as Rendering
 from .rendering import render as render

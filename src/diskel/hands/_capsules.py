@@ -7,9 +7,11 @@ import numpy as np
 from diskel.arrays import Floats, Integers
 from diskel.compiled import kernel, vector_kernel
 
-# The rows of a table of contour points. A point lies on its capsule's rim, a share ALONG of the way to the second ball.
-X, Y, Z, NORMAL_X, NORMAL_Y, ALONG, CAPSULE, INNER = range(8)
-CONTOUR_ROWS = 8
+# The rows of a table of edge points, from a photo or from the model. INNER is 0 on the outline and 1 inside it.
+X, Y, NORMAL_X, NORMAL_Y, WEIGHT, INNER = range(6)
+# The model's tables go on. A point lies on its capsule's rim, a share ALONG of the way to the second ball.
+Z, ALONG, CAPSULE = range(6, 9)
+_ROWS = 9
 
 MISSED = np.float32(1e9)
 
@@ -62,13 +64,13 @@ def visible_contours(balls: Floats, capsules: Integers, clearances: Floats, spac
     visible = 0
     for point in range(count):
         visible += spare[point] > 0
-    contours = np.empty((CONTOUR_ROWS, visible), np.float32)
+    contours = np.empty((_ROWS, visible), np.float32)
     column = 0
     for point in range(count):
         if spare[point] > 0:
-            for row in range(INNER):
+            for row in range(_ROWS):
                 contours[row, column] = points[row, point]
-            contours[INNER, column] = spare[point] < MISSED / 2
+            contours[WEIGHT, column], contours[INNER, column] = 1, spare[point] < MISSED / 2
             column += 1
     return contours
 
@@ -80,7 +82,7 @@ def _rims(balls: Floats, capsules: Integers, spacing: float) -> tuple[Floats, In
     for capsule in range(len(capsules)):
         a, b = balls[capsules[capsule, 0]], balls[capsules[capsule, 1]]
         room += int(2 * (abs(b[0] - a[0]) + abs(b[1] - a[1]) + math.pi * (abs(a[3]) + abs(b[3]))) / spacing) + 4
-    points = np.empty((INNER, room), np.float32)
+    points = np.empty((_ROWS, room), np.float32)
     starts = np.zeros(len(capsules) + 1, np.int64)
     rounded = np.zeros(len(balls), np.int64)
     count = 0

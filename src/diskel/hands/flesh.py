@@ -50,6 +50,7 @@ _OFFSETS = np.array([offset for _, offset, _ in _PADS.values()])
 ARM_BALLS = [_BALL_NAMES.index("inner_arm"), _BALL_NAMES.index("outer_arm")]
 CAPSULES = np.array([[_BALL_NAMES.index(ball) for ball in pair] for pair in _PALM_CAPSULES + _DIGIT_CAPSULES])
 IN_PALM = np.arange(len(CAPSULES)) < len(_PALM_CAPSULES)
+ARM_CAPSULES = 3  # The first few, which end at the cut.
 
 _FOLD_DEPTH = 9.0
 _CREASE_DEPTH = -6.0

@@ -91,7 +91,8 @@ def _reduction(spectra: Floats) -> tuple[Floats, Floats, Floats]:
     powers, axes = np.linalg.eigh(query_moments / len(spectra))
     roots = np.sqrt(np.maximum(powers, 1e-14 * powers[-1]))
     weighted = items @ axes * roots
-    strengths, directions = (each[..., ::-1][..., :CODE_LENGTH] for each in np.linalg.eigh(weighted.T @ weighted))
+    length = min(CODE_LENGTH, len(spectra))
+    strengths, directions = (each[..., ::-1][..., :length] for each in np.linalg.eigh(weighted.T @ weighted))
     # Rounding to bytes costs least when items and queries share each direction's strength evenly.
     shares = np.maximum(strengths, 1e-9 * strengths[0] + 1e-30) ** 0.25
     item_map, query_map = axes * roots @ directions / shares, axes / roots @ directions * shares

@@ -1,0 +1,257 @@
+"""The database of rendered hands, and the pose of a hand in a photo."""
+
+import hashlib
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import platformdirs
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+from diskel import storage
+from diskel.arrays import Booleans, Floats, Integers
+from diskel.errors import FormatError, InputError
+from diskel.hands import fitting, views
+from diskel.hands.building import render_all
+from diskel.hands.fitting import Fits
+from diskel.hands.harmonics import ViewFilter
+from diskel.hands.model import checked_angles
+from diskel.hands.photos import PhotoLike, checked_box, hand_mask, read_photo
+from diskel.hands.poses import SIDES, Estimate, estimate_from
+from diskel.hands.query import Query
+from diskel.hands.shapes import HAND_SHAPES, resolve_name
+from diskel.hands.variation import VariableHands
+from diskel.retrieval.chamfer_index import MAPPED_ARRAYS, ChamferIndex
+from diskel.retrieval.search import check_count, smallest
+from diskel.shape.limits import check_limit
+
+Hand = Literal["auto", "right", "left"]
+Among = Iterable[str | int]
+
+MAX_POSES = 5_000_000
+MAX_VIEWS = 100_000
+MAX_MATCHES = 1000
+
+_KIND = "hand database"
+# Raise this with any change to the model or to what is built from it, so that caches are built anew.
+_REVISION = 1
+_CANDIDATES = 32
+_VIEW_COST_SHARE = 0.01
+_CROWDING = 0.05
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HandDatabase:
+    """Right hands in known poses: some shapes, each from many viewpoints, each at many turns in the picture's plane.
+
+    Get one from `default`, `build` or `load`. Poses are numbered by shape, then viewpoint, then turn.
+
+    Attributes
+    ----------
+    shapes : dict
+        The 20 angles of each hand shape, by its name.
+    viewpoints, turns : int
+    index : ChamferIndex
+        The edge image of every pose, 128 pixels a side.
+    """
+
+    shapes: dict[str, tuple[float, ...]]
+    viewpoints: int
+    turns: int
+    index: ChamferIndex
+    _filter: ViewFilter
+    _placements: Floats
+
+    @classmethod
+    def default(cls, n_jobs: int | None = -1) -> "HandDatabase":
+        """The 26 built-in shapes in 107,328 poses: built on first use, and then read from `cache_path`.
+
+        The file appears whole or not at all, so processes may start together. A damaged one is built again.
+        """
+        path = cache_path()
+        try:
+            return cls.load(path)
+        except InputError:
+            database = cls.build(n_jobs=n_jobs)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            database.save(path)
+        except OSError as error:
+            warnings.warn(f"the hand database cannot be cached ({error}); set DISKEL_CACHE to a folder", stacklevel=2)
+        return database
+
+    @classmethod
+    def build(
+        cls,
+        shapes: Mapping[str, ArrayLike] | Among = HAND_SHAPES,
+        viewpoints: int = 86,
+        turns: int = 48,
+        n_jobs: int | None = -1,
+    ) -> "HandDatabase":
+        """Render a database.
+
+        Parameters
+        ----------
+        shapes : mapping from names to 20 angles, or names of built-in shapes
+            To add your own, give ``{**HAND_SHAPES, "name": angles}``.
+        viewpoints, turns : int
+        n_jobs : int
+        """
+        if not isinstance(shapes, Mapping):
+            shapes = {name: HAND_SHAPES[name] for name in _resolved(shapes, HAND_SHAPES)}
+        checked = {
+            str(name): tuple(checked_angles(angles, f"shape {name}").tolist()) for name, angles in shapes.items()
+        }
+        for name, count in (("the number of shapes", len(checked)), ("viewpoints", viewpoints), ("turns", turns)):
+            check_count(name, count)
+        viewpoints, turns = int(viewpoints), int(turns)
+        check_limit(len(checked) * viewpoints * turns, MAX_POSES, "poses")
+        check_limit(len(checked) * viewpoints, MAX_VIEWS, "views (shapes times viewpoints)")
+        hands = VariableHands.of(np.array([*checked.values()]))
+        return cls(
+            checked, viewpoints, turns, *render_all(hands, views.viewpoints(viewpoints), views.turns(turns), n_jobs)
+        )
+
+    def save(self, path: storage.FilePath) -> None:
+        """Write the database to a file."""
+        values = {"shapes": self.shapes, "viewpoints": self.viewpoints, "turns": self.turns}
+        storage.save(
+            path, _KIND, values, {**self.index.to_arrays(), **self._filter.to_arrays(), "placements": self._placements}
+        )
+
+    @classmethod
+    def load(cls, path: storage.FilePath) -> "HandDatabase":
+        """Open a saved database. A large one's edge images stay on disk until they are needed."""
+        stored = storage.load(path, _KIND, MAPPED_ARRAYS)
+        values, arrays = stored.values, stored.arrays
+        try:
+            shapes = {name: tuple(checked_angles(angles).tolist()) for name, angles in values["shapes"].items()}
+            parts = ChamferIndex.from_arrays(arrays), ViewFilter.from_arrays(arrays), arrays["placements"]
+            database = cls(shapes, values["viewpoints"], values["turns"], *parts)
+            if len(database) != len(database.index):
+                raise ValueError("its poses and its images differ in number")
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise FormatError(f"{path}: not a whole hand database ({error})") from error
+        return database
+
+    def __len__(self) -> int:
+        return len(self.shapes) * self.viewpoints * self.turns
+
+    def __repr__(self) -> str:
+        return f"<HandDatabase: {len(self.shapes)} shapes x {self.viewpoints} viewpoints x {self.turns} turns>"
+
+    def hand_shapes(self, indexes: ArrayLike) -> list[str]:
+        """The name of the shape of each of some poses."""
+        return np.array([*self.shapes])[self._parts(indexes)[0]].tolist()
+
+    def orientations(self, indexes: ArrayLike) -> Rotation:
+        """The orientation of each of some poses, as `render` takes it."""
+        _, viewpoint, turn = self._parts(indexes)
+        return Rotation.from_matrix(self._turns[turn] @ self._viewpoints[viewpoint])
+
+    def parameters(self, indexes: ArrayLike) -> Floats:
+        """The 23 parameters of each of some poses, in degrees: 20 angles, then the orientation as a rotation vector."""
+        angles = self._hands.angles[self._parts(indexes)[0]]
+        return np.concatenate([angles, self.orientations(indexes).as_rotvec(degrees=True)], axis=-1)
+
+    def estimate(
+        self,
+        photo: PhotoLike,
+        among: Among | None = None,
+        mask: PhotoLike | None = None,
+        box: ArrayLike | None = None,
+        hand: Hand = "auto",
+        k: int = 10,
+    ) -> Estimate | None:
+        """The pose of the hand in a photo, or None if no hand is found.
+
+        Parameters
+        ----------
+        photo : path, PIL image or RGB array
+            One hand on a plain or dark ground, unless there is a mask.
+        among : names of hand shapes, optional
+            The shapes to choose from. Aliases will do, as will ``"0123456789"`` or ``range(10)``.
+        mask : path, PIL image or array, optional
+            True or bright on the hand, with or without its arm, and of the photo's size.
+        box : (left, top, right, bottom), optional
+            The part of the photo to look in. Without a mask, most of its border must be ground.
+        hand : "auto", "right" or "left"
+            Which hand it is, as the photo shows it.
+        k : int
+            How many matches to give, if the database has as many.
+        """
+        if hand not in ("auto", *SIDES):
+            raise InputError(f'hand must be "auto", "right" or "left", not {hand!r}')
+        check_count("k", k)
+        check_limit(k, MAX_MATCHES, "matches")
+        names = [*self.shapes]
+        shapes = np.isin(names, names if among is None else _resolved(among, self.shapes))
+        allowed = np.outer([hand in ("auto", side) for side in SIDES], shapes)
+        image = read_photo(photo)
+        query = Query.find(image, hand_mask(image, mask), checked_box(box, image.size))
+        if query is None:
+            return None
+        tables = query.both_sides
+        fits, costs = fitting.fit(
+            self._candidates(tables, allowed, max(_CANDIDATES, k + _CANDIDATES // 2)), self._hands, tables
+        )
+        return estimate_from(fits[:k], costs[:k].sum(axis=1), self._hands, names, query, image.size)
+
+    def _candidates(self, tables: Floats, allowed: Booleans, count: int) -> Fits:
+        """The likeliest views of the allowed (sides, shapes), each at its best turn."""
+        distances = self._filter.distances(tables, self.turns)
+        costs = np.log(distances.min(axis=0).clip(1e-6)).reshape(*allowed.shape, self.viewpoints)
+        costs = (costs + _VIEW_COST_SHARE * fitting.view_costs(self._viewpoints))[allowed]
+        # Each further view of one shape counts for less, since the fit can turn a hand but not reshape it.
+        by_cost = costs.argsort(axis=1)
+        crowded = np.take_along_axis(costs, by_cost, axis=1) + _CROWDING * np.arange(self.viewpoints)
+        row, place = np.divmod(smallest(crowded.ravel(), count), self.viewpoints)
+        sides, shapes = (each[row] for each in np.nonzero(allowed))
+        viewpoint = by_cost[row, place]
+        view = shapes * self.viewpoints + viewpoint
+        turn = distances[:, sides, view].argmin(axis=0)
+        shifts = (self._turns[turn, :2, :2] @ self._placements[view, :2, None])[..., 0]
+        amounts = np.zeros((len(view), self._hands.ball_modes.shape[-1]), np.float32)
+        rotations = self._turns[turn] @ self._viewpoints[viewpoint]
+        return Fits(view * self.turns + turn, shapes, sides, rotations, self._placements[view, 2], shifts, amounts)
+
+    def _parts(self, indexes: ArrayLike) -> tuple[Integers, ...]:
+        try:
+            return np.unravel_index(np.asarray(indexes), (len(self.shapes), self.viewpoints, self.turns))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"poses are numbered from 0 to {len(self) - 1}") from error
+
+    @cached_property
+    def _hands(self) -> VariableHands:
+        return VariableHands.of(np.array([*self.shapes.values()]))
+
+    @cached_property
+    def _viewpoints(self) -> Floats:
+        return views.viewpoints(self.viewpoints).as_matrix()
+
+    @cached_property
+    def _turns(self) -> Floats:
+        return views.turns(self.turns).as_matrix()
+
+
+def cache_path() -> Path:
+    """Where the default database is kept: in the folder that ``DISKEL_CACHE`` names, or else in the user's cache."""
+    folder = os.environ.get("DISKEL_CACHE") or platformdirs.user_cache_dir("diskel")
+    digest = hashlib.sha256(repr((_REVISION, dict(HAND_SHAPES))).encode()).hexdigest()
+    return Path(folder).expanduser() / f"hands-{digest[:12]}.diskel"
+
+
+def _resolved(among: Among, known: Mapping[str, object]) -> list[str]:
+    """Shapes by their own names. A string is one name if there is such a shape, and otherwise one name a letter."""
+    if not isinstance(among, Iterable) or (isinstance(among, str) and among in known):
+        among = [among]
+    names = [resolve_name(name, known) for name in among]
+    if not names:
+        raise InputError("give at least one hand shape")
+    return names

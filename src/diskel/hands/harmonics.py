@@ -1,0 +1,116 @@
+"""A description of directed edges that compares a photo with every turn of every view at once.
+
+Edge points are binned by ring and by their direction against the radius, and each bin keeps its low harmonics around the
+ring. Turning the hand then only shifts phases. Each harmonic is reduced to the directions in which views differ most,
+measured against how much the model's own variations change one view. No photo has a part in that.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from diskel.arrays import Array, Floats
+from diskel.compiled import vector_kernel
+from diskel.hands._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
+
+HARMONICS = 16
+
+_RINGS = 7
+_RING_WIDTH = 8.0
+_OUTLINE_KINDS, _INNER_KINDS = 5, 3
+_CODE_LENGTH = 24
+# What photos add to the variance of the model's outline and of its inner edges, in units of the former.
+_OUTLINE_NOISE, _INNER_NOISE = 0.5, 3.0
+
+BINS = _RINGS * (_OUTLINE_KINDS + _INNER_KINDS)
+
+
+@dataclass(frozen=True, eq=False)
+class ViewFilter:
+    """The codes of all views, and the map from a description to a code.
+
+    Attributes
+    ----------
+    mean : (harmonics, 1, bins) complex array
+    projection : (harmonics, bins, length) complex array
+    codes : (harmonics, views, length) complex array
+    """
+
+    mean: Array
+    projection: Array
+    codes: Array
+
+    @classmethod
+    def learn(cls, views: Array, scatter: Array) -> "ViewFilter":
+        """From the (harmonics, views, bins) mean descriptions, and the (harmonics, bins, bins) covariance about them."""
+        mean = views.mean(axis=1, keepdims=True)
+        mean[1:] = 0  # Over all turns, the other harmonics cancel.
+        on_outline = np.arange(BINS) < _RINGS * _OUTLINE_KINDS
+        unit = scatter.diagonal(axis1=1, axis2=2).real[:, on_outline].mean()
+        noise = np.diag(unit * np.where(on_outline, _OUTLINE_NOISE, _INNER_NOISE))
+        whitening = np.linalg.inv(np.linalg.cholesky(scatter + noise)).conj().mT.astype(np.complex64)
+        whitened = (views - mean) @ whitening
+        directions = np.linalg.eigh(whitened.conj().mT @ whitened)[1][..., -min(_CODE_LENGTH, views.shape[1]) :]
+        directions[0] /= math.sqrt(2)  # Each of the others also stands for its negative frequency.
+        return cls(mean, whitening @ directions, whitened @ directions)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "ViewFilter":
+        """The inverse of `to_arrays`."""
+        return cls(arrays["view_mean"], arrays["view_projection"], arrays["view_codes"])
+
+    def to_arrays(self) -> dict[str, Array]:
+        """What to store."""
+        return {"view_mean": self.mean, "view_projection": self.projection, "view_codes": self.codes}
+
+    def distances(self, tables: Floats, turns: int) -> Floats:
+        """The squared distance from each of some tables of edge points to each view at each turn: (turns, tables, views)."""
+        queries = (np.stack([describe(table) for table in tables], axis=1) - self.mean) @ self.projection
+        products = np.stack(
+            [(self.codes @ query.conj()[..., None])[..., 0] for query in queries.swapaxes(0, 1)], axis=1
+        )
+        phases = np.outer(np.arange(turns) * 2 * np.pi / turns, np.arange(HARMONICS))
+        weights = np.hstack([-2 * np.cos(phases), 2 * np.sin(phases), np.ones((turns, 1))]).astype(np.float32)
+        norms = self._norms + _squared_norms(queries)[:, None]
+        terms = np.concatenate([products.real, products.imag, norms[None]])
+        return (weights @ terms.reshape(len(terms), -1)).reshape(turns, len(tables), -1)
+
+    @cached_property
+    def _norms(self) -> Floats:
+        return _squared_norms(self.codes)
+
+
+def describe(points: Floats) -> Array:
+    """A table of edge points in the frame, as a (harmonics, bins) complex array."""
+    return _describe(points).reshape(BINS, -1).view(np.complex64).T
+
+
+def _squared_norms(codes: Array) -> Floats:
+    return (np.abs(codes) ** 2).sum(axis=(0, 2))
+
+
+@vector_kernel
+def _describe(points: Floats) -> Floats:
+    sums = np.zeros((_OUTLINE_KINDS + _INNER_KINDS, _RINGS, 2 * HARMONICS), np.float32)
+    waves = np.empty(2 * HARMONICS, np.float32)
+    for point in range(points.shape[1]):
+        radius = math.hypot(points[X, point], points[Y, point]) + 1e-6
+        outward = complex(points[X, point] / radius, points[Y, point] / radius)
+        wave = complex(points[WEIGHT, point], 0)
+        for harmonic in range(HARMONICS):
+            waves[2 * harmonic], waves[2 * harmonic + 1] = wave.real, wave.imag
+            wave *= outward
+        facing = complex(points[NORMAL_X, point], points[NORMAL_Y, point]) * outward.conjugate()
+        # An inner edge has a direction but no side, so it takes only the first three.
+        strengths = (1.0, (facing * facing).real, (facing * facing).imag, facing.real, facing.imag)
+        first, kinds = (_OUTLINE_KINDS, _INNER_KINDS) if points[INNER, point] else (0, _OUTLINE_KINDS)
+        place = min(max(radius / _RING_WIDTH - 0.75, 0.0), _RINGS - 1.001)
+        for ring in range(int(place), int(place) + 2):
+            for kind in range(kinds):
+                share = np.float32((1 - abs(place - ring)) * strengths[kind])
+                for column in range(len(waves)):
+                    sums[first + kind, ring, column] += share * waves[column]
+    return sums

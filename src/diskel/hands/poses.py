@@ -1,0 +1,97 @@
+"""What is said of a hand in a photo."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from diskel.arrays import Floats
+from diskel.hands.fitting import Fits
+from diskel.hands.model import ANGLE_LIMITS, JOINT_NAMES
+from diskel.hands.query import Query
+from diskel.hands.rendering import Rendering, Side
+from diskel.hands.variation import VariableHands
+
+SIDES: tuple[Side, Side] = ("right", "left")
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """One pose of the database, fitted to a photo.
+
+    Attributes
+    ----------
+    hand_shape : str
+    hand : "right" or "left"
+    distance : float
+        The cost of the fit, which ranks the matches of one photo. Lower is better; it may be negative.
+    index : int
+        The pose of the database that the fit started from. For a left hand, that is its mirror image.
+    angles : (20,) array
+        Degrees, in the order of `ANGLE_NAMES`, within the joints' limits.
+    rendering : Rendering
+        The fitted hand where it lies in the photo, to be drawn at the photo's size.
+    """
+
+    hand_shape: str
+    hand: Side
+    distance: float
+    index: int
+    angles: Floats = field(repr=False)
+    rendering: Rendering = field(repr=False)
+    _rotation: Floats = field(repr=False)
+
+    @property
+    def orientation(self) -> Rotation:
+        """The turn from palm to the camera and fingers up, as `render` takes it."""
+        return Rotation.from_matrix(self._rotation)
+
+    @property
+    def joints(self) -> Floats:
+        """(21, 3), in the order of `JOINT_NAMES`: x and y in the photo's pixels, and depth behind the wrist."""
+        return self.rendering.joints
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate(Match):
+    """The best match, with its rivals.
+
+    Attributes
+    ----------
+    matches : tuple of Match
+        Best first.
+    edges : (n, 2, 2) array
+        The ends of short lines along the outline and the clear inner edges that were found in the photo.
+    """
+
+    matches: tuple[Match, ...] = field(repr=False)
+    edges: Floats = field(repr=False)
+
+
+def estimate_from(
+    fits: Fits, distances: Floats, hands: VariableHands, names: list[str], query: Query, size: tuple[int, int]
+) -> Estimate:
+    """Take ranked fits from the frame back to a photo of some size."""
+    flips = np.ones((len(distances), 3))
+    flips[:, 0] -= 2 * fits.sides
+    scales = fits.scales / query.zoom
+    balls = fits.balls(hands)
+    balls[..., :2] *= flips[:, None, :2]
+    balls[..., :2] += ((fits.shifts * flips[:, :2] / query.zoom + query.center) / scales[:, None])[:, None]
+    balls[..., 2] -= balls[:, [JOINT_NAMES.index("wrist")], 2]
+    rotations = flips[:, :, None] * fits.rotations * flips[:, None]
+    angles = hands.angles[fits.shapes] + (hands.angle_modes[fits.shapes] @ fits.amounts[..., None])[..., 0]
+    angles = angles.clip(*ANGLE_LIMITS.T)
+    matches = tuple(
+        Match(
+            names[fits.shapes[row]],
+            SIDES[fits.sides[row]],
+            float(distances[row]),
+            int(fits.poses[row]),
+            angles[row],
+            Rendering(balls[row], float(scales[row]), size),
+            rotations[row],
+        )
+        for row in range(len(distances))
+    )
+    return Estimate(**vars(matches[0]), matches=matches, edges=query.strokes / query.zoom + query.center)
