@@ -4,6 +4,10 @@ from . import puppet as puppet
 from . import retrieval as retrieval
 from . import samples as samples
 from .errors import DiskelError as DiskelError
+from .matching import Match as Match
+from .matching import match as match
+from .retrieval import Gallery as Gallery
+from .retrieval import distance_matrix as distance_matrix
 from .shape import Folder as Folder
 from .shape import Shape as Shape
 from .shape import read_files as read_files

@@ -20,8 +20,8 @@ Measure = Literal["both", "skeleton", "outline"]
 
 _BLOCK_ROWS = 128
 _BLOCK_PAIRS = 128 * 128
+_LEAST_BLOCK_PAIRS = 512
 _LEAST_BLOCKS = 8
-_LEAST_BLOCK_COLUMNS = 16
 
 
 class _Block(NamedTuple):
@@ -111,7 +111,8 @@ def _is_reversed(shapes: Descriptions, pairs: Integers) -> Booleans:
 def _blocks(rows: int, first_column: int, last_column: int) -> Iterator[_Block]:
     """Blocks that cover all above the diagonal: enough to keep workers busy, yet each worth sending to one."""
     height = max(1, min(rows, _BLOCK_ROWS))
-    width = max(_LEAST_BLOCK_COLUMNS, min(_BLOCK_PAIRS // height, -(-(last_column - first_column) // _LEAST_BLOCKS)))
+    share = -(-(last_column - first_column) // _LEAST_BLOCKS)
+    width = max(_LEAST_BLOCK_PAIRS // height, min(_BLOCK_PAIRS // height, share))
     for top in range(0, rows, height):
         for left in range(max(top, first_column), last_column, width):
             yield _Block(np.arange(top, min(top + height, rows)), np.arange(left, min(left + width, last_column)))

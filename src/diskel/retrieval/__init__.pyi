@@ -1,7 +1,12 @@
 from .chamfer import chamfer_distance as chamfer_distance
 from .chamfer import chamfer_matrix as chamfer_matrix
 from .chamfer_index import ChamferIndex as ChamferIndex
+from .gallery import Gallery as Gallery
 from .lipschitz import LipschitzEmbedding as LipschitzEmbedding
+from .matrix import distance_matrix as distance_matrix
+from .metrics import Scores as Scores
+from .metrics import nearest_others as nearest_others
+from .metrics import retrieval_scores as retrieval_scores
 from .references import average_distortion as average_distortion
 from .references import worst_case_distortion as worst_case_distortion
 from .search import Hit as Hit

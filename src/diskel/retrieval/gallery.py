@@ -1,0 +1,238 @@
+"""A collection of shapes to search."""
+
+import threading
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from diskel import storage
+from diskel.arrays import Array, Integers
+from diskel.errors import InputError
+from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
+from diskel.matching.stored import BULKY_ARRAYS, is_current
+from diskel.retrieval.byte_vectors import ByteVectors
+from diskel.retrieval.catalog import Catalog, Part
+from diskel.retrieval.labels import Label, check_labels
+from diskel.retrieval.neighbors import Neighborhood, find_neighborhood, rerank_nearest
+from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph
+from diskel.retrieval.search import Hit, check_count
+from diskel.shape import Shape, ShapeLike
+from diskel.shape.batches import is_one_shape, list_shapes
+
+# Held only while contents are swapped. One for all galleries, since a lock of their own would not pickle.
+_CHANGING = threading.Lock()
+
+
+class _Contents(NamedTuple):
+    """A change replaces these whole, so a search on another thread sees them before it or after."""
+
+    catalog: Catalog
+    labels: tuple[Label, ...]  # of every row
+    rows: Integers  # those that have not been removed
+    indexes: Integers  # by which users know them
+    next_index: int
+
+
+class Gallery:
+    """Shapes that are described once and searched many times.
+
+    Parameters
+    ----------
+    shapes : iterable of paths, arrays, images, polygons, Shapes or Skeletons
+        They get the indexes 0, 1, 2 and so on.
+    labels : iterable of text or numbers, optional
+    n_jobs : int
+        The number of workers; -1 for all cores.
+
+    Examples
+    --------
+    >>> gallery = Gallery([[(0, 0), (9, 0), (0, 9)], [(0, 0), (90, 0), (90, 9), (0, 9)]], ["wedge", "bar"])
+    >>> [hit.label for hit in gallery.search([(0, 0), (5, 0), (5, 40), (0, 40)])]
+    ['bar', 'wedge']
+    """
+
+    def __init__(
+        self, shapes: Iterable[ShapeLike] = (), labels: Iterable[Any] | None = None, *, n_jobs: int | None = -1
+    ) -> None:
+        self._contents = _Contents(Catalog(()), (), np.arange(0), np.arange(0), 0)
+        self._neighborhood: Neighborhood | None = None
+        self.add(list_shapes(shapes), labels, n_jobs=n_jobs)
+
+    def __len__(self) -> int:
+        return len(self._contents.rows)
+
+    def __repr__(self) -> str:
+        return f"<Gallery of {len(self)} shapes>"
+
+    @property
+    def indexes(self) -> list[int]:
+        """The index of each shape. One that was removed leaves a gap, and its index is never used again."""
+        return self._contents.indexes.tolist()
+
+    @property
+    def labels(self) -> list[Label]:
+        """The label of each shape, in the order of `indexes`."""
+        contents = self._contents
+        return [contents.labels[row] for row in contents.rows]
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each shape, in the order of `indexes`."""
+        contents = self._contents
+        names = [name for part in contents.catalog.parts for name in part.shapes.names]
+        return [names[row] for row in contents.rows]
+
+    def shape(self, index: int) -> Shape:
+        """The stored outline of one shape, which is a little simpler than the one that was given."""
+        contents = self._contents
+        shapes, place = contents.catalog.locate(contents.rows[_places(contents, [index])[0]])
+        return shapes.shape(place)
+
+    def add(self, shapes: ShapeLike | Iterable[ShapeLike], labels: Any = None, *, n_jobs: int | None = -1) -> list[int]:
+        """Add shapes with their labels, or one with its label, and give their indexes. An error adds none."""
+        given: Any = shapes
+        if is_one_shape(given):
+            given, labels = [given], labels if isinstance(labels, list | tuple) else [labels]
+        given = [*given]
+        labels = check_labels(labels, len(given))
+        return self._append(Part.embedding(store_all(given, n_jobs)), labels)
+
+    def remove(self, indexes: int | Iterable[int]) -> None:
+        """Remove one shape or several. The others keep their indexes. An error removes none."""
+        wanted = [*indexes] if isinstance(indexes, Iterable) else [indexes]
+        with _CHANGING:
+            old = self._contents
+            places = _places(old, wanted)
+            self._contents = old._replace(rows=np.delete(old.rows, places), indexes=np.delete(old.indexes, places))
+
+    def search(
+        self,
+        query: ShapeLike,
+        k: int = 10,
+        *,
+        rerank: bool = False,
+        prior: Prior | None = None,
+        mirror: bool = True,
+        measure: Measure = "both",
+        candidates: int | None = None,
+        n_jobs: int | None = -1,
+    ) -> list[Hit]:
+        """The `k` shapes nearest to the query, or all if there are fewer; nearest first.
+
+        Parameters
+        ----------
+        query : path, array, image, polygon, Shape or Skeleton
+        k : int
+        rerank : bool
+            Prefer shapes that have neighbours in common with the query. The first such search finds the neighbours
+            of every shape; they are kept, brought up to date after a change, and saved.
+        prior, mirror, measure
+            As in `match`. Without `rerank`, a hit's distance is that of `match`.
+        candidates : int, optional
+            How many shapes to match in full, after a quick scan has ranked them all. By default 2,000 or one in
+            forty, whichever is more. ``len(gallery)`` makes the search exhaustive.
+        n_jobs : int
+        """
+        return self._search(describe(query), k, Comparison(measure, mirror, prior), rerank, candidates, n_jobs)[0]
+
+    def search_all(
+        self,
+        queries: Iterable[ShapeLike],
+        k: int = 10,
+        *,
+        rerank: bool = False,
+        prior: Prior | None = None,
+        mirror: bool = True,
+        measure: Measure = "both",
+        candidates: int | None = None,
+        n_jobs: int | None = -1,
+    ) -> list[list[Hit]]:
+        """`search` for each query."""
+        comparison = Comparison(measure, mirror, prior)
+        return self._search(describe_all(queries, n_jobs), k, comparison, rerank, candidates, n_jobs)
+
+    def save(self, path: storage.FilePath) -> None:
+        """Write the gallery to one file. Nothing of a removed shape is in it."""
+        storage.save(path, "gallery", *self._to_stored())
+
+    @classmethod
+    def load(cls, path: storage.FilePath) -> Self:
+        """Open a saved gallery. A large one stays on disk, and is read as searches need it."""
+        return cls._from_stored(storage.load(path, "gallery", mapped=(*BULKY_ARRAYS, "vector_codes")))
+
+    def _append(self, part: Part, labels: tuple[Label, ...]) -> list[int]:
+        added = np.arange(len(labels))
+        with _CHANGING:
+            old = self._contents
+            self._contents = _Contents(
+                old.catalog.extended(part),
+                old.labels + labels,
+                np.append(old.rows, len(old.labels) + added),
+                np.append(old.indexes, old.next_index + added),
+                old.next_index + len(added),
+            )
+        return (old.next_index + added).tolist()
+
+    def _search(
+        self,
+        queries: Descriptions,
+        k: int,
+        comparison: Comparison,
+        rerank: bool,
+        candidates: int | None,
+        n_jobs: int | None,
+    ) -> list[list[Hit]]:
+        check_count("k", k)
+        contents = self._contents
+        catalog, rows = contents.catalog, contents.rows
+        rerank = rerank and len(rows) > 1
+        found = catalog.nearest(queries, rows, max(k, NEIGHBORS * rerank), comparison, candidates, n_jobs)
+        if rerank and found:
+            known = self._neighborhood = find_neighborhood(catalog, rows, comparison, self._neighborhood, n_jobs)
+            found = rerank_nearest(catalog, known, queries, found, k)
+        return [[_hit(contents, place, distance) for place, distance in zip(*one, strict=True)] for one in found]
+
+    def _to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        contents, known = self._contents, self._neighborhood
+        shapes, vectors = contents.catalog.take(contents.rows)
+        values = {"labels": [contents.labels[row] for row in contents.rows], "next_index": contents.next_index}
+        arrays = {"indexes": contents.indexes, "vector_codes": vectors.codes, "vector_scales": vectors.scales}
+        if known is not None and known.comparison.prior is None and len(contents.rows) > 1:
+            graph = find_neighborhood(contents.catalog, contents.rows, known.comparison, known, -1).graph
+            values["neighbors"] = {"measure": known.comparison.measure, "mirror": bool(known.comparison.mirror)}
+            arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
+        return values, shapes.to_arrays() | arrays
+
+    @classmethod
+    def _from_stored(cls, stored: storage.Stored) -> Self:
+        values, arrays = stored.values, stored.arrays
+        gallery, shapes = cls(), StoredShapes.from_arrays(arrays)
+        rows = np.arange(shapes.size)
+        if not is_current(arrays):
+            part = Part.embedding(shapes)
+        else:
+            part = Part(shapes, ByteVectors(arrays["vector_codes"], arrays["vector_scales"]))
+            if "neighbors" in values:
+                graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
+                gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), rows, graph)
+        labels = tuple(values["labels"])
+        gallery._contents = _Contents(Catalog((part,)), labels, rows, arrays["indexes"], values["next_index"])
+        return gallery
+
+
+def _places(contents: _Contents, indexes: list[int]) -> Integers:
+    """Where some indexes are among those of the gallery."""
+    for index in indexes:
+        if not isinstance(index, Integral) or isinstance(index, bool):
+            raise InputError(f"an index is a whole number, such as a hit's .index, not {index!r}")
+    if len(absent := np.setdiff1d(indexes, contents.indexes)):
+        raise InputError(f"the gallery has no shape with index {absent[0]}")
+    return np.searchsorted(contents.indexes, indexes)
+
+
+def _hit(contents: _Contents, place: int, distance: float) -> Hit:
+    row = contents.rows[place]
+    shapes, own = contents.catalog.locate(row)
+    return Hit(int(contents.indexes[place]), shapes.names[own], contents.labels[row], float(distance))

@@ -1,0 +1,26 @@
+"""The labels that users give to shapes."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from diskel.errors import InputError
+
+Label = str | int | float | None
+
+
+def check_labels(labels: Iterable[Any] | None, count: int) -> tuple[Label, ...]:
+    """One label for each of `count` shapes, each of a kind that a saved file gives back unchanged."""
+    if labels is None:
+        return (None,) * count
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise InputError(f"labels must be a list with one for each shape, not {labels!r}")
+    plain = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
+    if len(plain) != count:
+        raise InputError(f"there are {count} shapes but {len(plain)} labels")
+    for index, label in enumerate(plain):
+        if not isinstance(label, Label) or (isinstance(label, float) and not math.isfinite(label)):
+            raise InputError(f"label {index} is {label!r}, but a label is text, a finite number or None")
+    return plain

@@ -1,0 +1,55 @@
+"""The distances between all the shapes of a set, or of two sets."""
+
+from collections.abc import Iterable
+
+from diskel.arrays import Floats
+from diskel.matching import Comparison, Measure, Prior, describe_all
+from diskel.retrieval.reranking import NeighborGraph, shorten
+from diskel.shape import ShapeLike
+
+
+def distance_matrix(
+    shapes: Iterable[ShapeLike],
+    others: Iterable[ShapeLike] | None = None,
+    *,
+    rerank: bool = False,
+    prior: Prior | None = None,
+    mirror: bool = True,
+    measure: Measure = "both",
+    n_jobs: int | None = -1,
+) -> Floats:
+    """The distance from each of n shapes to each of m others or, without those, to each of the n.
+
+    Parameters
+    ----------
+    shapes, others : iterables of paths, arrays, images, polygons, Shapes or Skeletons
+    rerank : bool
+        Shorten the distances between shapes that have neighbours in common among the columns. Without it, each
+        entry is ``match(a, b).distance``.
+    prior, mirror, measure
+        As in `match`.
+    n_jobs : int
+        The number of workers; -1 for all cores. The result does not depend on it.
+
+    Examples
+    --------
+    >>> bars = [[(0, 0), (length, 0), (length, 10), (0, 10)] for length in (20, 80, 90)]
+    >>> distance_matrix(bars).argsort()
+    array([[0, 1, 2],
+           [1, 2, 0],
+           [2, 1, 0]])
+    """
+    comparison = Comparison(measure, mirror, prior)
+    rows = describe_all(shapes, n_jobs)
+    columns = None if others is None else describe_all(others, n_jobs)
+    distances = comparison.matrix(rows, columns, n_jobs)
+    if not rerank or distances.shape[1] < 2:
+        return distances
+    if columns is None:
+        overlaps = NeighborGraph.from_matrix(distances, square=True).overlaps()
+        overlaps = overlaps.maximum(overlaps.T).tocoo()  # rounding must not break the symmetry
+    else:
+        graph = NeighborGraph.from_matrix(comparison.matrix(columns, n_jobs=n_jobs), square=True)
+        overlaps = graph.overlaps(NeighborGraph.from_matrix(distances, square=False)).tocoo()
+    distances[overlaps.coords] = shorten(distances[overlaps.coords], overlaps.data)
+    return distances

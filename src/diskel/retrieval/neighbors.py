@@ -1,0 +1,85 @@
+"""A catalogue's neighbour graph: finding it, keeping it true as rows come and go, and re-ranking by it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from diskel.arrays import Booleans, Integers
+from diskel.matching import Comparison, Descriptions
+from diskel.retrieval.catalog import EXACT_UP_TO, Catalog, Nearest
+from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph, shorten
+from diskel.retrieval.search import smallest
+
+_CANDIDATES = 256  # far fewer than a query gets: there are as many searches as shapes, and walks forgive a miss
+_SEARCHED_AT_ONCE = 4096
+
+
+class Neighborhood(NamedTuple):
+    """The graph of some rows under one comparison. Its indexes are places among those rows."""
+
+    comparison: Comparison
+    rows: Integers
+    graph: NeighborGraph
+
+
+def find_neighborhood(
+    catalog: Catalog, rows: Integers, comparison: Comparison, known: Neighborhood | None, n_jobs: int | None
+) -> Neighborhood:
+    """The graph of the rows, keeping whatever still holds of a known one."""
+    if known is not None and known.comparison == comparison and np.array_equal(known.rows, rows):
+        return known
+    count = min(NEIGHBORS, len(rows) - 1)
+    graph = NeighborGraph(np.zeros((len(rows), count), np.int32), np.zeros((len(rows), count), np.float32))
+    new = stale = np.ones(len(rows), bool)
+    if known is not None and known.comparison == comparison and known.graph.indexes.shape[1] == count:
+        new, stale = _carry_over(known, rows, graph)
+    if len(rows) <= EXACT_UP_TO and stale.mean() > 0.5:
+        graph = NeighborGraph.from_matrix(comparison.matrix(catalog.descriptions(rows), n_jobs=n_jobs), square=True)
+        return Neighborhood(comparison, rows, graph)
+
+    candidates = len(rows) if len(rows) <= EXACT_UP_TO else _CANDIDATES
+    for batch in np.array_split(np.flatnonzero(stale), 1 + stale.sum() // _SEARCHED_AT_ONCE):
+        found = catalog.nearest(catalog.descriptions(rows[batch]), rows, candidates, comparison, candidates, n_jobs)
+        for item, (places, distances) in zip(batch, found, strict=True):
+            others = np.flatnonzero(places != item)[:count]
+            graph.indexes[item], graph.distances[item] = places[others], distances[others]
+            if new[item]:
+                closer = ~stale[places] & (distances < graph.distances[places, -1])
+                graph.indexes[places[closer], -1], graph.distances[places[closer], -1] = item, distances[closer]
+                _sort_again(graph, places[closer])
+    return Neighborhood(comparison, rows, graph)
+
+
+def _carry_over(known: Neighborhood, rows: Integers, graph: NeighborGraph) -> tuple[Booleans, Booleans]:
+    """Copy the lists that have lost no neighbour. Gives which rows are new, and which have no list."""
+    kept, places = np.isin(known.rows, rows), np.searchsorted(rows, known.rows)
+    whole = kept & kept[known.graph.indexes].all(axis=1)
+    graph.indexes[places[whole]] = places[known.graph.indexes[whole]]
+    graph.distances[places[whole]] = known.graph.distances[whole]
+    return ~np.isin(rows, known.rows), ~np.isin(rows, known.rows[whole])
+
+
+def _sort_again(graph: NeighborGraph, items: Integers) -> None:
+    order = graph.distances[items].argsort(axis=1, kind="stable")
+    for array in (graph.indexes, graph.distances):
+        array[items] = np.take_along_axis(array[items], order, axis=1)
+
+
+def rerank_nearest(
+    catalog: Catalog, known: Neighborhood, queries: Descriptions, found: list[Nearest], k: int
+) -> list[Nearest]:
+    """The `k` nearest by re-ranked distance, given at least `k` and `NEIGHBORS` by plain distance.
+
+    Re-ranking shortens only the distances to shapes whose walks meet the query's, so no others can come in.
+    """
+    places, distances = (np.array(lists)[:, :NEIGHBORS] for lists in zip(*found, strict=True))
+    overlaps = known.graph.overlaps(NeighborGraph(places, distances.astype(np.float32)))
+    reranked = []
+    for i, nearest in enumerate(found):
+        met = overlaps[i : i + 1]
+        pool = np.union1d(nearest.places, met.indices)
+        plain = catalog.distances(queries.take(np.array([i])), known.rows[pool], known.comparison, n_jobs=1)
+        shortened = shorten(plain, met[:, pool].toarray()[0])
+        best = smallest(shortened, k)
+        reranked.append(Nearest(pool[best], shortened[best]))
+    return reranked
