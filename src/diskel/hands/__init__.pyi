@@ -1,8 +1,16 @@
 from .database import HandDatabase as HandDatabase
+from .database import cache_path as cache_path
+from .evaluation import LabelledPhoto as LabelledPhoto
+from .evaluation import Outcome as Outcome
+from .evaluation import evaluate as evaluate
+from .evaluation import labelled_photos as labelled_photos
+from .evaluation import orientation_of as orientation_of
+from .evaluation import summarize as summarize
 from .model import ANGLE_LIMITS as ANGLE_LIMITS
 from .model import ANGLE_NAMES as ANGLE_NAMES
 from .model import JOINT_NAMES as JOINT_NAMES
 from .model import joint_positions as joint_positions
+from .photos import read_photo as read_photo
 from .poses import Estimate as Estimate
 from .poses import Match as Match
 from .rendering import SKIN_TONES as SKIN_TONES

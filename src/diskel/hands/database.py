@@ -3,7 +3,7 @@
 import hashlib
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,14 +25,13 @@ from diskel.hands.model import checked_angles
 from diskel.hands.photos import PhotoLike, checked_box, hand_mask, read_photo
 from diskel.hands.poses import SIDES, Estimate, estimate_from
 from diskel.hands.query import Query
-from diskel.hands.shapes import HAND_SHAPES, resolve_name
+from diskel.hands.shapes import HAND_SHAPES, Among, resolve_names
 from diskel.hands.variation import VariableHands
 from diskel.retrieval.chamfer_index import MAPPED_ARRAYS, ChamferIndex
 from diskel.retrieval.search import check_count, smallest
 from diskel.shape.limits import check_limit
 
 Hand = Literal["auto", "right", "left"]
-Among = Iterable[str | int]
 
 MAX_POSES = 5_000_000
 MAX_VIEWS = 100_000
@@ -104,7 +103,7 @@ class HandDatabase:
         n_jobs : int
         """
         if not isinstance(shapes, Mapping):
-            shapes = {name: HAND_SHAPES[name] for name in _resolved(shapes, HAND_SHAPES)}
+            shapes = {name: HAND_SHAPES[name] for name in resolve_names(shapes, HAND_SHAPES)}
         checked = {
             str(name): tuple(checked_angles(angles, f"shape {name}").tolist()) for name, angles in shapes.items()
         }
@@ -191,7 +190,7 @@ class HandDatabase:
         check_count("k", k)
         check_limit(k, MAX_MATCHES, "matches")
         names = [*self.shapes]
-        shapes = np.isin(names, names if among is None else _resolved(among, self.shapes))
+        shapes = np.isin(names, names if among is None else resolve_names(among, self.shapes))
         allowed = np.outer([hand in ("auto", side) for side in SIDES], shapes)
         image = read_photo(photo)
         query = Query.find(image, hand_mask(image, mask), checked_box(box, image.size))
@@ -245,13 +244,3 @@ def cache_path() -> Path:
     folder = os.environ.get("DISKEL_CACHE") or platformdirs.user_cache_dir("diskel")
     digest = hashlib.sha256(repr((_REVISION, dict(HAND_SHAPES))).encode()).hexdigest()
     return Path(folder).expanduser() / f"hands-{digest[:12]}.diskel"
-
-
-def _resolved(among: Among, known: Mapping[str, object]) -> list[str]:
-    """Shapes by their own names. A string is one name if there is such a shape, and otherwise one name a letter."""
-    if not isinstance(among, Iterable) or (isinstance(among, str) and among in known):
-        among = [among]
-    names = [resolve_name(name, known) for name in among]
-    if not names:
-        raise InputError("give at least one hand shape")
-    return names

@@ -1,9 +1,11 @@
 """The hand shapes of American Sign Language's digits and letters, as joint angles."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from types import MappingProxyType
 
 from diskel.errors import InputError
+
+Among = Iterable[str | int]
 
 # Thumb to little finger; for each, the degrees of spread and of bend at its base, middle and end joints.
 _ANGLES = {
@@ -45,10 +47,31 @@ ALIASES: Mapping[str, str] = MappingProxyType(
 )
 
 
-def resolve_name(name: str | int, known: Collection[str]) -> str:
-    """The one of the `known` shapes that a name or an alias stands for, in either letter case."""
+def own_name(name: str | int, known: Collection[str]) -> str | None:
+    """The one of the `known` shapes that a name or an alias stands for, in either letter case, if there is one."""
     text = str(name)
-    for spelling in (text, text.lower(), ALIASES.get(text.lower())):
-        if spelling is not None and spelling in known:
-            return spelling
-    raise InputError(f"unknown hand shape {text!r}; the shapes are {' '.join(known)}")
+    return next((each for each in (text, text.lower(), ALIASES.get(text.lower())) if each in known), None)
+
+
+def resolve_name(name: str | int, known: Collection[str]) -> str:
+    """As `own_name`, but an unknown name is an error."""
+    shape = own_name(name, known)
+    if shape is None:
+        raise InputError(f"unknown hand shape {str(name)!r}; the shapes are {' '.join(known)}")
+    return shape
+
+
+def resolve_names(among: Among, known: Collection[str]) -> list[str]:
+    """The shapes that some names stand for. A string may list digits or letters in order, as ``"0123"`` does."""
+    is_one_name = not isinstance(among, Iterable) or (
+        isinstance(among, str) and (own_name(among, known) or not _is_list_of_letters(among, known))
+    )
+    names = [among] if is_one_name else [*among]
+    if not names:
+        raise InputError("give at least one hand shape")
+    return [resolve_name(name, known) for name in names]
+
+
+def _is_list_of_letters(text: str, known: Collection[str]) -> bool:
+    """Whether letters are all shapes, and in order. A word such as "peace" is an unknown name, not five shapes."""
+    return all(own_name(letter, known) for letter in text) and [*text] == sorted(text)
