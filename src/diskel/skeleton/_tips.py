@@ -6,7 +6,7 @@ from diskel.arrays import Floats, Integers
 from diskel.compiled import kernel
 
 # A tip is the middle of the stretch within this many cells of the extreme, so that a blunt end has a steady tip.
-_PLATEAU = 2.0
+_PLATEAU = 3.2
 
 
 @kernel

@@ -20,6 +20,7 @@ _UPHILL_X, _UPHILL_Y, _SKEW = range(3)
 _SIDE_STEP, _SIDE_STEPS = 0.5, 4  # how far sideways a branch is sought after each step of one cell
 _DRIFT = 2  # side steps taken toward a branch that is out of reach
 _STEPS_TO_TRUST = 3
+_LEAST_PROGRESS = 0.5  # cells inward for each step; a branch that gains less is only swaying from side to side
 _AT_CENTER = 2.5
 _CLEARANCE = 2  # cells from the outline within which the skew is too rough to end a branch
 
@@ -97,7 +98,8 @@ def trace(
         if lost > patience:
             break
         ahead = OUTSIDE if math.isnan(next_x) else grid.nodes[round(next_y), round(next_x)]
-        if reach[ahead] < reach[visited[max(count - _STEPS_TO_TRUST, 0)]]:
+        steps = min(count, _STEPS_TO_TRUST)
+        if reach[ahead] < reach[visited[count - steps]] - _LEAST_PROGRESS * (steps - 1):
             x, y, node = next_x, next_y, ahead
         else:
             node = _highest_inward_neighbour(grid, values, reach, node)

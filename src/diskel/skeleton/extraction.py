@@ -19,7 +19,7 @@ from diskel.skeleton.structure import Branch, Kind, Skeleton
 
 DEFAULT_PRUNE = 0.05
 
-_REACH_SMOOTHING = 2.0
+_REACH_SMOOTHING = 3.0
 _PATIENCE = 12  # cells
 
 

@@ -14,6 +14,7 @@ from diskel.skeleton.outline import MARGIN, Outline
 _DIFFUSIONS = 5
 _CAP_FROM = 0.5
 _LEAST_SOURCE = 1e-200  # keeps the far end of a long hairline above zero
+_LEVEL_WITHIN, _LEAST_RIDGE = 1e-3, 20  # a share of the height, and a count of nodes
 
 # A dumbbell has a second peak nearly as high as its first, with a low pass between them.
 _LOBE_HEIGHT = 0.65
@@ -34,7 +35,8 @@ class Field:
         beside = self.grid.neighbours[self.peaks]
         drop = self.values[self.peaks, None] - np.where(beside == OUTSIDE, 0, self.values[beside])
         before, after = drop[:, [LEFT, UP]], drop[:, [RIGHT, DOWN]]
-        return self.grid.points[self.peaks] + (before - after) / (2 * (before + after) + _LEAST_SOURCE)
+        shift = (before - after) / (2 * np.abs(before + after) + _LEAST_SOURCE)
+        return self.grid.points[self.peaks] + shift.clip(-0.5, 0.5)
 
 
 def diffuse(outline: Outline) -> Field:
@@ -57,8 +59,16 @@ def diffuse(outline: Outline) -> Field:
     # With a source under the caps alone, the field is harmonic in the limbs, so it has no peaks there.
     values = _LEAST_SOURCE + np.sum([cap / cap.sum() for cap in caps], axis=0)
     solve_in_place(factor, values)
-    peaks = np.array([np.argmax(values * (cap > 0)) for cap in caps])
+    peaks = np.array([_summit(grid.points, values * (cap > 0)) for cap in caps])
     return Field(grid, values, peaks, int(peaks[0] if second == OUTSIDE else neck))
+
+
+def _summit(points: Integers, values: Floats) -> int:
+    """The highest node or, on the level ridge of a long bar, the middle one."""
+    level = np.flatnonzero(values >= (1 - _LEVEL_WITHIN) * values.max())
+    if len(level) < _LEAST_RIDGE:
+        return int(values.argmax())
+    return int(level[np.hypot(*(points[level] - points[level].mean(axis=0)).T).argmin()])
 
 
 @kernel
