@@ -22,7 +22,7 @@ ROW_HEIGHT = 1.2  # of a cell's width, to leave room for a caption
 MOST_SHAPES = 400
 
 _CELL_INCHES = 1.9
-_CAPTION_LETTERS = 24
+_CAPTION_LETTERS = 20
 
 
 def draw_sheet(
