@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -96,8 +97,12 @@ class Table:
 
     def numbers(self, column: str | int, allow_empty: bool = False) -> Floats:
         """A column of finite numbers. With `allow_empty`, a cell that is empty or says ``NA`` gives NaN."""
+        cells = self.text(column)
+        if not self._has_commas:  # Then a dot is a decimal mark, and most columns need no closer look.
+            with suppress(ValueError):
+                return np.asarray_chkfinite(cells, float)
         values = np.empty(len(self))
-        for row, cell in enumerate(self.text(column)):
+        for row, cell in enumerate(cells):
             try:
                 values[row] = self._number(cell, allow_empty)
             except ValueError as error:
@@ -140,6 +145,10 @@ class Table:
         if not math.isfinite(value):
             raise ValueError(f"{cell!r} is not a finite number")
         return value
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        return any("," in cell for row in self.rows for cell in row)
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
