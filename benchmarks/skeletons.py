@@ -1,6 +1,7 @@
 """How stable, complete and fast the skeleton is: ``python -m benchmarks.skeletons DATA``."""
 
 import csv
+import math
 import sys
 import tempfile
 import time
@@ -85,10 +86,12 @@ def hands_with_five_fingertips(hands: Path) -> dict[str, bool]:
     results = {}
     for row in rows:
         shape = diskel.read_shape(hands / "massey" / row["file"])
-        wanted = np.array([[row[f"{finger}4_x"], row[f"{finger}4_y"]] for finger in FINGERS], float)
-        depth = shapely.distance(shape.polygon.exterior, shapely.points(wanted)).max()
-        if depth > TOLERANCE * np.sqrt(shape.polygon.area):
-            print(f"{shape.name} is filed as a 5, but is left out: a fingertip lies over the palm")
+        knuckles, wanted = (
+            np.array([[row[f"{finger}{joint}_x"], row[f"{finger}{joint}_y"]] for finger in FINGERS], float)
+            for joint in (1, 4)
+        )
+        if math.dist(wanted[0], knuckles[4]) < math.dist(knuckles[1], knuckles[4]):
+            print(f"{shape.name} is filed as a 5, but is left out: its thumb is folded over the palm")
         else:
             results[shape.name] = count_found(wanted, diskel_tips(shape), shape.polygon.area) == 5
     return results
