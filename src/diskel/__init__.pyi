@@ -1,11 +1,15 @@
 from . import hands as hands
 from . import plot as plot
+from . import priors as priors
 from . import puppet as puppet
+from . import report as report
 from . import retrieval as retrieval
 from . import samples as samples
 from .errors import DiskelError as DiskelError
 from .matching import Match as Match
 from .matching import match as match
+from .priors import ArticulationPrior as ArticulationPrior
+from .priors import Gaussian as Gaussian
 from .retrieval import Gallery as Gallery
 from .retrieval import distance_matrix as distance_matrix
 from .shape import Folder as Folder

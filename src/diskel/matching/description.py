@@ -17,7 +17,7 @@ from diskel.shape.batches import map_shapes
 from diskel.skeleton import skeletonize
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
-DESCRIPTION_VERSION = 1
+DESCRIPTION_VERSION = 2
 
 _LEAST_VARIETY = 0.2
 
@@ -50,7 +50,7 @@ class Descriptions(NamedTuple):
     @staticmethod
     def join(parts: Sequence["Descriptions"]) -> "Descriptions":
         """All the shapes of the parts, in order."""
-        codes, varieties, ranks, branches, starts = zip(_NONE, *parts, strict=True)
+        codes, varieties, ranks, branches, starts = zip(*(parts or [_NONE]), strict=True)
         return Descriptions._make([*map(np.concatenate, (codes, varieties, ranks, branches)), join_runs(starts)])
 
 

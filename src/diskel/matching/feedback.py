@@ -16,12 +16,14 @@ class Poses(NamedTuple):
 
     coordinates: Floats  # (p, frames, 2, 2): the section in every frame, as it is and mirrored
     frames: Integers  # (p,): the frame in which the prior measures this section, or UNKNOWN
+    sides: Integers  # (p,): 1 if the prior measures it mirrored
     metrics: Floats  # (p, 2, 2): M such that x' M x is the squared Mahalanobis length of x, over theta squared
 
     @staticmethod
     def unknown(count: int) -> "Poses":
         """Poses about which nothing is known."""
-        return Poses(np.zeros((count, 0, 2, 2)), np.full(count, UNKNOWN), np.zeros((count, 2, 2)))
+        frames, sides = np.full(count, UNKNOWN), np.zeros(count, np.int64)
+        return Poses(np.zeros((count, 0, 2, 2)), frames, sides, np.zeros((count, 2, 2)))
 
 
 @runtime_checkable
@@ -45,11 +47,9 @@ def pose_similarity(first: Poses, i: int, second: Poses, j: int, mirrored: int) 
 
 @kernel
 def _square(own: Poses, i: int, other: Poses, j: int, mirrored: int) -> float:
-    frame, total = own.frames[i], 0.0
-    if frame != UNKNOWN:
-        for row in range(2):
-            for column in range(2):
-                down = own.coordinates[i, frame, 0, row] - other.coordinates[j, frame, mirrored, row]
-                across = own.coordinates[i, frame, 0, column] - other.coordinates[j, frame, mirrored, column]
-                total += down * own.metrics[i, row, column] * across
-    return total
+    frame, side = own.frames[i], own.sides[i]
+    if frame == UNKNOWN:
+        return 0.0
+    a = own.coordinates[i, frame, side, 0] - other.coordinates[j, frame, side ^ mirrored, 0]
+    b = own.coordinates[i, frame, side, 1] - other.coordinates[j, frame, side ^ mirrored, 1]
+    return a * a * own.metrics[i, 0, 0] + 2 * a * b * own.metrics[i, 0, 1] + b * b * own.metrics[i, 1, 1]

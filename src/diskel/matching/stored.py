@@ -93,7 +93,12 @@ def is_current(arrays: Mapping[str, Array]) -> bool:
 def store(shape: ShapeLike) -> StoredShapes:
     """Describe one shape, and keep its outline."""
     skeleton = skeletonize(shape)
-    polygon = skeleton.shape.polygon
+    return store_described(skeleton.shape, describe(skeleton))
+
+
+def store_described(shape: Shape, description: Descriptions) -> StoredShapes:
+    """Keep the outline of one shape with its description."""
+    polygon = shape.polygon
     corner, far_corner = np.reshape(polygon.bounds, (2, 2))
     step = (far_corner - corner).max() / (_RING_END - 5)
     corner -= 2 * step
@@ -102,7 +107,7 @@ def store(shape: ShapeLike) -> StoredShapes:
     rings = [np.rint((shapely.get_coordinates(ring)[:-1] - corner) / step) for ring in _simple_rings(polygon)]
     vertices = np.vstack([rows for ring in rings for rows in (ring, (_RING_END, _RING_END))]).astype(np.uint16)
     starts, frames = np.array([0, len(vertices)]), np.array([[*corner, step]])
-    return StoredShapes(describe(skeleton), [skeleton.shape.name], vertices, starts, frames)
+    return StoredShapes(description, [shape.name], vertices, starts, frames)
 
 
 def store_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> StoredShapes:

@@ -1,0 +1,5 @@
+"""Articulation priors: which poses a kind of thing can strike."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

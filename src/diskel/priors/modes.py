@@ -1,0 +1,82 @@
+"""Splitting poses into clusters with a real gap between them, and telling strays from the rest."""
+
+import numpy as np
+from scipy.special import betainc
+
+from diskel.arrays import Booleans, Floats, Integers
+from diskel.priors.gaussian import Gaussian
+
+_DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24) * np.pi / 24])
+_LEAST_MEMBERS = 4
+_LEAST_SHARE = 0.08
+_SHARE_IN_GAP = 0.02  # a gap may hold this many of the points
+_NARROWEST_GAP = 0.15  # of the range
+_GAP_OVER_NOISE = 4.0
+_CHANCE_OF_GAP = 2e-4  # at any one place and direction, were the points spread evenly
+_CHANCE_OF_STRAY = 1e-5
+_NEAREST_STRAY = 6.0
+_CORE_SHARE = 0.75
+
+
+def split_at_gaps(points: Floats, examples: Integers, noise: Floats) -> list[Integers]:
+    """The indexes of each cluster of (n, 2) points, the largest first. Points of one of the `examples` count once.
+
+    A long arc is one cluster, though several Gaussians would fit it better: only an empty stretch divides.
+    """
+    least = max(_LEAST_MEMBERS, round(_LEAST_SHARE * len(points)))
+    pending, clusters = [np.arange(len(points))], []
+    while pending:
+        members = pending.pop()
+        beyond = _beyond_gap(points[members], len(np.unique(examples[members])), noise, least)
+        if beyond.any():
+            pending += [members[beyond], members[~beyond]]
+        else:
+            clusters.append(members)
+    return sorted(clusters, key=len, reverse=True)
+
+
+def core(points: Floats, noise: Floats) -> Booleans:
+    """The most compact three quarters of the points, found by concentration steps from their median."""
+    middle = np.median(points, axis=0)
+    spread = Gaussian(middle, noise + np.diag(np.median((points - middle) ** 2, axis=0)))
+    count = max(int(np.ceil(_CORE_SHARE * len(points))), min(len(points), _LEAST_MEMBERS + 1))
+    for _ in range(2):
+        spread = Gaussian.fit(points[np.argsort(spread.mahalanobis(points))[:count]], noise)
+    distances = spread.mahalanobis(points)
+    return distances <= np.sort(distances)[count - 1]
+
+
+def regular(points: Floats, noise: Floats) -> Booleans:
+    """The points that are not strays: the core, and all that it can take in step by step."""
+    members = core(points, noise)
+    while not members.all():
+        near = Gaussian.fit(points[members], noise).mahalanobis(points) < stray_distance(int(members.sum()))
+        if not (near & ~members).any():
+            break
+        members |= near
+    return members
+
+
+def stray_distance(count: int) -> float:
+    """The Mahalanobis distance past which a point cannot be one more of `count`, by Hotelling's law."""
+    freedom = max(count - 2, 1)
+    return max(_NEAREST_STRAY, np.sqrt((count + 1) * (_CHANCE_OF_STRAY ** (-2 / freedom) - 1)))
+
+
+def _beyond_gap(points: Floats, examples: int, noise: Floats, least: int) -> Booleans:
+    count, held = len(points), int(_SHARE_IN_GAP * len(points))
+    if count <= 2 * least + held - 1 or examples < 2 * _LEAST_MEMBERS:
+        return np.zeros(count, bool)
+    directions = _DIRECTIONS @ Gaussian.fit(points[core(points, noise)], noise).whitening
+    heights = points @ directions.T
+    ranked = np.sort(heights, axis=0)
+    lows, highs = ranked[least - 1 : count - least - held], ranked[least + held : count - least + 1]
+    margin = least // 4  # strays must not stretch the range
+    shares = (highs - lows) / (ranked[-1 - margin] - ranked[margin] + 1e-12)
+    shares *= (highs - lows) ** 2 > _GAP_OVER_NOISE**2 * ((directions @ noise) * directions).sum(axis=1)
+    place, direction = np.unravel_index(shares.argmax(), shares.shape)
+    # Among evenly spread points, a run of spacings follows a beta law.
+    inner, spanned = (count - 2 * margin) * examples / count - 1, 1 + held * examples / count
+    chance = betainc(inner - spanned, spanned, 1 - shares[place, direction])
+    is_gap = shares[place, direction] > _NARROWEST_GAP and chance < _CHANCE_OF_GAP
+    return is_gap & (heights[:, direction] > (lows + highs)[place, direction] / 2)
