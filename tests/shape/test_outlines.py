@@ -82,6 +82,7 @@ def test_bad_outlines(source, message):
     [
         (np.zeros((1_000_001, 2)), "outline points"),
         (SQUARE * 1e200, "coordinates"),
+        (SQUARE * 1e-100, "scale it up"),
         (np.random.default_rng(0).random((5000, 2)), "are its points in order"),
         (np.random.default_rng(0).random((200_000, 2)), "limit"),
     ],

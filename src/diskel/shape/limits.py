@@ -11,6 +11,7 @@ MAX_OUTLINE_POINTS = 1_000_000
 MAX_CROSSINGS = 10_000
 MAX_CLOSE_EDGES = 200_000_000  # pairs of an outline's edges whose boxes overlap
 MAX_COORDINATE = 1e15
+MIN_EXTENT = 1e-15
 MAX_FOLDER_DEPTH = 32
 
 

@@ -6,7 +6,14 @@ import shapely
 from diskel.arrays import Array, Floats
 from diskel.errors import InputError, LimitError
 from diskel.shape.entries import NoShapeError
-from diskel.shape.limits import MAX_CLOSE_EDGES, MAX_COORDINATE, MAX_CROSSINGS, MAX_OUTLINE_POINTS, check_limit
+from diskel.shape.limits import (
+    MAX_CLOSE_EDGES,
+    MAX_COORDINATE,
+    MAX_CROSSINGS,
+    MAX_OUTLINE_POINTS,
+    MIN_EXTENT,
+    check_limit,
+)
 from diskel.shape.pieces import join_pieces, polygons_in
 
 # Area over squared perimeter. Below this, the area is rounding error along a line.
@@ -46,6 +53,8 @@ def _check_points(points: Array) -> None:
         raise InputError("the outline has coordinates that are NaN or infinite")
     if float(np.abs(points).max(initial=0)) > MAX_COORDINATE:
         raise LimitError(f"the outline has coordinates over the limit of {MAX_COORDINATE:.0e}")
+    if len(points) and 0 < np.ptp(points.astype(float), axis=0).max() < MIN_EXTENT:
+        raise LimitError(f"the outline is under the limit of {MIN_EXTENT:.0e} across; scale it up")
 
 
 def _valid_pieces(area: shapely.Polygon | shapely.MultiPolygon) -> list[shapely.Polygon]:
