@@ -1,6 +1,6 @@
 """Learn src/diskel/matching/projection.diskel from generated shapes alone: python tools/learn_projection.py
 
-Each shape is warped twice. Points that were one before the warps should get the same values, and others not.
+Each shape is bent and warped twice. Points that were one before the warps should get the same values, and others not.
 After running this, raise DESCRIPTION_VERSION.
 """
 
@@ -20,16 +20,18 @@ from diskel.skeleton.outline import arc_lengths, resample
 SHAPES = 1500
 VERTICES = 400
 FIGURE_SHARE = 0.3
+BENDS = 8
 WARP_REACHES = (1.0, 0.6, 0.4, 0.3, 0.2, 0.2, 0.1, 0.1)  # as shares of the root of the area
 EMPHASIS = {
-    "straight context": 0.7,
+    "straight context": 0.55,
     "inner context": 1.0,
     "turning": 0.5,
-    "clearance": 0.7,
-    "anchors": 0.5,
+    "clearance": 1.0,
+    "anchors": 0.25,
     "limb width": 0.5,
+    "reach": 0.5,
 }
-SHRINKAGE = 0.07  # keeps directions that the warps happen never to disturb from taking over
+SHRINKAGE = 0.03  # keeps directions that the warps happen never to disturb from taking over
 
 Measured = dict[str, Feature]
 
@@ -55,6 +57,25 @@ def random_creature(rng: np.random.Generator) -> shapely.Polygon:
     return shapely.Polygon(body.exterior)
 
 
+def bend(places: Array, rng: np.random.Generator) -> Array:
+    """Swing and stretch some limbs. A limb is a long way round between two points that are close."""
+    steps = np.arange(VERTICES)
+    for start in rng.integers(VERTICES, size=BENDS):
+        ahead = (steps - start) % VERTICES
+        around = np.minimum(ahead, VERTICES - ahead)
+        end = np.argmax(around / (abs(places - places[start]) + 0.1) * (around > 12))
+        limb = ((start if ahead[end] == around[end] else end) + np.arange(around[end])) % VERTICES
+        if not shapely.is_ccw(shapely.linearrings(as_points(places[limb]))):
+            continue  # a pocket
+        joint, girth = (places[start] + places[end]) / 2, abs(places[start] - places[end]) / abs(np.diff(places)).mean()
+        easing = np.minimum(1, np.minimum(steps[: len(limb)], steps[: len(limb)][::-1]) / max(3, 1.5 * girth))
+        bent = places.copy()
+        bent[limb] = joint + (places[limb] - joint) * np.exp(easing * complex(rng.normal(0, 0.12), rng.normal(0, 0.6)))
+        if shapely.Polygon(as_points(bent)).is_valid:
+            places = bent
+    return places
+
+
 def warp(places: Array, rng: np.random.Generator) -> Floats:
     """Shear, then push and twist at several scales, then roughen."""
     places = places + rng.normal(0, 0.15) * np.exp(2j * np.pi * rng.random()) * places.conj()
@@ -73,9 +94,9 @@ def measure_twins(seed: int) -> tuple[Measured, Measured]:
     rng = np.random.default_rng(seed)
     is_figure = rng.random() < FIGURE_SHARE
     polygon = samples.random_figure(rng.choice(samples.KINDS), rng).shape.polygon if is_figure else random_creature(rng)
-    ring = shapely.get_coordinates(polygon.exterior)[:-1]
+    ring = shapely.get_coordinates(shapely.orient_polygons(polygon).exterior)[:-1]
     places = resample(ring, arc_lengths(ring), VERTICES) @ (1, 1j) / np.sqrt(polygon.area)
-    warps = [100 * warp(places - places.mean(), rng) for _ in range(2)]
+    warps = [100 * warp(bend(places - places.mean(), rng), rng) for _ in range(2)]
     skeletons = [skeletonize(points) for points in warps]
     outlines = [skeleton.outline for skeleton in skeletons]
     spots = [outline.to_pixels(resample(outline.points, arc_lengths(outline.points), POINTS)) for outline in outlines]

@@ -4,23 +4,35 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
+from diskel.arrays import Array, Booleans, Floats, Integers
 from diskel.compiled import kernel, vector_kernel
 
 RINGS, SECTORS = 5, 12
 
-_FAR = np.float32(1e9)
-_SHORTER = np.float32(1e-3)
+# A path is one number, its length above the vertex that it heads for, so that one minimum updates both.
+_HEADING_BITS = 7
+_HEADING = (1 << _HEADING_BITS) - 1
+_STEPS_A_CELL = 256
+_FAR = 1 << 29
 _RING_GROWTH, _OUTER_RING = 2.0, 2.2  # rings widen outward; the last lies at this many mean distances
 
 
-@vector_kernel
-def link_visible(x: Floats, y: Floats, lengths: Floats, first: Integers) -> None:
-    """Enter the straight distance between each two of n vertices that see each other inside a polygon.
+def inner_paths(points: Array) -> tuple[Floats, Integers]:
+    """The shortest ways inside a polygon between its n complex vertices, of which there are at most 128.
 
-    `x` and `y` repeat the first vertex at their end. `first` is set to the vertex that a path heads for.
+    Gives their (n, n) lengths, and the vertex for which each heads first.
     """
-    count = len(lengths)
+    closed = np.append(points, points[0])
+    paths, reflex = np.empty((len(points), len(points)), np.int32), np.empty(len(points), bool)
+    _link_visible(closed.real.copy(), closed.imag.copy(), paths, reflex)
+    _shorten_paths(paths, reflex)
+    return (paths >> _HEADING_BITS).astype(np.float32) / _STEPS_A_CELL, paths & _HEADING
+
+
+@vector_kernel
+def _link_visible(x: Floats, y: Floats, paths: Integers, reflex: Booleans) -> None:
+    """Enter the straight path between each two vertices that see each other. `x` and `y` end as they begin."""
+    count = len(paths)
     side = np.empty((count, count), np.float32)  # of each vertex, relative to each edge; positive is inside
     for i in range(count):
         for k in range(count):
@@ -28,6 +40,7 @@ def link_visible(x: Floats, y: Floats, lengths: Floats, first: Integers) -> None
         side[i, i] = side[i, i - 1] = 0
     for i in range(count):
         convex = side[(i + 1) % count, i - 1] >= 0
+        reflex[i] = not convex
         for j in range(i, count):
             dx, dy = x[j] - x[i], y[j] - y[i]
             visible = j <= i + 1 or j - i == count - 1
@@ -37,25 +50,34 @@ def link_visible(x: Floats, y: Floats, lengths: Floats, first: Integers) -> None
                     ends = (dx * (y[k] - y[i]) - dy * (x[k] - x[i])) * (dx * (y[k + 1] - y[i]) - dy * (x[k + 1] - x[i]))
                     crossings = np.int32(crossings + ((side[i, k] * side[j, k] < 0) & (ends < 0)))
                 visible = crossings == 0
-            lengths[i, j] = lengths[j, i] = math.sqrt(dx * dx + dy * dy) if visible else _FAR
-            first[i, j], first[j, i] = j, i
+            length = math.ceil(math.sqrt(dx * dx + dy * dy) * _STEPS_A_CELL) << _HEADING_BITS if visible else _FAR
+            paths[i, j], paths[j, i] = length | j, length | i
 
 
-@vector_kernel
-def shorten_paths(lengths: Floats, first: Integers) -> None:
-    """Floyd and Warshall's shortest paths, in place."""
-    count = len(lengths)
-    onward = np.empty(count, np.float32)  # a copy, so that the compiler can see that rows do not overlap
-    for via in range(count):
-        for j in range(count):
-            onward[j] = lengths[via, j]
-        for i in range(count):
-            before, heading = lengths[i, via], first[i, via]
-            if before < _FAR:
+@kernel
+def _shorten_paths(paths: Integers, reflex: Booleans) -> None:
+    """Floyd and Warshall's shortest paths, in place.
+
+    A path bends only at reflex vertices. The others are tried too if one is left without a path, which happens
+    where the samples of a hairline cross.
+    """
+    count = len(paths)
+    onward = np.empty(count, np.int32)
+    for attempt in range(2):
+        for via in range(count):
+            if reflex[via] != attempt:
                 for j in range(count):
-                    shorter = before + onward[j] < lengths[i, j] - _SHORTER
-                    lengths[i, j] = before + onward[j] if shorter else lengths[i, j]
-                    first[i, j] = heading if shorter else first[i, j]
+                    onward[j] = paths[via, j] & ~_HEADING
+                for i in range(count):
+                    before = paths[i, via]
+                    for j in range(count if before < _FAR else 0):
+                        paths[i, j] = min(paths[i, j], np.int32(before + onward[j]))
+        longest = np.int32(0)
+        for i in range(count):
+            for j in range(count):
+                longest = max(longest, paths[i, j])
+        if longest < _FAR:
+            break
 
 
 def polar_histograms(distances: Floats, bearings: Floats) -> Floats:

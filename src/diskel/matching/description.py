@@ -19,7 +19,8 @@ from diskel.skeleton import skeletonize
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
 DESCRIPTION_VERSION = 2
 
-_LEAST_VARIETY = 0.2
+_LEAST_VARIANCE = 0.04
+_VARIETY_POWER = 0.625
 
 
 class Descriptions(NamedTuple):
@@ -68,7 +69,8 @@ def describe(shape: ShapeLike) -> Descriptions:
     skeleton = skeletonize(shape)
     values = np.stack([project(measured) for measured in measure_views(skeleton)])
     codes, branches = np.stack([pack(view) for view in values]), tabulate_branches(skeleton)
-    varieties = np.sqrt(values[..., FROM_OUTLINE].var(axis=1).sum(axis=1) / TYPICAL_DISTANCE**2 + _LEAST_VARIETY**2)
+    variances = values[..., FROM_OUTLINE].var(axis=1).sum(axis=1) / TYPICAL_DISTANCE**2
+    varieties = (variances + _LEAST_VARIANCE) ** _VARIETY_POWER
     # Variety barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
     rank = int(varieties[0] * 2**20) << 32 | zlib.crc32(branches.tobytes(), zlib.crc32(codes.tobytes()))
     return Descriptions(

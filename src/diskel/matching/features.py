@@ -11,7 +11,7 @@ import numpy as np
 
 from diskel.arrays import Array, Floats
 from diskel.compiled import kernel
-from diskel.matching._context import SECTORS, link_visible, polar_histograms, shorten_paths, touching_curvatures
+from diskel.matching._context import SECTORS, inner_paths, polar_histograms, touching_curvatures
 from diskel.matching.views import SAMPLES, VIEWS, see
 from diskel.skeleton import Skeleton
 from diskel.skeleton.outline import UNIT, arc_lengths, smooth
@@ -55,19 +55,17 @@ def _measure(ring: Floats) -> dict[str, Feature]:
     }
     if ring.shape[1] > 2:
         measured["anchors"] = _at_scales(ring[:, 2:4], _ANCHOR_BLURS)
-        measured["limb width"] = _at_scales(ring[:, 4:], _PROFILE_BLURS)
+        measured["limb width"] = _at_scales(ring[:, 4:5], _PROFILE_BLURS)
+        measured["reach"] = _at_scales(ring[:, 5:], _PROFILE_BLURS)
     return measured
 
 
 def _contexts(points: Array, normals: Array) -> tuple[Feature, Feature]:
     """Shape contexts by straight lines, and by shortest paths inside, which do not change when a limb bends."""
-    count, sources = len(points), slice(None, None, len(points) // POINTS)
+    sources = slice(None, None, len(points) // POINTS)
     offsets = (points - points[sources, None]) * normals.conj()[:, None]
     bearings = np.arctan2(offsets.imag.copy(), offsets.real.copy())
-    closed = np.append(points, points[0])
-    lengths, first = np.empty((count, count), np.float32), np.empty((count, count), np.int32)
-    link_visible(closed.real.copy(), closed.imag.copy(), lengths, first)
-    shorten_paths(lengths, first)
+    lengths, first = inner_paths(points)
     straight = polar_histograms(np.abs(offsets), bearings)
     inner = polar_histograms(lengths[sources], np.take_along_axis(bearings, first[sources], axis=1))
     return _fold(straight), _fold(inner)
@@ -101,7 +99,7 @@ def _filters(blurs: tuple[float, ...]) -> Floats:
 
 
 def _skeleton_profiles(skeleton: Skeleton) -> Floats:
-    """(m, 3) along the outline: a bump at each protrusion, one at each indentation, and the way to the nearest axis."""
+    """(m, 4) along the outline: bumps at protrusions, and at indentations; how far to an axis, and to the centre."""
     outline = skeleton.outline
     count = len(outline.points)
     anchors = np.zeros((count, 2))
@@ -110,7 +108,8 @@ def _skeleton_profiles(skeleton: Skeleton) -> Floats:
     anchors[samples, np.arange(len(samples)) % 2] = np.tanh(np.minimum(steps, np.roll(steps, 1)) / _FULL_ANCHOR)
     axes = np.concatenate([skeleton.centers, *(limb.path for limb in skeleton.protrusions)])
     widths = np.log(_nearest_distances(outline.exact, axes) / outline.cell + 2)
-    return np.column_stack([smooth(anchors, count / SAMPLES) * (count / POINTS), widths])
+    reach = np.log(skeleton.reach / outline.cell + UNIT / 5)
+    return np.column_stack([smooth(anchors, count / SAMPLES) * (count / POINTS), widths, reach])
 
 
 @kernel

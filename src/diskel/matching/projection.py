@@ -17,7 +17,7 @@ from diskel.matching.features import POINTS, Feature
 PATH = Path(__file__).with_name("projection.diskel")
 
 OUTLINE_FEATURES = ("straight context", "inner context", "turning", "clearance")
-SKELETON_FEATURES = ("anchors", "limb width")
+SKELETON_FEATURES = ("anchors", "limb width", "reach")
 
 
 class Block(NamedTuple):

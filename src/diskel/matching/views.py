@@ -23,7 +23,7 @@ class View(NamedTuple):
     """What a view leaves out, and how much it is trusted."""
 
     drops: int
-    anchored: bool  # whether the skeleton takes part; it does not describe a shape whose cracks are closed
+    anchored: bool  # whether the skeleton takes part; it describes only the whole outline
     unstretch: float  # 0 keeps the proportions; 1 makes the second moments a disc's
     blur: float  # in samples
     handicap: float  # a factor on distances: less detail makes any two shapes look closer
@@ -31,8 +31,8 @@ class View(NamedTuple):
 
 VIEWS = (
     View(NOTHING, anchored=True, unstretch=0.0, blur=0.5, handicap=1.0),  # the whole outline
-    View(TWIGS, anchored=True, unstretch=0.0, blur=0.5, handicap=1.1),  # the trunk: thin limbs vary most
-    View(POCKETS, anchored=False, unstretch=0.75, blur=2.0, handicap=1.2),  # the gist: no cracks, no slant
+    View(TWIGS, anchored=False, unstretch=0.0, blur=0.5, handicap=1.1),  # the trunk: thin limbs vary most
+    View(POCKETS, anchored=False, unstretch=0.75, blur=2.0, handicap=1.35),  # the gist: no cracks, no slant
 )
 
 
