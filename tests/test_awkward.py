@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 import shapely
 
-from diskel import DiskelError, read_shapes, skeletonize
-from diskel.matching import match
+from diskel import DiskelError, match, read_shapes, skeletonize
 
 CASES = int(os.environ.get("DISKEL_FUZZ", "100"))
 BATCH = 50

@@ -7,4 +7,10 @@ def printable(value: object) -> str:
     >>> print(printable("né\x1b[0m"))
     né\x1b[0m
     """
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value))
+    text = str(value)
+    return text if text.isprintable() else "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
+
+
+def cell_text(value: object) -> str:
+    """A value as a table shows it: None as nothing, and a float to three places."""
+    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(value)

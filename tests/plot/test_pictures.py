@@ -1,4 +1,5 @@
 import io
+import pickle
 import subprocess
 import sys
 
@@ -10,9 +11,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from diskel import plot, read_shape, skeletonize
+from diskel import Gallery, match, plot, read_shape, skeletonize
 from diskel.errors import InputError
-from diskel.matching import match
 from diskel.plot import colours
 from diskel.plot.canvas import detached_axes
 from diskel.samples import figure
@@ -88,6 +88,20 @@ def test_partners_share_a_colour(ax):
     assert len(set(left.values())) == 5
 
 
+def test_a_query_stands_before_its_hits(ax):
+    gallery = Gallery([figure("cat"), figure("person", {"shoulder1": 120})], ["animal", NOT_A_FORMULA])
+    hits = gallery.search(PERSON)
+    rendered(plot.draw_hits(PERSON, hits, gallery, ax))
+    assert [text.get_text().split(",")[0] for text in ax.texts] == [
+        "person\nquery",
+        f"person\n{NOT_A_FORMULA}",
+        "cat\nanimal",
+    ]
+    gallery.remove(0)
+    assert hits._repr_png_().startswith(b"\x89PNG")
+    assert pickle.loads(pickle.dumps(hits)) == hits
+
+
 @pytest.mark.parametrize("show", ["shape", "skeleton", "sections"])
 def test_a_sheet_has_a_cell_for_each_shape_and_names_stay_text(ax, show):
     shapes = [read_shape(DISC, name=NOT_A_FORMULA), PERSON, read_shape(DISC, name="bad\udcffbyte")]
@@ -119,12 +133,12 @@ def test_without_axes_there_is_a_new_pyplot_figure():
 
 def test_results_show_themselves_and_leave_pyplot_and_the_settings_alone():
     program = """
-import sys, matplotlib, diskel, diskel.matching
+import sys, matplotlib, diskel
 def settings():
     return {name: matplotlib.rcParams[name] for name in matplotlib.rcParams if name != "backend"}
 before = settings()
 cat = diskel.samples.figure("cat")
-for result in diskel.skeletonize(cat), diskel.matching.match(cat, cat):
+for result in diskel.skeletonize(cat), diskel.match(cat, cat):
     assert result._repr_png_().startswith(b"\\x89PNG")
 assert "<path" in cat.shape._repr_svg_()
 assert "matplotlib.pyplot" not in sys.modules and settings() == before

@@ -1,25 +1,34 @@
 """The ``diskel`` command. Each subcommand's module loads only when it is called."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App
 
+from diskel.cli.output import print_error
 from diskel.errors import DiskelError
 
 _COMMANDS = {
+    "skeleton": "shapes:skeleton",
+    "match": "shapes:match",
+    "index": "galleries:index",
+    "search": "galleries:search",
+    "evaluate": "evaluate:evaluate",
     "hand": "hand:app",
     "puppet": "puppet:app",
 }
 
 app = App(name="diskel", help="Match silhouettes by their disconnected skeletons.", result_action="return_value")
-for _name, _target in _COMMANDS.items():
-    app.command(f"diskel.cli.{_target}", name=_name)
+for _place, (_name, _target) in enumerate(_COMMANDS.items()):
+    app.command(f"diskel.cli.{_target}", name=_name, sort_key=_place)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status. What a user can mend is reported without a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name may have letters that the console lacks.
     try:
         return app(arguments) or 0
     except BrokenPipeError:
@@ -27,5 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (DiskelError, OSError) as error:
-        print(f"diskel: {error}", file=sys.stderr)
+        print_error(error)
+        return 1
+    except MemoryError as error:
+        print_error(f"out of memory: {error}")
         return 1

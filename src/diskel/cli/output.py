@@ -1,21 +1,21 @@
-"""What commands print: a table for people, or JSON for programs."""
+"""What commands print and write: a table for people, JSON for programs, and files that replace no input."""
 
 import json
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from rich.cells import cell_len
 
-from diskel.printable import printable
+from diskel.errors import InputError
+from diskel.printable import cell_text, printable
 
 JsonFlag = Annotated[bool, Parameter(name="--json", negative="", help="Print JSON instead of a table.")]
 Jobs = Annotated[int, Parameter(name="--jobs", help="Number of workers; -1 uses all cores.")]
 
-_PIPE_WIDTH = 10_000
+_GAP = "  "
 
 
 def print_json(value: Any) -> None:
@@ -24,18 +24,17 @@ def print_json(value: Any) -> None:
 
 
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """Print rows that share their keys. Cells are never read as markup, nor cut short."""
-    if not rows:
-        return
-    columns = (
-        Column(Text(name), justify="right" if isinstance(value, int | float) else "left", overflow="fold")
-        for name, value in rows[0].items()
-    )
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(_cell, row.values()))
-    console = Console()
-    (console if console.is_terminal else Console(width=_PIPE_WIDTH)).print(table)
+    """Print rows that share their keys, each on one line however long, under a line of those keys."""
+    columns = []
+    for name in rows[0] if rows else ():
+        values = [row[name] for row in rows]
+        is_numeric = any(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+        cells = [printable(name), *map(cell_text, values)]
+        width = max(map(cell_len, cells))
+        spaces = (" " * (width - cell_len(cell)) for cell in cells)
+        columns.append([pad + cell if is_numeric else cell + pad for cell, pad in zip(cells, spaces, strict=True)])
+    for line in zip(*columns, strict=True):
+        print(_GAP.join(line).rstrip())
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
@@ -43,6 +42,18 @@ def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
     (print_json if as_json else print_table)(rows)
 
 
-def _cell(value: Any) -> Text:
-    text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-    return Text(printable(text))
+def print_error(message: object) -> None:
+    """Say on standard error what went wrong."""
+    print(f"diskel: {printable(message)}", file=sys.stderr)
+
+
+def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+    """Refuse, before any long work, a file that cannot be written or that would replace another of the command's."""
+    taken = [*filter(None, inputs)]
+    for path in filter(None, outputs):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"{path}: {'this is a folder' if path.is_dir() else 'its folder does not exist'}")
+        for other in taken:
+            if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
+                raise InputError(f"{path}: would overwrite {other}; choose another name")
+        taken.append(path)

@@ -52,11 +52,17 @@ def as_png(draw: Callable[..., Axes], result: object, size: Size) -> bytes:
 
 def save_picture(ax: Axes, path: FilePath) -> None:
     """Save the figure that holds some axes, in the format that the path's suffix names. A failure loses no old file."""
+    kind = picture_format(path)
+    with replacing(path) as file:
+        _figure_of(ax).savefig(file, format=kind, dpi=_FILE_DPI, bbox_inches="tight")
+
+
+def picture_format(path: FilePath) -> str:
+    """The format that a path's suffix names, if pictures can be saved in it."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     if suffix not in FigureCanvasBase.get_supported_filetypes():
         raise InputError(f"{path}: a picture's name must end in a format, such as .png, .svg or .pdf")
-    with replacing(path) as file:
-        _figure_of(ax).savefig(file, format=suffix, dpi=_FILE_DPI, bbox_inches="tight")
+    return suffix
 
 
 def _figure_of(ax: Axes) -> Figure:

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 
 from diskel.errors import InputError
 from diskel.plot import colours
-from diskel.plot.canvas import PLAIN_TEXT, axes_or_new
+from diskel.plot.canvas import PLAIN_TEXT, Size, axes_or_new
 from diskel.printable import printable
 
 MOST_CLASSES = 300
@@ -31,10 +31,7 @@ def draw_confusion(labels: Sequence[Hashable], predicted: Sequence[Hashable], ax
     if len(labels) != len(predicted) or not len(labels):
         raise InputError(f"each label needs one prediction, but there are {len(labels)} and {len(predicted)}")
     places = {label: place for place, label in enumerate(dict.fromkeys([*labels, *predicted]))}
-    if len(places) > MOST_CLASSES:
-        raise InputError(f"{len(places):,} classes are over the limit of {MOST_CLASSES} for a confusion matrix")
-    side = max(4.5, 1.5 + _CELL_INCHES * len(places))
-    ax = axes_or_new(ax, (side, side))
+    ax = axes_or_new(ax, confusion_size(len(places)))
 
     sizes = Counter(labels)
     cells = np.zeros((len(places), len(places), 4))
@@ -51,3 +48,11 @@ def draw_confusion(labels: Sequence[Hashable], predicted: Sequence[Hashable], ax
     ax.tick_params(length=0)
     ax.set(xlabel="taken for", ylabel="class")
     return ax
+
+
+def confusion_size(classes: int) -> Size:
+    """The inches that suit a matrix of so many classes."""
+    if classes > MOST_CLASSES:
+        raise InputError(f"{classes:,} classes are over the limit of {MOST_CLASSES} for a confusion matrix")
+    side = max(4.5, 1.5 + _CELL_INCHES * classes)
+    return side, side

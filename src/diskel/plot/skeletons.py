@@ -1,7 +1,6 @@
 """A skeleton over its shape and level curves, and its sections."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import contourpy
 import numpy as np
@@ -66,7 +65,7 @@ def add_skeleton(ax: Axes, skeleton: Skeleton, place: Affine2D, levels: int = LE
 def add_sections(ax: Axes, skeleton: Skeleton, place: Affine2D) -> None:
     """Add what `draw_sections` draws, moved by `place`."""
     add_silhouette(ax, skeleton.shape, place)
-    hues = [hue for hue, _ in zip(cycle(colours.PARTS), skeleton.sections)]
+    hues = [*map(colours.part_colour, range(len(skeleton.sections)))]
     corners = [place.transform(section.corners) for section in skeleton.sections]
     fills = [to_rgba(hue, 0.25) for hue in hues]
     ax.add_collection(PolyCollection(corners, facecolors=fills, edgecolors=hues, linewidths=1.1, joinstyle="round"))

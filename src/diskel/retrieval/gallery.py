@@ -1,5 +1,6 @@
 """A collection of shapes to search."""
 
+import copy
 import threading
 from collections.abc import Iterable
 from numbers import Integral
@@ -14,12 +15,14 @@ from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShap
 from diskel.matching.stored import BULKY_ARRAYS, is_current
 from diskel.retrieval.byte_vectors import ByteVectors
 from diskel.retrieval.catalog import Catalog, Part
+from diskel.retrieval.hits import Hits
 from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph
 from diskel.retrieval.search import Hit, check_count
 from diskel.shape import Shape, ShapeLike
 from diskel.shape.batches import is_one_shape, list_shapes
+from diskel.skeleton import skeletonize
 
 # Held only while contents are swapped. One for all galleries, since a lock of their own would not pickle.
 _CHANGING = threading.Lock()
@@ -135,7 +138,10 @@ class Gallery:
             forty, whichever is more. ``len(gallery)`` makes the search exhaustive.
         n_jobs : int
         """
-        return self._search(describe(query), k, Comparison(measure, mirror, prior), rerank, candidates, n_jobs)[0]
+        comparison, skeleton = Comparison(measure, mirror, prior), skeletonize(query)
+        (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
+        # The copy shares the contents as they are now, so the hits can be drawn even after they are removed.
+        return Hits(hits, skeleton, copy.copy(self), comparison)
 
     def search_all(
         self,

@@ -1,0 +1,12 @@
+from .drawings import Drawings as Drawings
+from .drawings import picture as picture
+from .markup import element as element
+from .markup import fold as fold
+from .markup import row as row
+from .markup import section as section
+from .markup import table as table
+from .markup import tiles as tiles
+from .page import write_page as write_page
+from .rankings import Ranking as Ranking
+from .rankings import tally as tally
+from .rankings import write_rankings as write_rankings
