@@ -73,9 +73,13 @@ class Eigenimages:
 
     def error(self, images: ArrayLike) -> Floats:
         """The sum of squared differences between each image and its reconstruction."""
+        return self.decompose(images)[1]
+
+    def decompose(self, images: ArrayLike) -> tuple[Floats, Floats]:
+        """The coefficients and the error, for the cost of one."""
         rows = self._centered(images)
-        residuals = rows - rows @ self._basis.T @ self._basis
-        return np.vecdot(residuals, residuals)
+        coefficients = rows @ self._basis.T
+        return coefficients, np.maximum(np.vecdot(rows, rows) - np.vecdot(coefficients, coefficients), 0)
 
     @property
     def _basis(self) -> Floats:

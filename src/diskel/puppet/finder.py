@@ -1,25 +1,29 @@
 """How much a box looks like the hand, and which boxes of a region do so most."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from diskel.arrays import Array, Booleans, Floats
+from diskel.puppet.bumps import Bumps
 from diskel.puppet.eigenimages import Eigenimages
 from diskel.puppet.frames import Box
 from diskel.puppet.windows import Region, window_of
 
-_SHORTLIST = 12
+_SHORTLIST = 24
 _LARGEST_STEP = 0.2
+_PULL = 0.15  # toward the usual size: an unfamiliar pose is often like a part of the hand, enlarged
 
 
 class Candidate(NamedTuple):
-    """A box that may hold the hand."""
+    """A box that may hold the hand. `way` leads from it to the hand: x and y in box sides, and the log of the zoom."""
 
     score: float
     box: Box
     window: Floats
+    way: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,45 +34,49 @@ class Finder:
     ----------
     colors : array
         The chance that each bin of colour is hand.
+    pattern : array
+        Fisher's discriminant between windows on the hand and elsewhere. It picks the boxes worth reconstructing.
     eigenimages : Eigenimages
         Of windows on the hand.
-    pattern : array, offset : float
-        Fisher's discriminant: ``window . pattern - offset`` averages 1 on the hand and 0 elsewhere.
-    aim : (3, n) array
-        Takes a window less the mean to the way toward the hand: x and y in box sides, and the log of the zoom.
+    bumps : Bumps
+        Among their coefficients.
+    likeness : (m,) array
+        Weights of the bumps that give 1 on the hand, and 0 elsewhere.
+    aim : (m, 3) array
+        Weights that give the way to the hand.
     """
 
     colors: Floats
-    eigenimages: Eigenimages
     pattern: Floats
-    offset: float
+    eigenimages: Eigenimages
+    bumps: Bumps
+    likeness: Floats
     aim: Floats
 
-    def scores(self, windows: Floats) -> Floats:
-        """Likeness to the hand: the discriminant, less the reconstruction error."""
-        likeness = windows.reshape(len(windows), -1) @ self.pattern.ravel() - self.offset
-        return likeness - self.eigenimages.error(windows)
+    def candidate(self, frame: Array, box: Box) -> Candidate:
+        """One box, scored."""
+        return self._best_of([box], window_of(frame, self.colors, box)[None])
 
     def best(self, region: Region, wanted: Booleans) -> Candidate:
         """The best of the wanted boxes, of which there must be one. Only the most promising are reconstructed."""
         promise = region.correlate(self.pattern, wanted).ravel()
         count = min(_SHORTLIST, int(wanted.sum()))
-        rows, columns = np.unravel_index(np.argpartition(promise, -count)[-count:], region.shape)
-        windows = np.array([region.window(*place) for place in zip(rows.tolist(), columns.tolist(), strict=True)])
-        scores = self.scores(windows)
-        best, (xs, ys) = scores.argmax(), region.centers()
-        box = Box(float(xs[columns[best]]), float(ys[rows[best]]), region.middle.size)
-        return Candidate(float(scores[best]), box, windows[best])
+        places = [divmod(index, region.shape[1]) for index in np.argpartition(promise, -count)[-count:].tolist()]
+        return self._best_of([region.box(*place) for place in places], np.array([region.window(*p) for p in places]))
 
-    def refined(self, frame: Array, candidate: Candidate, sizes: tuple[float, float]) -> Candidate:
-        """The candidate moved and zoomed, within the range of sizes, to where its window says that the hand is."""
-        way = self.aim @ (candidate.window - self.eigenimages.mean).ravel()
-        right, down, zoom = way.clip(-_LARGEST_STEP, _LARGEST_STEP).tolist()
-        x, y, size = candidate.box
-        box = Box(x + right * size, y + down * size, min(max(size * float(np.exp(zoom)), sizes[0]), sizes[1]))
-        return self.candidate(frame, box)
+    def refined(self, frame: Array, candidate: Candidate, usual_size: float, steps: int) -> Candidate:
+        """The candidate moved and zoomed to where its window says that the hand is."""
+        for _ in range(steps):
+            right, down, zoom = candidate.way.clip(-_LARGEST_STEP, _LARGEST_STEP).tolist()
+            x, y, size = candidate.box
+            zoomed = size * math.exp(zoom) * (usual_size / size) ** _PULL
+            candidate = self.candidate(frame, Box(x + right * size, y + down * size, zoomed))
+        return candidate
 
-    def candidate(self, frame: Array, box: Box) -> Candidate:
-        """One box, scored."""
-        window = window_of(frame, self.colors, box)
-        return Candidate(float(self.scores(window[None])[0]), box, window)
+    def _best_of(self, boxes: list[Box], windows: Floats) -> Candidate:
+        """A score is the likeness within the eigenimages' span, less the reconstruction error outside it."""
+        coefficients, errors = self.eigenimages.decompose(windows)
+        heights = self.bumps.heights(coefficients)
+        scores = heights @ self.likeness - errors
+        best = scores.argmax()
+        return Candidate(float(scores[best]), boxes[best], windows[best], heights[best] @ self.aim)

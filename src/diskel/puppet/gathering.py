@@ -20,7 +20,7 @@ from diskel.puppet.video import Video
 from diskel.storage import FilePath
 
 _ENOUGH = 200  # examples, up to which more are gathered
-_SCENES = 8
+_SCENES = 12
 _ARRIVAL = 0.25  # box sides from the next label, within which a track counts as having held the hand
 _LEAST_SCORE = 0.3
 

@@ -8,9 +8,8 @@ import numpy as np
 from diskel.arrays import Floats
 from diskel.puppet.eigenimages import Eigenimages
 from diskel.puppet.examples import Examples
-from diskel.puppet.learning import missed_box, relit
 from diskel.puppet.pose_map import PoseMap
-from diskel.puppet.windows import window_of
+from diskel.puppet.variation import Variation
 
 _SEED = 0
 _COMPONENTS = 60
@@ -48,11 +47,9 @@ class Poser:
 
 def learn_poser(examples: Examples, colors: Floats) -> Poser:
     """Each example is seen several times, in the slightly wrong boxes and other light that tracking will meet."""
-    rng = np.random.default_rng(_SEED)
+    variation = Variation(examples, colors)
     posed = np.flatnonzero(examples.posed)
     picks = np.resize(posed if len(posed) else np.arange(len(examples.patches)), _WINDOWS)
-    windows = [
-        window_of(relit(examples.patches[pick], rng), colors, missed_box(rng.normal(0, _MISS))) for pick in picks
-    ]
+    windows = variation.windows(picks, variation.rng.normal(0, _MISS, (len(picks), 3)), warped=False)
     eigenimages = Eigenimages.fit(windows, _COMPONENTS)
     return Poser(eigenimages, examples.names, eigenimages.project(windows), examples.poses[picks])

@@ -1,12 +1,11 @@
 """A puppet's file: its examples, and what was learned from them."""
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from diskel import storage
 from diskel.arrays import Array
 from diskel.errors import FormatError
-from diskel.puppet.eigenimages import Eigenimages
 from diskel.puppet.examples import Examples
 from diskel.puppet.finder import Finder
 from diskel.puppet.posing import Poser
@@ -44,7 +43,7 @@ def _flattened(record: Any, prefix: str) -> dict[str, Any]:
     parts: dict[str, Any] = {}
     for field in fields(record):
         name, value = f"{prefix}.{field.name}", getattr(record, field.name)
-        parts |= _flattened(value, name) if field.type is Eigenimages else {name: value}
+        parts |= _flattened(value, name) if is_dataclass(value) else {name: value}
     return parts
 
 
@@ -52,6 +51,6 @@ def _rebuilt(kind: Any, parts: dict[str, Any], prefix: str) -> Any:
     values = []
     for field in fields(kind):
         name = f"{prefix}.{field.name}"
-        value = _rebuilt(Eigenimages, parts, name) if field.type is Eigenimages else parts[name]
+        value = _rebuilt(field.type, parts, name) if is_dataclass(field.type) else parts[name]
         values.append(tuple(value) if isinstance(value, list) else value)
     return kind(*values)

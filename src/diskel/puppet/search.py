@@ -11,9 +11,12 @@ from diskel.puppet.finder import Candidate, Finder
 from diskel.puppet.frames import Box, shrink
 from diskel.puppet.windows import CELLS, Region
 
-_STILL_SCORE = 0.5  # what does not move may be clutter, and must look more like the hand
-_FIND_SCORE = 0.2
-_KEEP_SCORE = 0.05
+# What is not seen to move may be clutter, and must look more like the hand.
+_FIND_STILL_SCORE = 0.55
+_FIND_SCORE = 0.45
+_KEEP_STILL_SCORE = 0.4
+_KEEP_SCORE = 0.3
+_SURE_SCORE = 0.75
 _SUDDEN_DROP = 0.2
 _SWITCH_MARGIN = 0.05
 _STILL_HANDICAP = 0.2
@@ -67,7 +70,7 @@ def advance(finder: Finder, usual_size: float, known: Knowledge | None, frame: A
     thumbnail = shrink(frame, side / _THUMBNAIL_SIDE)
     if known is None or known.frame_shape != frame.shape:
         search = _Search(finder, frame, usual_size * side, np.ones(thumbnail.shape[:2], bool))
-        hand = search.anywhere(search.sizes, _STILL_SCORE)
+        hand = search.anywhere(search.sizes, _FIND_STILL_SCORE)
         return Knowledge(frame.shape, thumbnail, hand, hand.box.size if hand else search.usual_size, 1)
 
     change = thumbnail - known.ground
@@ -100,9 +103,9 @@ class _Search:
         """The hand near where it was, unless something that moves is clearly more like it."""
         hand = known.hand and self._nearby(known.hand.box)
         moved = hand is not None and self._moves(hand.box)
-        if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _STILL_SCORE):
+        if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _KEEP_STILL_SCORE):
             hand = None
-        if hand and known.hand and hand.score > max(_STILL_SCORE, known.hand.score - _SUDDEN_DROP):
+        if hand and known.hand and hand.score > max(_SURE_SCORE, known.hand.score - _SUDDEN_DROP):
             sizes = [] if known.count % _LOOK_AROUND_EVERY else [known.size]
         else:
             # Other sizes take turns, so that no frame costs much.
@@ -125,7 +128,7 @@ class _Search:
 
     def _nearby(self, box: Box) -> Candidate:
         region = Region.around(self.frame, self.finder.colors, box, *_NEARBY.shape)
-        return self._refined(self.finder.best(region, _NEARBY), _NEARBY_STEPS)
+        return self.finder.refined(self.frame, self.finder.best(region, _NEARBY), self.usual_size, _NEARBY_STEPS)
 
     def _moves(self, box: Box) -> bool:
         middle = self.moving[self.in_thumbnail(box, _MIDDLE)]
@@ -142,13 +145,9 @@ class _Search:
         region = Region.around(self.frame, self.finder.colors, middle, rows, columns)
         xs, ys = ((centers / step).astype(int) for centers in region.centers())
         wanted = moves.take(ys, axis=0, mode="clip").take(xs, axis=1, mode="clip")
-        return self._refined(self.finder.best(region, wanted), _FAR_STEPS) if wanted.any() else None
-
-    def _refined(self, candidate: Candidate, steps: int) -> Candidate:
-        sizes = (self.sizes[0] / _SIZE_RATIO, self.sizes[-1] * _SIZE_RATIO)
-        for _ in range(steps):
-            candidate = self.finder.refined(self.frame, candidate, sizes)
-        return candidate
+        if not wanted.any():
+            return None
+        return self.finder.refined(self.frame, self.finder.best(region, wanted), self.usual_size, _FAR_STEPS)
 
     def _merit(self, candidate: Candidate) -> float:
         return candidate.score - _ODD_SIZE_COST * abs(math.log(candidate.box.size / self.usual_size))

@@ -48,6 +48,11 @@ class Region:
         down, across = ((np.arange(count) - (count - 1) / 2) * self.middle.size / CELLS for count in self.shape)
         return self.middle.x + across, self.middle.y + down
 
+    def box(self, row: int, column: int) -> Box:
+        """One box."""
+        (rows, columns), (x, y, size) = self.shape, self.middle
+        return Box(x + (column - (columns - 1) / 2) * size / CELLS, y + (row - (rows - 1) / 2) * size / CELLS, size)
+
     def window(self, row: int, column: int) -> Floats:
         """The image of one box."""
         window = self.cells[row : row + CELLS, column : column + CELLS] * _WEIGHTS.reshape(WINDOW_SHAPE)

@@ -1,0 +1,62 @@
+"""Boxes that are not the hand's, for training to tell it from."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from diskel.arrays import Array, Booleans, Floats, Integers
+from diskel.puppet.examples import PATCH_BOX, Examples, spread_out
+from diskel.puppet.frames import Box
+from diskel.puppet.variation import Variation
+from diskel.puppet.windows import CELLS, Region
+
+_ZOOMS = (0.65, 1, 1.4)
+_PATCHES_AS_SCENES = 10
+_NO_HAND = Box(np.inf, np.inf, 32.0)
+_ELSEWHERE = 0.25  # box sides from the hand's centre
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """A picture, the hand's box in it, and all its boxes of one size."""
+
+    picture: Array
+    hand: Box
+    region: Region
+
+    def is_clear(self, x: Floats | float, y: Floats | float) -> Booleans:
+        """Whether boxes with these centres miss the hand."""
+        return np.hypot(x - self.hand.x, y - self.hand.y) > _ELSEWHERE * self.hand.size
+
+    def random_places(self, count: int, rng: np.random.Generator) -> Integers:
+        """The rows and columns of some boxes that miss the hand."""
+        return rng.permutation(np.argwhere(self._clear))[:count]
+
+    def peaks(self, pattern: Floats, count: int) -> Integers:
+        """The rows and columns of those that match a pattern best."""
+        promise = self.region.correlate(pattern, self._clear)
+        peaks = np.argwhere((promise == ndimage.maximum_filter(promise, 3)) & self._clear)
+        return peaks[promise[*peaks.T].argsort()[-count:]]
+
+    @cached_property
+    def _clear(self) -> Booleans:
+        xs, ys = self.region.centers()
+        return self.is_clear(xs, ys[:, None])
+
+
+def surroundings_of(examples: Examples, colors: Floats, variation: Variation) -> Iterator[Surroundings]:
+    """The filmed scenes or, failing them, the crops; and made-up clutter."""
+    pictures = [*zip(examples.scenes, map(Box._make, examples.scene_boxes), strict=True)]
+    pictures = pictures or [(patch, PATCH_BOX) for patch in spread_out(examples.patches, _PATCHES_AS_SCENES)]
+    pictures += [(ground, _NO_HAND) for ground in variation.grounds]
+    for (picture, hand), zoom in itertools.product(pictures, _ZOOMS):
+        picture, size = variation.relit(picture), zoom * hand.size
+        height, width, _ = picture.shape
+        rows, columns = (int(side * CELLS / size) + 1 for side in (height, width))
+        yield Surroundings(
+            picture, hand, Region.around(picture, colors, Box(width / 2, height / 2, size), rows, columns)
+        )
