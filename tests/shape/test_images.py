@@ -112,6 +112,14 @@ def test_forms_in_memory(source):
     np.testing.assert_array_equal(read_shape(source).mask, CAT)
 
 
+def test_an_upload_is_read_and_left_open(tmp_path):
+    Image.fromarray(CAT).save(tmp_path / "cat.png")
+    with (tmp_path / "cat.png").open("rb") as file:
+        np.testing.assert_array_equal(read_shape(file).mask, CAT)
+        file.seek(0)
+        np.testing.assert_array_equal(read_shape(file.read()).mask, CAT)
+
+
 def test_shades_place_the_outline_within_a_pixel():
     y, x = np.indices((60, 60))
     grey = (127.5 + 60 * (20.3 - np.hypot(x - 30.2, y - 29.6))).clip(0, 255).round().astype("u1")

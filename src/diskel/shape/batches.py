@@ -1,5 +1,6 @@
 """Work on many shapes at once."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -15,7 +16,7 @@ Result = TypeVar("Result")
 
 def is_one_shape(source: Any) -> bool:
     """Tell one shape from a series of them. A stack of masks is a series; one with channels last is not."""
-    if isinstance(source, str | bytes | os.PathLike | Mapping) or not isinstance(source, Iterable):
+    if isinstance(source, str | bytes | os.PathLike | io.IOBase | Mapping) or not isinstance(source, Iterable):
         return True
     if hasattr(source, "ndim") and getattr(source.dtype, "kind", "") not in ("O", "U", "T"):  # type: ignore[attr-defined]
         axes = source.shape  # type: ignore[attr-defined]

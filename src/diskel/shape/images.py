@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -25,13 +25,12 @@ _SUBFILE_TAG, _THUMBNAIL_BIT = 254, 1
 _MOST_CHANNELS = 4
 
 
-def image_file_entries(path: Path, ground: Ground) -> Iterator[Entry]:
+def image_file_entries(file: IO[bytes], ground: Ground) -> Iterator[Entry]:
     """The objects on each page of an image file, whose format is told by its content."""
-    with path.open("rb") as file:
-        with _decoding():
-            image = Image.open(file, formats=_FORMATS)
-        with image:
-            yield from image_entries(image, ground)
+    with _decoding():
+        image = Image.open(file, formats=_FORMATS)
+    with image:
+        yield from image_entries(image, ground)
 
 
 def image_entries(image: Image.Image, ground: Ground) -> Iterator[Entry]:

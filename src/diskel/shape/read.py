@@ -4,7 +4,7 @@ import os
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol, TypeAlias, get_args
+from typing import IO, Any, NamedTuple, Protocol, TypeAlias, get_args
 
 import shapely
 from numpy.typing import ArrayLike
@@ -25,7 +25,15 @@ class HasShape(Protocol):
 
 
 ShapeLike: TypeAlias = (
-    Shape | HasShape | str | os.PathLike[str] | ArrayLike | Image.Image | shapely.Polygon | Mapping[str, Any]
+    Shape
+    | HasShape
+    | str
+    | os.PathLike[str]
+    | IO[bytes]
+    | ArrayLike
+    | Image.Image
+    | shapely.Polygon
+    | Mapping[str, Any]
 )
 
 
@@ -45,6 +53,7 @@ def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None =
     ----------
     source : path, array, PIL image, shapely geometry, dict, Shape or Skeleton
         A file may be an image, a ``.npy`` array, a table of points, WKT, COCO, LabelMe or GeoJSON.
+        An image may also come as bytes or an open binary file.
         An (n, 2) array is an outline of ``(x, y)`` points. In a boolean array, True is the shape.
     ground : {"auto", "dark", "light"}
         Which pixels of an image are not the shape. By default, those that fill most of its frame.

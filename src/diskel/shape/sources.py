@@ -1,5 +1,6 @@
 """Which reader each kind of input goes to."""
 
+import io
 import os
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -39,6 +40,8 @@ def entries_in(source: Any, ground: Ground, all_pages: bool) -> Iterator[Entry]:
         yield from _file_entries(path, ground)
     elif isinstance(source, str):
         yield from wkt_entries(source)
+    elif isinstance(source, bytes) or hasattr(source, "read"):
+        yield from image_file_entries(io.BytesIO(source) if isinstance(source, bytes) else source, ground)
     elif isinstance(source, Image.Image):
         yield from (image_entries if all_pages else page_entries)(source, ground)
     elif isinstance(source, shapely.Geometry):
@@ -50,6 +53,8 @@ def entries_in(source: Any, ground: Ground, all_pages: bool) -> Iterator[Entry]:
 
 
 def _file_entries(path: Path, ground: Ground) -> Iterator[Entry]:
+    if "\0" in str(path):
+        raise InputError("a file's name cannot hold a null character")
     suffix = path.suffix.lower()
     try:
         size = path.stat().st_size
@@ -64,7 +69,8 @@ def _file_entries(path: Path, ground: Ground) -> Iterator[Entry]:
         elif suffix == ".npy":
             yield from array_entries(_mapped_array(path), ground)
         else:
-            yield from image_file_entries(path, ground)
+            with path.open("rb") as file:
+                yield from image_file_entries(file, ground)
     except OSError as error:
         raise InputError(error.strerror or str(error)) from error
 
