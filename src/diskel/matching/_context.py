@@ -70,7 +70,7 @@ def _shorten_paths(paths: Integers, reflex: Booleans) -> None:
                     onward[j] = paths[via, j] & ~_HEADING
                 for i in range(count):
                     before = paths[i, via]
-                    for j in range(count if before < _FAR else 0):
+                    for j in range(count if before < _FAR and i != via else 0):
                         paths[i, j] = min(paths[i, j], np.int32(before + onward[j]))
         longest = np.int32(0)
         for i in range(count):
