@@ -58,7 +58,9 @@ def visible_contours(balls: Floats, capsules: Integers, clearances: Floats, spac
     for cover in range(len(capsules)):
         front_depths(balls, capsules[cover, 0], capsules[cover, 1], points[X], points[Y], depths)
         for owner in range(len(capsules)):
-            needed[starts[owner] : starts[owner + 1]] = clearances[owner, cover]
+            clearance = clearances[owner, cover]
+            for point in range(starts[owner], starts[owner + 1]):
+                needed[np.uint64(point)] = clearance
         for point in range(count):
             spare[point] = min(spare[point], depths[point] - z[point] - needed[point])
     visible = 0

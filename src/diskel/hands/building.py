@@ -1,6 +1,5 @@
 """Rendering the database: every shape from every viewpoint at every turn."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -23,44 +22,44 @@ _PIXEL_SPACING = 0.7
 _STRONGEST_CREASE = 1.2
 
 
-@dataclass(frozen=True)
-class _RenderedShape:
-    edges: EdgeImages
-    placements: Floats
-    descriptions: Array
-    scatter: Array
+def render_poses(hands: VariableHands, viewpoints: Floats, turns: Floats, n_jobs: int | None) -> ChamferIndex:
+    """The edge image of every pose, given rotation matrices for the viewpoints and the turns."""
+    render = partial(_edge_images, viewpoints, turns[:, :2, :2])
+    shapes = map_in_parallel(render, hands.balls[: hands.shapes.max() + 1], "Rendering hands", n_jobs)
+    return ChamferIndex(EdgeImages.joined([*shapes]), n_jobs=n_jobs)
 
 
-def render_all(
-    hands: VariableHands, viewpoints: Rotation, turns: Rotation, n_jobs: int | None
-) -> tuple[ChamferIndex, ViewFilter, Floats]:
-    """The edge images of all poses, the filter of all views, and each view's place in the frame as x, y and scale."""
-    render = partial(_render_shape, viewpoints.as_matrix(), turns.as_matrix()[:, :2, :2])
-    shapes = list(map_in_parallel(render, zip(hands.balls, hands.ball_modes, strict=True), "Rendering hands", n_jobs))
-    view_filter = ViewFilter.learn(
-        np.concatenate([shape.descriptions for shape in shapes], axis=1),
-        np.mean([shape.scatter for shape in shapes], axis=0),
-    )
-    index = ChamferIndex(EdgeImages.joined([shape.edges for shape in shapes]), n_jobs=n_jobs)
-    return index, view_filter, np.concatenate([shape.placements for shape in shapes])
+def learn_views(hands: VariableHands, viewpoints: Floats, n_jobs: int | None) -> tuple[ViewFilter, Floats]:
+    """The filter of every style from every viewpoint, and where each of those views is in the frame: x, y and scale."""
+    flesh = zip(hands.balls, hands.ball_modes, strict=True)
+    styles = map_in_parallel(partial(_describe_style, viewpoints), flesh, "Varying hands", n_jobs)
+    placements, means, scatters = zip(*styles, strict=True)
+    return ViewFilter.learn(np.concatenate(means, axis=1), np.mean(scatters, axis=0)), np.concatenate(placements)
 
 
-def _render_shape(viewpoints: Floats, turns: Floats, hand: tuple[Floats, Floats]) -> _RenderedShape:
+def _edge_images(viewpoints: Floats, turns: Floats, balls: Floats) -> EdgeImages:
+    views = []
+    for viewpoint in viewpoints:
+        *_, scale = _placement(balls, viewpoint)
+        points = _contours(balls, viewpoint, _PIXEL_SPACING / scale)
+        bring_to_frame(points)
+        views.append(EdgeImages.from_point_sets((turns @ points[[X, Y]]).mT + MIDDLE, (SIDE, SIDE)))
+    return EdgeImages.joined(views)
+
+
+def _describe_style(viewpoints: Floats, hand: tuple[Floats, Floats]) -> tuple[Floats, Array, Array]:
+    """The placement and the mean description of each view, and the covariance of descriptions about those means."""
     balls, modes = hand
     random = np.random.default_rng(0)
-    edges, placements, variants = [], [], []
-    for viewpoint in viewpoints:
-        *_, scale = bring_to_frame(_contours(balls, viewpoint, _ROUGH_SPACING_MM))
-        points = _contours(balls, viewpoint, _PIXEL_SPACING / scale)
-        x, y, scale = bring_to_frame(points)
-        edges.append(EdgeImages.from_point_sets((turns @ points[[X, Y]]).mT + MIDDLE, (SIDE, SIDE)))
-        placements.append((-x * scale, -y * scale, scale))
-        variants.append(_describe_variants(balls, modes, viewpoint, scale, random))
+    placements = np.array([_placement(balls, viewpoint) for viewpoint in viewpoints])
+    variants = [
+        _describe_variants(balls, modes, viewpoint, scale, random)
+        for viewpoint, scale in zip(viewpoints, placements[:, 2], strict=True)
+    ]
     described = np.moveaxis(np.array(variants), 2, 0)
     means = described.mean(axis=2)
     misses = (described - means[:, :, None]).reshape(len(described), -1, described.shape[-1])
-    scatter = misses.conj().mT @ misses / misses.shape[1]
-    return _RenderedShape(EdgeImages.joined(edges), np.array(placements), means, scatter)
+    return placements, means, misses.conj().mT @ misses / misses.shape[1]
 
 
 def _describe_variants(
@@ -85,3 +84,8 @@ def _contours(balls: Floats, rotation: Floats, spacing: float) -> Floats:
     turned = balls.copy()
     turned[:, :3] = balls[:, :3] @ rotation.T
     return visible_contours(turned, CAPSULES, CLEARANCES, spacing)
+
+
+def _placement(balls: Floats, rotation: Floats) -> tuple[float, float, float]:
+    x, y, scale = bring_to_frame(_contours(balls, rotation, _ROUGH_SPACING_MM))
+    return -x * scale, -y * scale, scale

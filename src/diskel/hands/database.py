@@ -5,7 +5,6 @@ import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -15,20 +14,19 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from diskel import storage
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.arrays import Floats, Integers
 from diskel.errors import FormatError, InputError
-from diskel.hands import fitting, views
-from diskel.hands.building import render_all
-from diskel.hands.fitting import Fits
-from diskel.hands.harmonics import ViewFilter
+from diskel.hands.building import render_poses
+from diskel.hands.detection import detect
+from diskel.hands.finder import ViewFinder
 from diskel.hands.model import checked_angles
 from diskel.hands.photos import PhotoLike, checked_box, hand_mask, read_photo
 from diskel.hands.poses import SIDES, Estimate, estimate_from
 from diskel.hands.query import Query
+from diskel.hands.segmentation import close_ups
 from diskel.hands.shapes import HAND_SHAPES, Among, resolve_names
-from diskel.hands.variation import VariableHands
 from diskel.retrieval.chamfer_index import MAPPED_ARRAYS, ChamferIndex
-from diskel.retrieval.search import check_count, smallest
+from diskel.retrieval.search import check_count
 from diskel.shape.limits import check_limit
 
 Hand = Literal["auto", "right", "left"]
@@ -40,9 +38,6 @@ MAX_MATCHES = 1000
 _KIND = "hand database"
 # Raise this with any change to the model or to what is built from it, so that caches are built anew.
 _REVISION = 1
-_CANDIDATES = 32
-_VIEW_COST_SHARE = 0.01
-_CROWDING = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,8 +59,7 @@ class HandDatabase:
     viewpoints: int
     turns: int
     index: ChamferIndex
-    _filter: ViewFilter
-    _placements: Floats
+    _finder: ViewFinder
 
     @classmethod
     def default(cls, n_jobs: int | None = -1) -> "HandDatabase":
@@ -112,17 +106,14 @@ class HandDatabase:
         viewpoints, turns = int(viewpoints), int(turns)
         check_limit(len(checked) * viewpoints * turns, MAX_POSES, "poses")
         check_limit(len(checked) * viewpoints, MAX_VIEWS, "views (shapes times viewpoints)")
-        hands = VariableHands.of(np.array([*checked.values()]))
+        finder = ViewFinder.build(np.array([*checked.values()]), viewpoints, turns, n_jobs)
         return cls(
-            checked, viewpoints, turns, *render_all(hands, views.viewpoints(viewpoints), views.turns(turns), n_jobs)
+            checked, viewpoints, turns, render_poses(finder.hands, finder.viewpoints, finder.turns, n_jobs), finder
         )
 
     def save(self, path: storage.FilePath) -> None:
         """Write the database to a file."""
-        values = {"shapes": self.shapes, "viewpoints": self.viewpoints, "turns": self.turns}
-        storage.save(
-            path, _KIND, values, {**self.index.to_arrays(), **self._filter.to_arrays(), "placements": self._placements}
-        )
+        storage.save(path, _KIND, {"shapes": [*self.shapes]}, self.index.to_arrays() | self._finder.to_arrays())
 
     @classmethod
     def load(cls, path: storage.FilePath) -> "HandDatabase":
@@ -130,12 +121,12 @@ class HandDatabase:
         stored = storage.load(path, _KIND, MAPPED_ARRAYS)
         values, arrays = stored.values, stored.arrays
         try:
-            shapes = {name: tuple(checked_angles(angles).tolist()) for name, angles in values["shapes"].items()}
-            parts = ChamferIndex.from_arrays(arrays), ViewFilter.from_arrays(arrays), arrays["placements"]
-            database = cls(shapes, values["viewpoints"], values["turns"], *parts)
+            finder = ViewFinder.from_arrays(arrays)
+            shapes = dict(zip(values["shapes"], map(tuple, finder.hands.angles.tolist()), strict=False))
+            database = cls(shapes, len(finder.viewpoints), len(finder.turns), ChamferIndex.from_arrays(arrays), finder)
             if len(database) != len(database.index):
                 raise ValueError("its poses and its images differ in number")
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise FormatError(f"{path}: not a whole hand database ({error})") from error
         return database
 
@@ -152,11 +143,11 @@ class HandDatabase:
     def orientations(self, indexes: ArrayLike) -> Rotation:
         """The orientation of each of some poses, as `render` takes it."""
         _, viewpoint, turn = self._parts(indexes)
-        return Rotation.from_matrix(self._turns[turn] @ self._viewpoints[viewpoint])
+        return Rotation.from_matrix(self._finder.turns[turn] @ self._finder.viewpoints[viewpoint])
 
     def parameters(self, indexes: ArrayLike) -> Floats:
         """The 23 parameters of each of some poses, in degrees: 20 angles, then the orientation as a rotation vector."""
-        angles = self._hands.angles[self._parts(indexes)[0]]
+        angles = self._finder.hands.angles[self._parts(indexes)[0]]
         return np.concatenate([angles, self.orientations(indexes).as_rotvec(degrees=True)], axis=-1)
 
     def estimate(
@@ -193,50 +184,15 @@ class HandDatabase:
         shapes = np.isin(names, names if among is None else resolve_names(among, self.shapes))
         allowed = np.outer([hand in ("auto", side) for side in SIDES], shapes)
         image = read_photo(photo)
-        query = Query.find(image, hand_mask(image, mask), checked_box(box, image.size))
-        if query is None:
-            return None
-        tables = query.both_sides
-        fits, costs = fitting.fit(
-            self._candidates(tables, allowed, max(_CANDIDATES, k + _CANDIDATES // 2)), self._hands, tables
-        )
-        return estimate_from(fits[:k], costs[:k].sum(axis=1), self._hands, names, query, image.size)
-
-    def _candidates(self, tables: Floats, allowed: Booleans, count: int) -> Fits:
-        """The likeliest views of the allowed (sides, shapes), each at its best turn."""
-        distances = self._filter.distances(tables, self.turns)
-        costs = np.log(distances.min(axis=0).clip(1e-6)).reshape(*allowed.shape, self.viewpoints)
-        costs = (costs + _VIEW_COST_SHARE * fitting.view_costs(self._viewpoints))[allowed]
-        # Each further view of one shape counts for less, since the fit can turn a hand but not reshape it.
-        by_cost = costs.argsort(axis=1)
-        crowded = np.take_along_axis(costs, by_cost, axis=1) + _CROWDING * np.arange(self.viewpoints)
-        row, place = np.divmod(smallest(crowded.ravel(), count), self.viewpoints)
-        sides, shapes = (each[row] for each in np.nonzero(allowed))
-        viewpoint = by_cost[row, place]
-        view = shapes * self.viewpoints + viewpoint
-        turn = distances[:, sides, view].argmin(axis=0)
-        shifts = (self._turns[turn, :2, :2] @ self._placements[view, :2, None])[..., 0]
-        amounts = np.zeros((len(view), self._hands.ball_modes.shape[-1]), np.float32)
-        rotations = self._turns[turn] @ self._viewpoints[viewpoint]
-        return Fits(view * self.turns + turn, shapes, sides, rotations, self._placements[view, 2], shifts, amounts)
+        guesses = map(Query.of, close_ups(image, hand_mask(image, mask), checked_box(box, image.size)))
+        found = detect(self._finder, guesses, allowed, k, vouched=mask is not None)
+        return None if found is None else estimate_from(found.fits, self._finder.hands, names, found.query, image.size)
 
     def _parts(self, indexes: ArrayLike) -> tuple[Integers, ...]:
         try:
             return np.unravel_index(np.asarray(indexes), (len(self.shapes), self.viewpoints, self.turns))
         except (TypeError, ValueError) as error:
             raise InputError(f"poses are numbered from 0 to {len(self) - 1}") from error
-
-    @cached_property
-    def _hands(self) -> VariableHands:
-        return VariableHands.of(np.array([*self.shapes.values()]))
-
-    @cached_property
-    def _viewpoints(self) -> Floats:
-        return views.viewpoints(self.viewpoints).as_matrix()
-
-    @cached_property
-    def _turns(self) -> Floats:
-        return views.turns(self.turns).as_matrix()
 
 
 def cache_path() -> Path:

@@ -6,21 +6,22 @@ import numpy as np
 from scipy import ndimage
 
 from diskel.arrays import Booleans, Floats
+from diskel.compiled import vector_kernel
 
 Box = tuple[float, float, float, float]
 
 _SAMPLES_ACROSS = 32
 _FITS = 3
-_RIDGE = 0.02
+_BORDER = np.pad(np.zeros((_SAMPLES_ACROSS - 2,) * 2, bool), 1, constant_values=True).ravel()
+_RIDGE = np.diag([0] + 8 * [0.002])
 # Colours are noisy in the dark, so differences are measured against the brightness plus this.
 _DARK = 40.0
-_LEAST_CONTRAST = 0.05
+_LEAST_CONTRAST = 0.04
 _NOISE_MARGIN = 3.0
-_SHARE_OF_CONTRAST = 0.5
 
 #: How much darker or brighter than the fit the ground may be: with shadows allowed, and without.
 SHADOWED = (0.3, 1.3)
-EVEN = (0.92, 1.08)
+EVEN = (0.95, 1.05)
 
 
 @dataclass(frozen=True)
@@ -45,34 +46,32 @@ class Ground:
     def fit(cls, colors: Floats, shades: tuple[float, float]) -> "Ground":
         """Fit a (3, height, width) picture, starting from its border and passing over what stands out."""
         _, height, width = colors.shape
-        rows, columns = (np.linspace(0, side - 1, _SAMPLES_ACROSS).round().astype(int) for side in (height, width))
-        samples = colors[:, rows][:, :, columns].reshape(3, -1)
-        terms = np.kron(_powers(-1, 1, height)[rows], _powers(-1, 1, width)[columns])
-        border = np.pad(np.zeros((_SAMPLES_ACROSS - 2,) * 2, bool), 1, constant_values=True).ravel()
-        middle = np.median(samples[:, border], axis=1, keepdims=True)
-        contrast = _contrast(samples, middle, shades)
-        ridge = np.diag([0] + 8 * [_RIDGE])
+        rows, columns = (np.arange(_SAMPLES_ACROSS) * (side - 1) // (_SAMPLES_ACROSS - 1) for side in (height, width))
+        samples = colors.reshape(3, -1).take((rows[:, None] * width + columns).ravel(), axis=1)
+        down, across = _powers(-1, 1, height)[rows], _powers(-1, 1, width)[columns]
+        terms = (down[:, None, :, None] * across[:, None]).reshape(-1, 9)
+        contrast = _contrast(samples, _median(samples[:, _BORDER])[:, None].repeat(len(terms), axis=1), *shades)
         for attempt in range(_FITS):
-            noise = float(np.median(contrast[border]))
-            plain = (contrast <= max(_NOISE_MARGIN * noise, _LEAST_CONTRAST / 2)) & (border | (attempt > 0))
-            kept = terms[plain]
-            coefficients = np.linalg.solve(kept.T @ kept + ridge * len(kept) / 10, kept.T @ samples[:, plain].T).T
-            contrast = _contrast(samples, coefficients @ terms.T, shades)
-        return cls(coefficients.reshape(3, 3, 3).astype(np.float32), shades, noise)
+            noise = float(_median(contrast[_BORDER]))
+            plain = (contrast <= max(_NOISE_MARGIN * noise, _LEAST_CONTRAST / 2)) & (_BORDER | (attempt > 0))
+            kept = terms.T * plain
+            coefficients = np.linalg.solve(kept @ terms + _RIDGE * plain.sum(), kept @ samples.T).T.astype(np.float32)
+            contrast = _contrast(samples, coefficients @ terms.T, *shades)
+        return cls(coefficients.reshape(3, 3, 3), shades, noise)
 
     def contrast(self, colors: Floats, part: Box = (-1, -1, 1, 1)) -> Floats:
         """How unlike the ground each pixel is, from 0 up, in a picture of some `part` of the one that was fitted."""
         left, top, right, bottom = part
         ground = _powers(top, bottom, colors.shape[1]) @ self.coefficients @ _powers(left, right, colors.shape[2]).T
-        return _contrast(colors, ground, self.shades)
+        return _contrast(colors.reshape(3, -1), ground.reshape(3, -1), *self.shades).reshape(colors.shape[1:])
 
-    def threshold(self, contrast: Floats) -> float:
-        """The contrast halfway from the ground to whatever stands out from it."""
+    def threshold(self, contrast: Floats, share: float) -> float:
+        """The contrast a share of the way from the ground to whatever stands out from it."""
         level = floor = max(_LEAST_CONTRAST, _NOISE_MARGIN * self.noise)
         values = np.sort(contrast[contrast > floor])
         for _ in range(_FITS if len(values) else 0):
             above = values[np.searchsorted(values, level) :]
-            level = max(floor, _SHARE_OF_CONTRAST * float(above[len(above) // 2]))
+            level = max(floor, share * float(above[len(above) // 2]))
         return level
 
 
@@ -84,10 +83,25 @@ def largest_piece(mask: Booleans) -> Booleans:
 
 def _powers(first_edge: float, last_edge: float, pixels: int) -> Floats:
     places = first_edge + (np.arange(pixels, dtype=np.float32) + 0.5) * (last_edge - first_edge) / pixels
-    return np.column_stack([np.ones_like(places), places, places * places])
+    return np.vander(places, 3, increasing=True).astype(np.float32)
 
 
-def _contrast(colors: Floats, ground: Floats, shades: tuple[float, float]) -> Floats:
-    """The distance from each colour to the nearest allowed shade of the ground, over the colour's brightness."""
-    shade = ((colors * ground).sum(axis=0) / ((ground * ground).sum(axis=0) + 1)).clip(*shades)
-    return np.sqrt(((colors - shade * ground) ** 2).sum(axis=0)) / (np.sqrt((colors * colors).sum(axis=0)) + _DARK)
+def _median(values: Floats) -> Floats:
+    """Along the last axis, without the overhead of NumPy's, which is most of the cost for so few."""
+    return np.sort(values)[..., values.shape[-1] // 2]
+
+
+@vector_kernel
+def _contrast(colors: Floats, ground: Floats, darkest: float, brightest: float) -> Floats:
+    """The distance from each of (3, n) colours to the nearest allowed shade of the ground, over its own brightness."""
+    contrast = np.empty(colors.shape[1], np.float32)
+    for pixel in range(len(contrast)):
+        own = shared = of_ground = 0.0
+        for channel in range(3):
+            color, plain = np.float64(colors[channel, pixel]), np.float64(ground[channel, pixel])
+            own, shared, of_ground = own + color * color, shared + color * plain, of_ground + plain * plain
+        shade = min(max(shared / (of_ground + 1), darkest), brightest)
+        contrast[pixel] = np.sqrt(max(own - 2 * shade * shared + shade * shade * of_ground, 0.0)) / (
+            np.sqrt(own) + _DARK
+        )
+    return contrast

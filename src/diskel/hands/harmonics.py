@@ -1,14 +1,13 @@
 """A description of directed edges that compares a photo with every turn of every view at once.
 
-Edge points are binned by ring and by their direction against the radius, and each bin keeps its low harmonics around the
-ring. Turning the hand then only shifts phases. Each harmonic is reduced to the directions in which views differ most,
-measured against how much the model's own variations change one view. No photo has a part in that.
+Edge points are binned by ring and by their direction against the radius, and each bin keeps its low harmonics around
+the ring. Turning the hand then only shifts phases. Each harmonic is reduced to the directions in which views differ
+most, measured against how much the model's own variations change one view. No photo has a part in that.
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -21,7 +20,7 @@ HARMONICS = 16
 _RINGS = 7
 _RING_WIDTH = 8.0
 _OUTLINE_KINDS, _INNER_KINDS = 5, 3
-_CODE_LENGTH = 24
+_CODE_LENGTH = 16
 # What photos add to the variance of the model's outline and of its inner edges, in units of the former.
 _OUTLINE_NOISE, _INNER_NOISE = 0.5, 3.0
 
@@ -36,12 +35,13 @@ class ViewFilter:
     ----------
     mean : (harmonics, 1, bins) complex array
     projection : (harmonics, bins, length) complex array
-    codes : (harmonics, views, length) complex array
+    codes : (harmonics, 2 length, views) array
+        Real and imaginary parts in turn.
     """
 
     mean: Array
     projection: Array
-    codes: Array
+    codes: Floats
 
     @classmethod
     def learn(cls, views: Array, scatter: Array) -> "ViewFilter":
@@ -55,32 +55,21 @@ class ViewFilter:
         whitened = (views - mean) @ whitening
         directions = np.linalg.eigh(whitened.conj().mT @ whitened)[1][..., -min(_CODE_LENGTH, views.shape[1]) :]
         directions[0] /= math.sqrt(2)  # Each of the others also stands for its negative frequency.
-        return cls(mean, whitening @ directions, whitened @ directions)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "ViewFilter":
-        """The inverse of `to_arrays`."""
-        return cls(arrays["view_mean"], arrays["view_projection"], arrays["view_codes"])
-
-    def to_arrays(self) -> dict[str, Array]:
-        """What to store."""
-        return {"view_mean": self.mean, "view_projection": self.projection, "view_codes": self.codes}
+        return cls(mean, whitening @ directions, (whitened @ directions).view(np.float32).mT.copy())
 
     def distances(self, tables: Floats, turns: int) -> Floats:
-        """The squared distance from each of some tables of edge points to each view at each turn: (turns, tables, views)."""
+        """The squared distance from some tables of edge points to each view, as a (turns, tables, views) array."""
         queries = (np.stack([describe(table) for table in tables], axis=1) - self.mean) @ self.projection
-        products = np.stack(
-            [(self.codes @ query.conj()[..., None])[..., 0] for query in queries.swapaxes(0, 1)], axis=1
-        )
-        phases = np.outer(np.arange(turns) * 2 * np.pi / turns, np.arange(HARMONICS))
-        weights = np.hstack([-2 * np.cos(phases), 2 * np.sin(phases), np.ones((turns, 1))]).astype(np.float32)
-        norms = self._norms + _squared_norms(queries)[:, None]
-        terms = np.concatenate([products.real, products.imag, norms[None]])
-        return (weights @ terms.reshape(len(terms), -1)).reshape(turns, len(tables), -1)
+        # Each harmonic's product with the codes is a cosine and a sine of the turn. One more pair holds the norms.
+        terms = np.empty((HARMONICS + 1, 2, len(tables), len(self._norms)), np.float32)
+        phases = np.concatenate([queries, -1j * queries], axis=1).view(np.float32)
+        np.matmul(phases, self.codes, out=terms[:-1].reshape(HARMONICS, 2 * len(tables), -1))
+        terms[-1, 0], terms[-1, 1] = self._norms, (np.abs(queries) ** 2).sum(axis=(0, 2))[:, None]
+        return (_waves(turns) @ terms.reshape(2 * len(terms), -1)).reshape(turns, len(tables), -1)
 
     @cached_property
     def _norms(self) -> Floats:
-        return _squared_norms(self.codes)
+        return np.einsum("hcv,hcv->v", self.codes, self.codes)
 
 
 def describe(points: Floats) -> Array:
@@ -88,8 +77,10 @@ def describe(points: Floats) -> Array:
     return _describe(points).reshape(BINS, -1).view(np.complex64).T
 
 
-def _squared_norms(codes: Array) -> Floats:
-    return (np.abs(codes) ** 2).sum(axis=(0, 2))
+@cache
+def _waves(turns: int) -> Floats:
+    waves = -2 * np.exp(2j * np.pi * np.outer(np.arange(turns) / turns, np.arange(HARMONICS)))
+    return np.column_stack([waves.view(float), np.ones((turns, 2))]).astype(np.float32)
 
 
 @vector_kernel

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from diskel.arrays import Floats
+from diskel.hands._descent import AMOUNTS, SCALE, SHIFT, posed_balls
 from diskel.hands.fitting import Fits
 from diskel.hands.model import ANGLE_LIMITS, JOINT_NAMES
 from diskel.hands.query import Query
@@ -68,19 +69,23 @@ class Estimate(Match):
     edges: Floats = field(repr=False)
 
 
-def estimate_from(
-    fits: Fits, distances: Floats, hands: VariableHands, names: list[str], query: Query, size: tuple[int, int]
-) -> Estimate:
+def estimate_from(fits: Fits, hands: VariableHands, names: list[str], query: Query, size: tuple[int, int]) -> Estimate:
     """Take ranked fits from the frame back to a photo of some size."""
-    flips = np.ones((len(distances), 3))
+    states, distances = fits.states, fits.costs.sum(axis=1)
+    flips = np.ones((len(states), 3))
     flips[:, 0] -= 2 * fits.sides
-    scales = fits.scales / query.zoom
-    balls = fits.balls(hands)
+    scales = states[:, SCALE] / query.zoom
+    balls = np.stack(
+        [
+            posed_balls(state, hands.balls[style], hands.ball_modes[style])
+            for state, style in zip(states, fits.styles, strict=True)
+        ]
+    )
     balls[..., :2] *= flips[:, None, :2]
-    balls[..., :2] += ((fits.shifts * flips[:, :2] / query.zoom + query.center) / scales[:, None])[:, None]
+    balls[..., :2] += ((states[:, SHIFT:AMOUNTS] * flips[:, :2] / query.zoom + query.center) / scales[:, None])[:, None]
     balls[..., 2] -= balls[:, [JOINT_NAMES.index("wrist")], 2]
     rotations = flips[:, :, None] * fits.rotations * flips[:, None]
-    angles = hands.angles[fits.shapes] + (hands.angle_modes[fits.shapes] @ fits.amounts[..., None])[..., 0]
+    angles = hands.angles[fits.styles] + (hands.angle_modes[fits.styles] @ states[:, AMOUNTS:, None])[..., 0]
     angles = angles.clip(*ANGLE_LIMITS.T)
     matches = tuple(
         Match(

@@ -4,21 +4,20 @@ from dataclasses import dataclass
 
 import contourpy
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
 from diskel.arrays import Booleans, Floats
+from diskel.compiled import kernel
 from diskel.hands._capsules import NORMAL_X, NORMAL_Y, WEIGHT, X, Y
-from diskel.hands.ground import Box
-from diskel.hands.segmentation import segment
+from diskel.hands.segmentation import CloseUp
 from diskel.hands.views import MIDDLE, SIDE, SPACING, SPREAD, bring_to_frame
 from diskel.retrieval.edge_images import EdgeImages
 
-_EDGE_BLUR = 1.0
+_EDGE_BLUR = 0.75
 _EDGE_MARGIN = 3.0
-_DARK = 30.0
+_DARK = 0.25  # of the hand's brightness, below which noise would pass for edges
 _FAINTEST_EDGE = 0.02
-_CLEAR_EDGE = 0.08
+_CLEAR_EDGE = 0.12
 _MOST_INNER_POINTS = 128
 _CLEAR_WEIGHT = 0.7
 
@@ -42,11 +41,8 @@ class Query:
     zoom: float
 
     @classmethod
-    def find(cls, photo: Image.Image, mask: Image.Image | None, box: Box) -> "Query | None":
-        """Trace what stands out in a box of a photo, or what a mask covers there, if anything does."""
-        close_up = segment(photo, mask, box)
-        if close_up is None:
-            return None
+    def of(cls, close_up: CloseUp) -> "Query":
+        """Trace a close-up."""
         silhouette = close_up.cover > 0.5
         zoom = SPREAD / float(np.sqrt(np.var(np.nonzero(silhouette), axis=1).sum()))
         outline, inner = _outline(close_up.cover, SPACING / zoom), _inner_edges(close_up.colors, silhouette, zoom)
@@ -77,36 +73,54 @@ class Query:
 
 
 def _outline(cover: Floats, spacing: float) -> Floats:
-    """Evenly spaced points around the hand and its holes, with normals that point off the hand."""
+    """Evenly spaced points around the hand and its holes: x, y, a normal that points off the hand, and a weight."""
     rings = []
-    for line in contourpy.contour_generator(z=np.pad(cover, 1)).lines(0.5):
-        ring = np.asarray(line) - 1
-        travelled = np.concatenate([[0], np.hypot(*np.diff(ring, axis=0).T).cumsum()])
-        places = np.linspace(0, travelled[-1], max(round(travelled[-1] / spacing), 3), endpoint=False)
-        x, y = (
-            np.interp(places + [[0], [-spacing / 2], [spacing / 2]], travelled, each, period=travelled[-1])
-            for each in ring.T
+    for line in contourpy.contour_generator(z=np.pad(cover, 1), line_type="Separate").lines(0.5):
+        ring = (np.asarray(line) - 1) @ (1, 1j)
+        travelled = np.concatenate([[0], np.abs(np.diff(ring)).cumsum()])
+        count = max(round(travelled[-1] / spacing), 3)
+        points, between = (
+            np.interp(np.arange(2 * count) * travelled[-1] / (2 * count), travelled, ring).reshape(-1, 2).T
         )
-        heading = np.arctan2(y[2] - y[1], x[2] - x[1])
-        rings.append(np.column_stack([x[0], y[0], np.sin(heading), -np.cos(heading), np.ones(len(places))]))
+        heading = np.angle(between - np.roll(between, 1))
+        rings.append(np.column_stack([points.real, points.imag, np.sin(heading), -np.cos(heading), np.ones(count)]))
     return np.concatenate(rings)
 
 
 def _inner_edges(colors: Floats, silhouette: Booleans, zoom: float) -> Floats:
-    """Crests of the gradient of log brightness, which does not depend on the skin's tone: the strongest in each cell."""
-    brightness = colors.mean(axis=0)
-    logarithm = np.log(brightness / (brightness[silhouette].mean() + 1) + _DARK / 128)
-    slope_y, slope_x = np.gradient(ndimage.gaussian_filter(logarithm, _EDGE_BLUR / zoom, truncate=3))
-    strength = np.hypot(slope_x, slope_y) / zoom
-    inside = ndimage.minimum_filter(silhouette, 2 * round(_EDGE_MARGIN / zoom) + 1, mode="constant")
-    inside[[0, -1]] = inside[:, [0, -1]] = False
-    y, x = np.nonzero(inside & (strength > _FAINTEST_EDGE))
-    normals = np.column_stack([slope_x[y, x], slope_y[y, x]]) / (zoom * strength[y, x, None])
-    step_x, step_y = np.rint(normals).astype(int).T
-    crests = np.flatnonzero(
-        strength[y, x] >= np.maximum(strength[y + step_y, x + step_x], strength[y - step_y, x - step_x])
-    )
-    crests = crests[np.argsort(-strength[y, x][crests], kind="stable")]
-    cells = (y[crests] * zoom // SPACING) * SIDE**2 + x[crests] * zoom // SPACING
-    kept = crests[np.sort(np.unique(cells, return_index=True)[1])[:_MOST_INNER_POINTS]]
-    return np.column_stack([x[kept], y[kept], normals[kept], np.minimum(strength[y, x][kept] / _CLEAR_EDGE, 1)])
+    """The strongest edges inside the hand, in order. Slopes of log brightness do not depend on the skin's tone."""
+    brightness = colors.sum(axis=0)
+    logarithm = np.log(brightness / (brightness[silhouette].mean() + 1) + _DARK)
+    blurred = ndimage.gaussian_filter(logarithm, _EDGE_BLUR / zoom, radius=min(round(2.5 * _EDGE_BLUR / zoom), 32))
+    crests = _crests(blurred, silhouette, max(round(_EDGE_MARGIN / zoom), 2), max(SPACING / zoom, 1.0))
+    strengths = crests[:, -1] / zoom
+    crests[:, -1] = np.minimum(strengths / _CLEAR_EDGE, 1)
+    return crests[np.argsort(-strengths)[: min((strengths > _FAINTEST_EDGE).sum(), _MOST_INNER_POINTS)]]
+
+
+@kernel
+def _crests(image: Floats, inside: Booleans, margin: int, cell: float) -> Floats:
+    """For each square cell, its steepest crest of slope that is well inside: x, y, the normal and the slope."""
+    height, width = image.shape
+    slopes = np.zeros((3, height, width), np.float32)
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            across, down = image[y, x + 1] - image[y, x - 1], image[y + 1, x] - image[y - 1, x]
+            slopes[0, y, x], slopes[1, y, x], slopes[2, y, x] = across, down, np.sqrt(across * across + down * down)
+    columns = int(width / cell) + 1
+    crests = np.zeros((columns * (int(height / cell) + 1), 5))
+    for y in range(margin, height - margin):
+        for x in range(margin, width - margin):
+            slope, place = slopes[2, y, x], int(y / cell) * columns + int(x / cell)
+            if not inside[y, x] or slope <= 2 * crests[place, 4]:
+                continue
+            normal_x, normal_y = slopes[0, y, x] / slope, slopes[1, y, x] / slope
+            step_x, step_y = round(normal_x), round(normal_y)
+            is_crest = slope >= max(slopes[2, y + step_y, x + step_x], slopes[2, y - step_y, x - step_x])
+            for side_y in (-margin, 0, margin):
+                for side_x in (-margin, 0, margin):
+                    is_crest &= inside[y + side_y, x + side_x]
+            if is_crest:
+                crests[place, 0], crests[place, 1], crests[place, 4] = x, y, slope / 2
+                crests[place, 2], crests[place, 3] = normal_x, normal_y
+    return crests

@@ -1,5 +1,6 @@
 """From a photo to a close-up of the hand and its silhouette."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +16,12 @@ _CLOSE_UP_SIDE = 128
 _MARGIN = 0.06
 _LEAST_SPAN = 16  # pixels of the photo
 _LEAST_AREA = 30  # pixels of the overview or the close-up
-_LARGEST_PINHOLE = 0.012  # of the hand's area
+_LARGEST_PINHOLE = 0.005  # of the hand's area
+_PLAIN_GROUND = 0.2
 _SMOOTHING = 0.8
+# The shades that pass for ground, and the share of the hand's contrast at which its outline is drawn. Allowing for
+# shadows also hides a hand of the ground's own hue, and a hand that is partly like its ground needs a low share.
+_WAYS = ((SHADOWED, 0.5), (EVEN, 0.5), (EVEN, 0.15), (SHADOWED, 0.2))
 
 
 @dataclass(frozen=True)
@@ -42,29 +47,24 @@ class CloseUp:
         return corner + (points + 0.5) * (far_corner - corner) / self.cover.shape[::-1] - 0.5
 
 
-def segment(photo: Image.Image, mask: Image.Image | None, box: Box) -> CloseUp | None:
-    """The largest thing that stands out in a box of an RGB photo, or that a mask covers; nothing if there is none."""
+def close_ups(photo: Image.Image, mask: Image.Image | None, box: Box) -> Iterator[CloseUp]:
+    """Guesses at the hand in a box of a photo, likeliest first: what a mask covers, or the largest thing that stands out."""
     if mask is not None:
-        window = _window(_resampled(mask, box, _OVERVIEW_SIDE)[0] > 127, box)
-        if window is None:
-            return None
-        return _close_up(
-            _resampled(photo, window, _CLOSE_UP_SIDE), _resampled(mask, window, _CLOSE_UP_SIDE)[0] / 255, window
-        )
+        if window := _window(_resampled(mask, box, _OVERVIEW_SIDE)[0] > 127, box):
+            colors, cover = (_resampled(each, window, _CLOSE_UP_SIDE) for each in (photo, mask))
+            yield from _without_arm(colors, cover[0] / 255, window)
+        return
     overview = _resampled(photo, box, _OVERVIEW_SIDE)
-    for shades in (SHADOWED, EVEN):
+    for shades, share in _WAYS:
         ground = Ground.fit(overview, shades)
         contrast = ground.contrast(overview)
-        threshold = ground.threshold(contrast)
-        window = _window(contrast > threshold, box)
-        if window is not None:
+        threshold = ground.threshold(contrast, share)
+        if window := _window(contrast > threshold, box):
             colors = _resampled(photo, window, _CLOSE_UP_SIDE)
             corner, far_corner = np.reshape(box, (2, 2))
             part = 2 * (np.reshape(window, (2, 2)) - corner) / (far_corner - corner) - 1
-            return _close_up(
-                colors, np.minimum(ground.contrast(colors, tuple(part.ravel().tolist())) / (2 * threshold), 1), window
-            )
-    return None
+            contrast = ground.contrast(colors, tuple(part.ravel().tolist()))
+            yield from _without_arm(colors, np.minimum(contrast / (2 * threshold), 1), window)
 
 
 def _resampled(picture: Image.Image, box: Box, longer_side: int) -> Floats:
@@ -89,12 +89,22 @@ def _window(mask: Booleans, box: Box) -> Box | None:
     return left, top, right, bottom
 
 
-def _close_up(colors: Floats, cover: Floats, box: Box) -> CloseUp | None:
+def _without_arm(colors: Floats, cover: Floats, box: Box) -> Iterator[CloseUp]:
     cover = ndimage.gaussian_filter(cover, _SMOOTHING, mode="nearest", truncate=2.5)
-    piece = largest_piece(cover > 0.5)
-    if piece.sum() < _LEAST_AREA:
-        return None
-    gaps = ndimage.label(~np.pad(piece, 1))[0]
-    whole = piece | (np.bincount(gaps.ravel()) < _LARGEST_PINHOLE * piece.sum())[gaps[1:-1, 1:-1]]
-    hand = largest_piece(whole & ~forearm_of(whole))
-    return CloseUp(colors, np.where(hand == (cover > 0.5), cover, hand.astype(np.float32)), box)
+    whole = _without_false_holes(largest_piece(cover > 0.5), cover)
+    forearm = forearm_of(whole)
+    # What looks like an arm may be fingers pressed together.
+    for hand in [largest_piece(whole & ~forearm), whole] if forearm.any() else [whole]:
+        if hand.sum() >= _LEAST_AREA:
+            yield CloseUp(colors, np.where(hand == (cover > 0.5), cover, hand), box)
+
+
+def _without_false_holes(piece: Booleans, cover: Floats) -> Booleans:
+    """Fill holes that are tiny, or that are mere shadows or highlights: too little of them is plainly ground."""
+    gaps, count = ndimage.label(np.pad(~piece, 1, constant_values=True))
+    if count == 1:
+        return piece
+    gaps = gaps[1:-1, 1:-1]
+    is_false = np.bincount(gaps[cover < _PLAIN_GROUND], minlength=count + 1) < _LARGEST_PINHOLE * piece.sum()
+    is_false[1] = False  # all around the hand
+    return piece | is_false[gaps]

@@ -17,16 +17,18 @@ SPACING = 3.0
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def viewpoints(count: int) -> Rotation:
-    """Turns of the hand that show it from directions spread evenly over the sphere, the palm's side first."""
+def viewpoints(count: int) -> Floats:
+    """Rotation matrices that show the hand from directions spread evenly over the sphere, the palm's side first."""
     place = np.arange(count)
     tilt, heading = np.arccos(1 - (2 * place + 1) / count), place * _GOLDEN_ANGLE
-    return Rotation.from_rotvec(tilt[:, None] * np.column_stack([np.cos(heading), np.sin(heading), np.zeros(count)]))
+    return Rotation.from_rotvec(
+        tilt[:, None] * np.column_stack([np.cos(heading), np.sin(heading), np.zeros(count)])
+    ).as_matrix()
 
 
-def turns(count: int) -> Rotation:
-    """Equal steps around the camera's axis."""
-    return Rotation.from_rotvec(np.outer(np.arange(count) * 2 * np.pi / count, (0, 0, 1)))
+def turns(count: int) -> Floats:
+    """Rotation matrices for equal steps around the camera's axis."""
+    return Rotation.from_rotvec(np.outer(np.arange(count) * 2 * np.pi / count, (0, 0, 1))).as_matrix()
 
 
 @kernel

@@ -16,10 +16,14 @@ _ARM_CORRIDOR = 1.5
 
 def forearm_of(mask: Booleans) -> Booleans:
     """The pixels past the wrist. There are none if nothing like an arm leaves the picture or reaches far."""
-    y, x = np.nonzero(mask)
-    pixels = np.column_stack([x, y]).astype(np.float32)
-    depths = ndimage.distance_transform_edt(np.pad(mask, 1))[y + 1, x + 1]
+    # Every other row and column is enough to find the cut.
+    coarse = mask[::2, ::2]
+    y, x = np.nonzero(coarse)
     forearm = np.zeros_like(mask)
+    if not len(x):
+        return forearm
+    pixels = np.column_stack([x, y]) * np.float32(2)
+    depths = 2 * ndimage.distance_transform_edt(np.pad(coarse, 1))[y + 1, x + 1] - 0.5
     elbow = _way_out(mask, _LEAST_ARM_WIDTH * depths.max())
     if elbow is None:
         elbow = _far_end(pixels, depths)
@@ -37,7 +41,7 @@ def forearm_of(mask: Booleans) -> Booleans:
         return forearm
     axis = depths[near_wrist] @ offsets[near_wrist]
     axis /= np.linalg.norm(axis)
-    along, across = offsets @ axis, np.abs(offsets @ (axis[1], -axis[0]))
+    along, across = _places(mask, pixels[palm], axis)
 
     first, last = (np.array(_WRIST_FROM_PALM) * radius).astype(int)
     in_corridor = (along >= first) & (across < _ARM_CORRIDOR * radius)
@@ -45,8 +49,14 @@ def forearm_of(mask: Booleans) -> Booleans:
     widths = widths[: last - first + 1]
     wrist = first + (widths <= _WRIST_SLACK * widths.min()).argmax()
     # The cut widens toward the elbow, which spares a thumb that hangs beside the wrist.
-    forearm[y, x] = (along > wrist) & (across < _ARM_CORRIDOR * radius + along - wrist)
+    forearm[mask] = (along > wrist) & (across < _ARM_CORRIDOR * radius + along - wrist)
     return forearm
+
+
+def _places(mask: Booleans, origin: Floats, axis: Floats) -> tuple[Floats, Floats]:
+    """How far each pixel of a mask is along a line, and from it."""
+    y, x = np.nonzero(mask) - origin[::-1, None]
+    return x * axis[0] + y * axis[1], np.abs(x * axis[1] - y * axis[0])
 
 
 def _way_out(mask: Booleans, least_width: float) -> Floats | None:

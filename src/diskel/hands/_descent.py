@@ -1,0 +1,158 @@
+"""The compiled step of the fit: pose a hand, measure it against a photo's edges, and move it closer."""
+
+import math
+
+import numpy as np
+
+from diskel.arrays import Floats, Integers
+from diskel.compiled import kernel, vector_kernel
+from diskel.hands._capsules import ALONG, CAPSULE, NORMAL_X, NORMAL_Y, X, Y, Z, visible_contours
+from diskel.hands._matching import Weights, pair_up
+from diskel.hands.flesh import CAPSULES, CLEARANCES
+
+# A hand's state is its rotation matrix, its pixels to a millimetre, its shift in x and y, and its amount of each mode.
+SCALE, SHIFT, AMOUNTS = 9, 10, 12
+# A step is small turns about x, y and z, the logarithm of a zoom, a shift, and then a change to each amount.
+_RIGID = 6
+
+_SHIFT_DAMPING = 0.03
+_STEPS = (-0.4, 0.4)
+_SCALES = (0.25, 2.0)
+_DEVIATIONS = (-4.0, 4.0)
+
+
+@kernel
+def advance(
+    states: Floats,
+    styles: Integers,
+    sides: Integers,
+    balls: Floats,
+    modes: Floats,
+    tables: Floats,
+    spacing: float,
+    reach: float,
+    weights: Weights,
+) -> tuple[Floats, Floats]:
+    """Each hand's costs of outline, inner edges and oddness, and its state after one damped Gauss-Newton step."""
+    costs, following = np.empty((len(states), 3)), states.copy()
+    for hand in range(len(states)):
+        state, own_modes = states[hand], modes[styles[hand]]
+        posed = posed_balls(state, balls[styles[hand]], own_modes)
+        contours = visible_contours(posed, CAPSULES, CLEARANCES, spacing / state[SCALE])
+        for point in range(contours.shape[1]):
+            contours[X, point] = contours[X, point] * state[SCALE] + state[SHIFT]
+            contours[Y, point] = contours[Y, point] * state[SCALE] + state[SHIFT + 1]
+        costs[hand, 0], costs[hand, 1], springs = pair_up(contours, tables[sides[hand]], spacing, reach, weights)
+        equations = _normal_equations(contours, springs, state, own_modes)
+        costs[hand, 2] = _add_oddness(equations, state, weights)
+        _take_step(following[hand], _solve(equations))
+    return costs, following
+
+
+@vector_kernel
+def posed_balls(state: Floats, balls: Floats, modes: Floats) -> Floats:
+    """A hand's flesh in millimetres, varied and turned but not shifted."""
+    posed, amounts = balls.copy(), state[AMOUNTS:]
+    for ball in range(len(balls)):
+        for axis in range(4):
+            change = np.float32(0)
+            for mode in range(len(amounts)):
+                change += modes[ball, axis, mode] * amounts[mode]
+            posed[ball, axis] += change
+        x, y, z = posed[ball, 0], posed[ball, 1], posed[ball, 2]
+        for axis in range(3):
+            posed[ball, axis] = state[3 * axis] * x + state[3 * axis + 1] * y + state[3 * axis + 2] * z
+    return posed
+
+
+@kernel
+def view_cost(sideways: float, lengthways: float, facing: float, weights: Weights) -> float:
+    """How unusual it is to see a hand whose rotation matrix ends in this row."""
+    return weights.side_on * sideways**2 + weights.end_on * lengthways**2 + weights.back * max(-facing, 0.0)
+
+
+@vector_kernel
+def _normal_equations(contours: Floats, springs: Floats, state: Floats, modes: Floats) -> Floats:
+    """The curvature, with the descent as a last column. A point moves along its normal as its balls move and swell."""
+    count, scale = modes.shape[2], state[SCALE]
+    rows = np.empty((contours.shape[1], _RIGID + count + 1), np.float32)
+    for point in range(contours.shape[1]):
+        root = np.sqrt(springs[0, point]) + np.float32(1e-9)
+        nx, ny = root * contours[NORMAL_X, point], root * contours[NORMAL_Y, point]
+        x, y, z = contours[X, point] - state[SHIFT], contours[Y, point] - state[SHIFT + 1], contours[Z, point] * scale
+        rows[point, 0], rows[point, 1], rows[point, 2] = -z * ny, z * nx, x * ny - y * nx
+        rows[point, 3], rows[point, 4], rows[point, 5] = x * nx + y * ny, nx, ny
+        rows[point, _RIGID + count] = springs[1, point] / root
+        # The normal in the hand's own frame, where the modes are.
+        a, b, c = nx * state[0] + ny * state[3], nx * state[1] + ny * state[4], nx * state[2] + ny * state[5]
+        capsule, along = int(contours[CAPSULE, point]), contours[ALONG, point]
+        first, last = CAPSULES[capsule, 0], CAPSULES[capsule, 1]
+        for k in range(count):
+            near = a * modes[first, 0, k] + b * modes[first, 1, k] + c * modes[first, 2, k] + root * modes[first, 3, k]
+            far = a * modes[last, 0, k] + b * modes[last, 1, k] + c * modes[last, 2, k] + root * modes[last, 3, k]
+            rows[point, np.uint64(_RIGID + k)] = scale * (near + along * (far - near))
+    return np.dot(rows.T, rows)
+
+
+@kernel
+def _add_oddness(equations: Floats, state: Floats, weights: Weights) -> float:
+    """Add damping, and the pull toward a usual hand in a usual view. Give the cost of being unlike that."""
+    for place in range(_RIGID):
+        equations[place, place] += weights.turn_damping if place < 4 else _SHIFT_DAMPING
+    for axis, weight in enumerate((weights.side_on, weights.end_on)):
+        # How turns about x and y tip one of the hand's own axes toward the camera.
+        tipping = (state[3 + axis], -state[axis])
+        for row in range(2):
+            equations[row, -1] -= weight * tipping[row] * state[6 + axis]
+            for column in range(2):
+                equations[row, column] += weight * tipping[row] * tipping[column]
+    cost = view_cost(np.float64(state[6]), np.float64(state[7]), np.float64(state[8]), weights)
+    for mode in range(len(state) - AMOUNTS):
+        equations[_RIGID + mode, _RIGID + mode] += weights.deviation + weights.damping
+        equations[_RIGID + mode, -1] -= weights.deviation * state[AMOUNTS + mode]
+        cost += weights.deviation * state[AMOUNTS + mode] ** 2
+    return cost
+
+
+@vector_kernel
+def _solve(equations: Floats) -> Floats:
+    """Eliminate in place. The curvature is positive definite, so no rows need exchanging; LAPACK's overhead is spared."""
+    count = len(equations) - 1
+    leading = np.empty(count + 1, np.float32)
+    for pivot in range(count):
+        for column in range(count + 1):
+            leading[column] = equations[pivot, column] / equations[pivot, pivot]
+        for row in range(pivot + 1, count):
+            factor = equations[row, pivot]
+            for column in range(count + 1):
+                equations[row, column] -= factor * leading[column]
+    step = np.zeros(count, np.float32)
+    for row in range(count - 1, -1, -1):
+        rest = equations[row, count]
+        for column in range(count):
+            rest -= equations[row, column] * step[column]
+        step[row] = rest / equations[row, row]
+    return step
+
+
+@kernel
+def _take_step(state: Floats, step: Floats) -> None:
+    for axis in range(3):
+        angle = _clipped(step[axis], _STEPS)
+        cosine, sine = math.cos(angle), math.sin(angle)
+        for column in range(3):
+            one, other = 3 * ((axis + 1) % 3) + column, 3 * ((axis + 2) % 3) + column
+            state[one], state[other] = (
+                cosine * state[one] - sine * state[other],
+                sine * state[one] + cosine * state[other],
+            )
+    state[SCALE] = _clipped(state[SCALE] * math.exp(_clipped(step[3], _STEPS)), _SCALES)
+    state[SHIFT] += step[4]
+    state[SHIFT + 1] += step[5]
+    for mode in range(len(state) - AMOUNTS):
+        state[AMOUNTS + mode] = _clipped(state[AMOUNTS + mode] + step[_RIGID + mode], _DEVIATIONS)
+
+
+@kernel
+def _clipped(value: float, limits: tuple[float, float]) -> float:
+    return min(max(value, limits[0]), limits[1])

@@ -1,0 +1,64 @@
+"""Which guess at a hand's outline the model explains best, and whether any of them is a hand at all."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import tee
+
+import numpy as np
+
+from diskel.arrays import Booleans
+from diskel.hands._capsules import INNER, WEIGHT
+from diskel.hands.finder import ViewFinder
+from diskel.hands.fitting import Fits, fit, starts_for
+from diskel.hands.query import Query
+from diskel.hands.views import SPACING
+
+# Doubt is the cost of the best fit for each pixel of the outline, with the allowances below.
+_SURE, _NO_HAND = 0.55, 0.9
+# Any lump is somewhat like a fist, but little is like fingers by chance. Lengths are pixels of the frame.
+_OUTLINE_LENGTHS, _FINGERS_ALLOWANCE = (200, 240, 390), (-0.2, 0.0, 0.7)
+# A lump with nothing inside it is no fist.
+_INNER_LENGTHS, _BLANK_PENALTY = (0, 60), (0.35, 0.0)
+_LONGEST_OUTLINE = 900
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A query, the best fits to it, and how doubtful it is that it shows a hand."""
+
+    query: Query
+    fits: Fits
+    doubt: float
+
+
+def detect(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: int, vouched: bool) -> Detection | None:
+    """Fit the allowed (sides, shapes) to each guess until one is convincing, and give the best.
+
+    Unless the user has `vouched` for there being a hand, give None if no shape at all explains any guess.
+    """
+    guesses, again = tee(guess for guess in guesses if _lengths(guess)[0] < _LONGEST_OUTLINE)
+    best = _best(finder, guesses, allowed, k)
+    if best is None or vouched or best.doubt < _NO_HAND:
+        return best
+    unrestricted = None if allowed.all() else _best(finder, again, np.ones_like(allowed), 1)
+    return best if unrestricted and unrestricted.doubt < _NO_HAND else None
+
+
+def _best(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: int) -> Detection | None:
+    best = None
+    for query in guesses:
+        fits = fit(finder.starts(query, allowed, starts_for(k)), finder.hands, query, k)
+        outline, inner = _lengths(query)
+        doubt = fits.costs[0].sum() / outline - np.interp(outline, _OUTLINE_LENGTHS, _FINGERS_ALLOWANCE)
+        doubt += np.interp(inner, _INNER_LENGTHS, _BLANK_PENALTY)
+        if best is None or doubt < best.doubt:
+            best = Detection(query, fits, float(doubt))
+        if doubt < _SURE:
+            break
+    return best
+
+
+def _lengths(query: Query) -> tuple[float, float]:
+    """Of the outline, and of the inner edges by their clearness."""
+    inner = float(query.points[WEIGHT] @ query.points[INNER])
+    return SPACING * (float(query.points[WEIGHT].sum()) - inner), SPACING * inner
