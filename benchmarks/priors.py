@@ -5,7 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,8 @@ Actions = dict[str, dict[str, list[Skeleton]]]
 
 TRAINING, FRESH = 30, 70
 BENDS = (15, 30, 45)
-CLEAR = 0.18  # of a person's height: an arm that reaches this far from the trunk's middle stands clear
+# Shares of a person's height: the radius of a disc that fits the head but no arm, and how far a clear arm stands out.
+THIN, CLEAR = 0.05, 0.1
 
 fit = partial(ArticulationPrior.fit, n_jobs=1)
 
@@ -128,14 +129,23 @@ def frames_of(action: dict[str, list[Skeleton]], people: Iterable[str]) -> list[
     return [frame for person in people for frame in action[person]]
 
 
+@cache
 def clear_arms(frame: Skeleton) -> dict[str, np.ndarray]:
-    """The outermost point of each arm that stands clear, found from the outline alone."""
-    points = shapely.get_coordinates(frame.shape.polygon.exterior)
-    top, height = points[:, 1].min(), np.ptp(points[:, 1])
-    upper = points[points[:, 1] < top + 0.45 * height]
-    trunk = shapely.clip_by_rect(frame.shape.polygon, -1e6, top + 0.55 * height, 1e6, 1e6).centroid.x
-    ends = {"left": upper[upper[:, 0].argmin()], "right": upper[upper[:, 0].argmax()]}
-    return {side: end for side, end in ends.items() if abs(end[0] - trunk) > CLEAR * height}
+    """The far end of each arm that stands clear, from the outline alone: a long, thin part beside the upper body."""
+    whole = shapely.Polygon(frame.shape.polygon.exterior).simplify(0.3)
+    _, top, _, bottom = whole.bounds
+    height = bottom - top
+    body = whole.buffer(-THIN * height, quad_segs=3).buffer(THIN * height, quad_segs=3)
+    middle = shapely.clip_by_rect(whole, -1e6, top + height / 2, 1e6, bottom).centroid.x
+    points = shapely.get_coordinates(whole)
+    points = points[points[:, 1] < top + 0.45 * height]
+    clearances = shapely.distance(body, shapely.points(points))
+    arms = {}
+    for side, sign in (("left", -1), ("right", 1)):
+        beside = clearances * (sign * (points[:, 0] - middle) > THIN * height)
+        if beside.max() > CLEAR * height:
+            arms[side] = points[beside.argmax()]
+    return arms
 
 
 def arm_names(prior: ArticulationPrior, frames: Iterable[Skeleton]) -> dict[str, Counter]:

@@ -1,7 +1,5 @@
 """From oddness to plausibility: the share of fresh examples of the class that are at least as odd."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from diskel.arrays import Floats
@@ -17,6 +15,7 @@ _LEAST_FOLDS = 4
 _DRAWS = 400
 _USUAL_EXCESS = 0.3  # of log(1 + oddness) in the upper tail, weighted as _ASSUMED_EXAMPLES
 _ASSUMED_EXAMPLES = 3
+_NEAREST_OUTLIER = 1.3  # over the median of log(1 + oddness)
 _TAIL_SHARE = 0.25
 
 
@@ -36,7 +35,7 @@ def held_out_oddness(model: Model, examples: Descriptions) -> Floats:
 
     folds = min(len(good), int(np.clip(_FITTED_IN_ALL_FOLDS / len(good), _LEAST_FOLDS, _MOST_FOLDS)))
     repeats = max(1, _DRAWS // len(good)) if (kinds != "learned").any() else 1
-    undeclared: Sequence[Declaration] = [Declaration()] * len(kinds)
+    undeclared = [Declaration(frame=section.frame_name) for section in model.sections]
     oddness = []
     for fold in range(folds):
         held = good[fold::folds]
@@ -48,7 +47,14 @@ def held_out_oddness(model: Model, examples: Descriptions) -> Floats:
             drawn = draws[repeat * len(good) + np.arange(fold, len(good), folds)]
             oddness.append(judged._replace(surprises=np.where(is_declared, drawn, judged.surprises)).oddness)
     ranked = np.sort(np.concatenate(oddness))
-    return ranked[repeats // 2 :: repeats]
+    return _without_outliers(ranked[repeats // 2 :: repeats])
+
+
+def _without_outliers(oddness: Floats) -> Floats:
+    """Leave out what lies far beyond all the rest: one bad mask among ten must not make every pose plausible."""
+    levels = np.log1p(oddness)
+    lower, median, upper = np.quantile(levels, [0.25, 0.5, 0.75])
+    return oddness[levels <= median + max(_NEAREST_OUTLIER, 3 * (upper - lower))]
 
 
 def plausibilities(oddness: Floats, held_out: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from diskel.arrays import Booleans, Floats, Integers
 from diskel.priors._labelling import EXTRA, FREEDOM, Labelling, Terms, assign
-from diskel.priors.limbs import FEATURES, PLACES, POSITION, Limbs
+from diskel.priors.limbs import FEATURES, PLACES, POSITION, REACH, Limbs
 
 # How much each feature is taken to vary within a class before examples say more, and among all shapes.
 _USUAL_SPREADS = np.array([0.025, 0.04, 0.13, 0.15, 0.15, 0.25, 0.25])
@@ -16,6 +16,7 @@ _LEAST_SPREADS = _USUAL_SPREADS * np.array([0.35, 0.5, 0.35, 0.35, 0.5, 0.35, 0.
 _ASSUMED_EXAMPLES = 2.0  # the weight of all that is assumed, in examples
 _FICKLE_SIZE = 0.15  # limbs about this small come and go with the quality of a mask
 _USUAL_EXTRAS = 0.3  # to a shape
+_USUAL_MISFIT, _MISFIT_SPREAD = 1.4, 0.85  # of a sum of five log(1 + t^2 / 4), under Student's law
 _EXTRA_TAIL = 6.0  # the exponent of the Pareto law of extra limbs' sizes
 
 
@@ -56,7 +57,14 @@ class Layout(NamedTuple):
     def extra_surprise(self, sizes: Floats) -> Floats:
         """Minus the logarithm of the chance that a shape has an extra limb as large as each of these."""
         rate, usual = self.extras
-        return np.log1p((1 + sizes / (_EXTRA_TAIL * usual)) ** _EXTRA_TAIL / rate)
+        # Clean examples do not make a speck unlikely: the next mask may be rougher.
+        rarity = np.log1p(1 / rate) * (1 - _fickleness(sizes))
+        return rarity + _EXTRA_TAIL * np.log1p(sizes / (_EXTRA_TAIL * usual))
+
+    def misfits(self, features: Floats, sections: Integers) -> Floats:
+        """How unlike their sections some limbs' proportions are, in standard deviations over the usual."""
+        errors = (features - self.centres[sections])[:, REACH:] / self.spreads[sections, REACH:]
+        return (np.log1p(errors**2 / FREEDOM).sum(axis=1) - _USUAL_MISFIT) / _MISFIT_SPREAD
 
     def label(self, limbs: Limbs, mirror: bool) -> Labelling:
         """Find which section each limb is, with each shape as given and, if `mirror`, mirrored."""
@@ -118,5 +126,10 @@ def wrapped(turns: Floats) -> Floats:
 
 
 def _absence(sizes: Floats, missed: Floats, examples: int) -> Floats:
-    assumed = 0.5 / (1 + (sizes / _FICKLE_SIZE) ** 3)
-    return (missed + _ASSUMED_EXAMPLES * assumed) / (examples + _ASSUMED_EXAMPLES)
+    assumed = _fickleness(sizes) / 2
+    return ((missed + _ASSUMED_EXAMPLES * assumed) / (examples + _ASSUMED_EXAMPLES)).clip(assumed / 4)
+
+
+def _fickleness(sizes: Floats) -> Floats:
+    """From 1 for a speck to 0 for a limb that no mask would lose."""
+    return 1 / (1 + (sizes / _FICKLE_SIZE) ** 3)

@@ -29,6 +29,7 @@ class Limbs(NamedTuple):
     sizes: Floats  # (p,): how far each stands out before it merges with one that reaches farther
     owners: Integers  # (p,): each one's shape
     starts: Integers  # (n + 1,)
+    lengths: Floats  # (p,): of the branches
     ends: Array  # (p,)
     tips: Array  # (p,)
     notches: Array  # (p,): the tip of the indentation that follows each
@@ -50,10 +51,12 @@ class Limbs(NamedTuple):
     def corners(self, expected: Booleans) -> Array:
         """(p, 4): the END, BEFORE, AFTER and TIP of each section.
 
-        A section reaches past small neighbours that are not `expected`, to the deepest notch beyond them.
+        A section takes in small neighbours that are not `expected`, such as the toes of a foot. It reaches to the
+        deepest notch beyond them, and ends where the longest of their branches does.
         """
         before, after = _find_notches(self.starts, self.depths, self.sizes, expected, _PEER_SHARE * self.sizes)
-        return np.column_stack([self.ends, self.notches[before], self.notches[after], self.tips])
+        ends = self.ends[_longest_between(self.starts, self.lengths, before, after)]
+        return np.column_stack([ends, self.notches[before], self.notches[after], self.tips])
 
 
 def mirrored(corners: Array) -> Array:
@@ -79,7 +82,8 @@ def measure_limbs(shapes: Descriptions) -> Limbs:
     tips = branches[:, table.TIP_X] + 1j * branches[:, table.TIP_Y]
     ends = limbs[:, table.END_X] + 1j * limbs[:, table.END_Y]
     owners = np.repeat(np.arange(shapes.size), np.diff(starts))
-    return Limbs(features, sizes, owners, starts, ends, tips[0::2].copy(), tips[1::2].copy(), depths)
+    lengths = limbs[:, table.LENGTH].copy()
+    return Limbs(features, sizes, owners, starts, lengths, ends, tips[0::2].copy(), tips[1::2].copy(), depths)
 
 
 @kernel
@@ -120,3 +124,17 @@ def _find_notches(starts: Integers, depths: Floats, sizes: Floats, expected: Boo
                     if depths[beyond] < depths[deepest]:
                         deepest = beyond
     return notches
+
+
+@kernel
+def _longest_between(starts: Integers, lengths: Floats, before: Integers, after: Integers) -> Integers:
+    """For each limb, the one with the longest branch between its two notches."""
+    longest = np.arange(len(lengths))
+    for shape in range(len(starts) - 1):
+        first, count = starts[shape], starts[shape + 1] - starts[shape]
+        for i in range(first, first + count):
+            for step in range((after[i] - before[i]) % count):
+                other = first + (before[i] - first + 1 + step) % count
+                if lengths[other] > lengths[longest[i]]:
+                    longest[i] = other
+    return longest

@@ -29,6 +29,7 @@ class Assessment(NamedTuple):
     distances: Floats  # (n, m): Mahalanobis; 0 where missing
     surprises: Floats  # (n, m): minus the logarithm of the chance of so odd a pose, or of the section's absence
     extra_surprises: Floats  # (n,): the same for the largest extra limb; 0 if there is none
+    build_surprises: Floats  # (n,): the same for the proportions of the limbs, all together
     layout_fits: Floats  # (n,): the log-likelihood of the limbs' order and proportions, over an arbitrary shape's
     pose_fits: Floats  # (n,): the same for their poses. Both compare between priors: a wide one gains less
     mirrored: Booleans  # (n,)
@@ -36,7 +37,7 @@ class Assessment(NamedTuple):
     @property
     def oddness(self) -> Floats:
         """All the surprises in one figure. Their root sum of squares lets one odd limb show among many."""
-        return np.hypot(np.linalg.norm(self.surprises, axis=1), self.extra_surprises)
+        return np.linalg.norm(np.column_stack([self.surprises, self.extra_surprises, self.build_surprises]), axis=1)
 
     @property
     def log_likelihoods(self) -> Floats:
@@ -102,6 +103,7 @@ class Model(NamedTuple):
             distances=np.zeros(size),
             surprises=np.tile(self.layout.missing_surprise(), (size[0], 1)),
             extra_surprises=np.zeros(size[0]),
+            build_surprises=self._build_surprises(limbs, labels, side),
             layout_fits=labelling.scores[side],
             pose_fits=np.zeros(size[0]),
             mirrored=np.full(size[0], bool(side)),
@@ -117,6 +119,11 @@ class Model(NamedTuple):
         extra = labels == EXTRA
         np.maximum.at(found.extra_surprises, limbs.owners[extra], self.layout.extra_surprise(limbs.sizes[extra]))
         return found
+
+    def _build_surprises(self, limbs: Limbs, labels: Integers, side: int) -> Floats:
+        counted = np.array([*(section.kind != "free" for section in self.sections), False])[labels]
+        misfits = counted * self.layout.misfits(limbs.features[side], labels)
+        return (limbs.per_shape(misfits) / np.sqrt(limbs.per_shape(counted).clip(1))).clip(0)
 
 
 def section_corners(layout: Layout, limbs: Limbs, sections: Integers, side: int) -> Array:

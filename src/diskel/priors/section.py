@@ -21,6 +21,7 @@ _LONE_NOISE = 0.04
 _RIGID_NOISE = 0.012
 _SOUND_SHARE = 0.9  # of the examples must span an affine frame for it to be considered
 _AFFINE_ADVANTAGE = 0.4  # the paper's own frame is kept unless another is sharper by this, in log volume
+_END_POINT_RISK = 8.0  # over the number of examples: a few cannot show that an end point never jumps to a centre
 _MOST_FREEDOM = 10  # real poses have heavier tails than a Gaussian's, however many examples there are
 
 
@@ -92,7 +93,7 @@ def fit_section(corners: Array, examples: Integers, declared: Declaration) -> Se
     """The prior of a section with the (n, 4) corners, which come from the given examples."""
     count = len(np.unique(examples))
     variance = (_TRACING_NOISE + _LONE_NOISE / count) ** 2
-    frame = declared.frame or _sharpest_frame(corners, variance)
+    frame = declared.frame or _sharpest_frame(corners, variance, count)
     points, unit_noise = coordinates(corners, frame), noise_covariance(corners, frame)
     noise = variance * unit_noise
 
@@ -112,7 +113,7 @@ def fit_section(corners: Array, examples: Integers, declared: Declaration) -> Se
     return SectionPrior(whole.mean, whole.covariance, frame, declared.kind, modes, counts, strays, points, examples)
 
 
-def _sharpest_frame(corners: Array, variance: float) -> FrameName:
+def _sharpest_frame(corners: Array, variance: float, count: int) -> FrameName:
     """The frame that best predicts where on the shape the tip is. One whose own points wander predicts it badly."""
     volumes = {}
     for frame in FRAMES[0 if _spans_frame(corners).mean() >= _SOUND_SHARE else 1 :]:
@@ -120,7 +121,9 @@ def _sharpest_frame(corners: Array, variance: float) -> FrameName:
         spread = Gaussian.fit(points[core(points, noise)], noise)
         misfits = 3 * np.log1p(spread.mahalanobis(points) ** 2 / 8)
         volume = spread.log_volume + np.mean(log_areas(corners, frame) + misfits)
-        volumes[frame] = volume - _AFFINE_ADVANTAGE * (frame == "affine")
+        volumes[frame] = (
+            volume - _AFFINE_ADVANTAGE * (frame == "affine") + _END_POINT_RISK / count * (frame != "bookstein")
+        )
     return min(volumes, key=volumes.__getitem__)
 
 

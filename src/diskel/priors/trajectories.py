@@ -12,7 +12,7 @@ from diskel.priors.model import MISSING, Assessment, Model
 from diskel.priors.motion import LEAST_SWING, swings
 from diskel.skeleton import Branch, Skeleton
 
-LEAST_DEPARTURE = 0.04
+LEAST_DEPARTURE = 0.03
 
 _TURNING_COST = 30.0  # the log-likelihood that mirroring must gain before a body is taken to have turned round
 _LEAST_FRAMES = 5
@@ -45,7 +45,7 @@ class Trajectory:
     departure : float
         How far the tip leaves the circular arc that a rigid limb would describe, as a share of the radius.
     joint : HiddenJoint or None
-        The joint that explains a departure of more than 0.04.
+        The joint that explains a departure of more than 0.03.
     """
 
     frames: Integers = field(repr=False)
@@ -103,12 +103,10 @@ def _bending(
 
     The distance to the coordinates' own origin would not do, since end points and indentations slide as a limb swings.
     """
-    if len(branches) < _LEAST_FRAMES:
-        return 0.0, None
     free = np.minimum([branch.length for branch in branches] / units, heights)
-    length = float(np.quantile(free, 0.25))
-    if length < _SHORTEST_LIMB:
+    if np.count_nonzero(free >= _SHORTEST_LIMB) < _LEAST_FRAMES:
         return 0.0, None
+    length = float(np.quantile(free[free >= _SHORTEST_LIMB], 0.25))
     clear = np.flatnonzero(free >= length)
     paths = np.array([_from_tip(branches[index], length * units[index]) for index in clear.tolist()])
     radii = np.abs(paths[:, -1] - paths[:, 0]) / (length * units[clear])
