@@ -1,6 +1,7 @@
 """Which guess at a hand's outline the model explains best, and whether any of them is a hand at all."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import tee
 
@@ -11,7 +12,7 @@ from diskel.hands._capsules import INNER, WEIGHT
 from diskel.hands.finder import ViewFinder
 from diskel.hands.fitting import Fits, fit, starts_for
 from diskel.hands.query import Query
-from diskel.hands.views import SPACING
+from diskel.hands.views import SPACING, SPREAD
 
 # Doubt is the cost of the best fit for each pixel of the outline, with the allowances below.
 _SURE, _NO_HAND = 0.55, 0.9
@@ -19,7 +20,12 @@ _SURE, _NO_HAND = 0.55, 0.9
 _OUTLINE_LENGTHS, _FINGERS_ALLOWANCE = (200, 240, 390), (-0.2, 0.0, 0.7)
 # A lump with nothing inside it is no fist.
 _INNER_LENGTHS, _BLANK_PENALTY = (0, 60), (0.35, 0.0)
+# Among clutter, some patch or other fits by chance.
+_CLUTTERS, _CLUTTER_PENALTY = (0.09, 0.29), (0.0, 0.8)
+# A later guess must be clearly better.
+_LATER_PENALTY = 0.1
 _LONGEST_OUTLINE = 900
+_REPEAT_SHIFT, _REPEAT_LENGTH = 1.0, 12.0
 
 
 @dataclass(frozen=True)
@@ -36,12 +42,26 @@ def detect(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: i
 
     Unless the user has `vouched` for there being a hand, give None if no shape at all explains any guess.
     """
-    guesses, again = tee(guess for guess in guesses if _lengths(guess)[0] < _LONGEST_OUTLINE)
+    guesses, again = tee(_worth_fitting(guesses))
     best = _best(finder, guesses, allowed, k)
     if best is None or vouched or best.doubt < _NO_HAND:
         return best
     unrestricted = None if allowed.all() else _best(finder, again, np.ones_like(allowed), 1)
     return best if unrestricted and unrestricted.doubt < _NO_HAND else None
+
+
+def _worth_fitting(guesses: Iterable[Query]) -> Iterator[Query]:
+    """The guesses that are not too tangled to be a hand, nor repeats of an earlier one."""
+    earlier: list[Query] = []
+    for guess in guesses:
+        if _lengths(guess)[0] < _LONGEST_OUTLINE and not any(_is_repeat(guess, other) for other in earlier):
+            earlier.append(guess)
+            yield guess
+
+
+def _is_repeat(guess: Query, other: Query) -> bool:
+    shift, growth = math.dist(guess.center, other.center) * guess.zoom, SPREAD * abs(guess.zoom / other.zoom - 1)
+    return max(shift, growth) < _REPEAT_SHIFT and abs(_lengths(guess)[0] - _lengths(other)[0]) < _REPEAT_LENGTH
 
 
 def _best(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: int) -> Detection | None:
@@ -51,7 +71,8 @@ def _best(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: in
         outline, inner = _lengths(query)
         doubt = fits.costs[0].sum() / outline - np.interp(outline, _OUTLINE_LENGTHS, _FINGERS_ALLOWANCE)
         doubt += np.interp(inner, _INNER_LENGTHS, _BLANK_PENALTY)
-        if best is None or doubt < best.doubt:
+        doubt += np.interp(query.clutter, _CLUTTERS, _CLUTTER_PENALTY)
+        if best is None or doubt < best.doubt - _LATER_PENALTY:
             best = Detection(query, fits, float(doubt))
         if doubt < _SURE:
             break

@@ -18,6 +18,8 @@ _RIDGE = np.diag([0] + 8 * [0.002])
 _DARK = 40.0
 _LEAST_CONTRAST = 0.04
 _NOISE_MARGIN = 3.0
+_WALL_BLUR = 0.8
+_FAINTEST_WALL = 0.02
 
 #: How much darker or brighter than the fit the ground may be: with shadows allowed, and without.
 SHADOWED = (0.3, 1.3)
@@ -73,6 +75,15 @@ class Ground:
             above = values[np.searchsorted(values, level) :]
             level = max(floor, share * float(above[len(above) // 2]))
         return level
+
+
+def walled_in(colors: Floats) -> Booleans:
+    """What edges cut off from the largest smooth region of a (3, height, width) picture. Colour plays no part."""
+    slopes = ndimage.gaussian_gradient_magnitude(np.log(colors.sum(axis=0) + _DARK), _WALL_BLUR)
+    smooth = slopes < max(_FAINTEST_WALL, _NOISE_MARGIN * float(_median(slopes.ravel())))
+    ground = largest_piece(smooth)
+    # The outline lies in the middle of a wall. Opening also drops the ground's own scratches.
+    return ndimage.binary_opening(ndimage.binary_erosion(~ground, iterations=2, border_value=1))
 
 
 def largest_piece(mask: Booleans) -> Booleans:

@@ -45,7 +45,7 @@ class ViewFilter:
 
     @classmethod
     def learn(cls, views: Array, scatter: Array) -> "ViewFilter":
-        """From the (harmonics, views, bins) mean descriptions, and the (harmonics, bins, bins) covariance about them."""
+        """From (harmonics, views, bins) mean descriptions, and the (harmonics, bins, bins) covariance about them."""
         mean = views.mean(axis=1, keepdims=True)
         mean[1:] = 0  # Over all turns, the other harmonics cancel.
         on_outline = np.arange(BINS) < _RINGS * _OUTLINE_KINDS

@@ -38,7 +38,7 @@ def read_photo(photo: PhotoLike, name: str = "the photo") -> Image.Image:
 
 
 def hand_mask(photo: Image.Image, mask: PhotoLike | None) -> Image.Image | None:
-    """The mask that the user gave, or else the opacity of a cut-out photo, as a grey image that is white on the hand."""
+    """The user's mask, or else the opacity of a cut-out photo, as a grey image that is white on the hand."""
     if mask is None:
         return photo.getchannel("A") if photo.mode == "RGBA" and is_cut_out(np.asarray(photo)) else None
     image = read_photo(mask, "the mask")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Floats
+from diskel.arrays import Booleans, Floats
 from diskel.hands._descent import AMOUNTS, SCALE, SHIFT, posed_balls
 from diskel.hands.fitting import Fits
 from diskel.hands.model import ANGLE_LIMITS, JOINT_NAMES
@@ -61,12 +61,20 @@ class Estimate(Match):
     ----------
     matches : tuple of Match
         Best first.
-    edges : (n, 2, 2) array
-        The ends of short lines along the outline and the clear inner edges that were found in the photo.
     """
 
     matches: tuple[Match, ...] = field(repr=False)
-    edges: Floats = field(repr=False)
+    _query: Query = field(repr=False)
+
+    @property
+    def edges(self) -> Floats:
+        """(n, 2, 2): the ends of short lines along the outline and the clear inner edges, in the photo's pixels."""
+        return self._query.strokes / self._query.zoom + self._query.center
+
+    @property
+    def edge_image(self) -> Booleans:
+        """The `edges` centred, scaled and, for a left hand, mirrored: a query for the database's `index`."""
+        return self._query.edge_image(mirrored=self.hand == "left")
 
 
 def estimate_from(fits: Fits, hands: VariableHands, names: list[str], query: Query, size: tuple[int, int]) -> Estimate:
@@ -99,4 +107,4 @@ def estimate_from(fits: Fits, hands: VariableHands, names: list[str], query: Que
         )
         for row in range(len(distances))
     )
-    return Estimate(**vars(matches[0]), matches=matches, edges=query.strokes / query.zoom + query.center)
+    return Estimate(**vars(matches[0]), matches=matches, _query=query)

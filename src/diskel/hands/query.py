@@ -34,11 +34,14 @@ class Query:
         The frame's middle, in the photo's pixels.
     zoom : float
         Pixels of the frame to one of the photo.
+    clutter : float
+        The close-up's.
     """
 
     points: Floats
     center: Floats
     zoom: float
+    clutter: float
 
     @classmethod
     def of(cls, close_up: CloseUp) -> "Query":
@@ -50,7 +53,7 @@ class Query:
         points[:, :2] = close_up.to_photo(points[:, :2])
         table = np.vstack([points.T, np.arange(len(points)) >= len(outline)]).astype(np.float32, order="C")
         x, y, photo_zoom = bring_to_frame(table)
-        return cls(table, np.array([x, y]), photo_zoom)
+        return cls(table, np.array([x, y]), photo_zoom, close_up.clutter)
 
     @property
     def both_sides(self) -> Floats:

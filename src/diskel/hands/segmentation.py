@@ -8,17 +8,21 @@ from PIL import Image
 from scipy import ndimage
 
 from diskel.arrays import Booleans, Floats
-from diskel.hands.ground import EVEN, SHADOWED, Box, Ground, largest_piece
+from diskel.hands.ground import EVEN, SHADOWED, Box, Ground, largest_piece, walled_in
 from diskel.hands.wrist import forearm_of
+from diskel.shape.pictures import frame_of
 
 _OVERVIEW_SIDE = 96
 _CLOSE_UP_SIDE = 128
+_WALLS_SIDE = 192
+_REDUCING_GAP = 1.5
 _MARGIN = 0.06
 _LEAST_SPAN = 16  # pixels of the photo
 _LEAST_AREA = 30  # pixels of the overview or the close-up
 _LARGEST_PINHOLE = 0.005  # of the hand's area
 _PLAIN_GROUND = 0.2
 _SMOOTHING = 0.8
+_ARM_AT_BORDER = 0.15
 # The shades that pass for ground, and the share of the hand's contrast at which its outline is drawn. Allowing for
 # shadows also hides a hand of the ground's own hue, and a hand that is partly like its ground needs a low share.
 _WAYS = ((SHADOWED, 0.5), (EVEN, 0.5), (EVEN, 0.15), (SHADOWED, 0.2))
@@ -35,11 +39,14 @@ class CloseUp:
         Over a half on the hand, which here has no forearm.
     box : (left, top, right, bottom)
         The part of the photo, measured from its corner.
+    clutter : float
+        From 0, how far the rest of that part is from being plain ground all around the hand.
     """
 
     colors: Floats
     cover: Floats
     box: Box
+    clutter: float
 
     def to_photo(self, points: Floats) -> Floats:
         """Points of the close-up in the photo's pixels."""
@@ -48,55 +55,73 @@ class CloseUp:
 
 
 def close_ups(photo: Image.Image, mask: Image.Image | None, box: Box) -> Iterator[CloseUp]:
-    """Guesses at the hand in a box of a photo, likeliest first: what a mask covers, or the largest thing that stands out."""
+    """Guesses at the hand in a box of a photo, likeliest first: the largest thing in the mask, or that stands out."""
     if mask is not None:
-        if window := _window(_resampled(mask, box, _OVERVIEW_SIDE)[0] > 127, box):
-            colors, cover = (_resampled(each, window, _CLOSE_UP_SIDE) for each in (photo, mask))
-            yield from _without_arm(colors, cover[0] / 255, window)
+        yield from _masked(photo, box, mask, box)
         return
     overview = _resampled(photo, box, _OVERVIEW_SIDE)
     for shades, share in _WAYS:
         ground = Ground.fit(overview, shades)
         contrast = ground.contrast(overview)
         threshold = ground.threshold(contrast, share)
-        if window := _window(contrast > threshold, box):
+        if part := _part_with(contrast > threshold, box):
+            window = _within(box, part)
             colors = _resampled(photo, window, _CLOSE_UP_SIDE)
-            corner, far_corner = np.reshape(box, (2, 2))
-            part = 2 * (np.reshape(window, (2, 2)) - corner) / (far_corner - corner) - 1
-            contrast = ground.contrast(colors, tuple(part.ravel().tolist()))
+            contrast = ground.contrast(colors, _within((-1, -1, 1, 1), part))
             yield from _without_arm(colors, np.minimum(contrast / (2 * threshold), 1), window)
+    walled = Image.fromarray(walled_in(_resampled(photo, box, _WALLS_SIDE))).convert("L")
+    yield from _masked(photo, box, walled, (0, 0, *walled.size))
+
+
+def _masked(photo: Image.Image, box: Box, mask: Image.Image, mask_box: Box) -> Iterator[CloseUp]:
+    """Close-ups by a mask, of which `mask_box` shows the same as `box` does of the photo."""
+    if part := _part_with(_resampled(mask, mask_box, _OVERVIEW_SIDE)[0] > 127, box):
+        colors = _resampled(photo, _within(box, part), _CLOSE_UP_SIDE)
+        size = colors.shape[2], colors.shape[1]
+        cover = mask.resize(size, Image.Resampling.BILINEAR, _within(mask_box, part), reducing_gap=_REDUCING_GAP)
+        yield from _without_arm(colors, np.asarray(cover, np.float32) / 255, _within(box, part))
 
 
 def _resampled(picture: Image.Image, box: Box, longer_side: int) -> Floats:
     extent = np.subtract(box[2:], box[:2])
     width, height = np.maximum(np.rint(extent * longer_side / extent.max()), 1).astype(int).tolist()
     method = Image.Resampling.BICUBIC if extent.max() < longer_side else Image.Resampling.BILINEAR
-    pixels = np.atleast_3d(np.asarray(picture.resize((width, height), method, box, reducing_gap=1.5)))
+    pixels = np.atleast_3d(np.asarray(picture.resize((width, height), method, box, reducing_gap=_REDUCING_GAP)))
     return pixels[..., :3].transpose(2, 0, 1).astype(np.float32, order="C")
 
 
-def _window(mask: Booleans, box: Box) -> Box | None:
-    """The part of a box that holds the largest piece of its mask, with a margin."""
-    y, x = np.nonzero(largest_piece(mask))
-    if len(x) < _LEAST_AREA:
+def _part_with(mask: Booleans, box: Box) -> Box | None:
+    """The part of a box, in shares of its sides, that holds the largest piece of its mask and a margin."""
+    piece = largest_piece(mask)
+    if np.count_nonzero(piece) < _LEAST_AREA:
         return None
-    corner, far_corner = np.reshape(box, (2, 2))
-    bounds = np.array([(x.min(), y.min()), (x.max() + 1, y.max() + 1)]) * (far_corner - corner) / mask.shape[::-1]
-    span = np.ptp(bounds, axis=0).max()
-    if span < _LEAST_SPAN:
+    (left, right), (top, bottom) = (np.flatnonzero(piece.any(axis))[[0, -1]].tolist() for axis in (0, 1))
+    (height, width), span = mask.shape, max(right - left, bottom - top) + 1
+    if span * (box[2] - box[0]) / width < _LEAST_SPAN:
         return None
-    left, top, right, bottom = (corner + bounds + [[-_MARGIN * span], [_MARGIN * span]]).clip(corner, far_corner).flat
+    before, after = _MARGIN * span, _MARGIN * span + 1
+    return (
+        max(left - before, 0) / width,
+        max(top - before, 0) / height,
+        min((right + after) / width, 1),
+        min((bottom + after) / height, 1),
+    )
+
+
+def _within(box: Box, part: Box) -> Box:
+    (left, right), (top, bottom) = (np.interp(part[axis::2], (0, 1), box[axis::2]).tolist() for axis in (0, 1))
     return left, top, right, bottom
 
 
 def _without_arm(colors: Floats, cover: Floats, box: Box) -> Iterator[CloseUp]:
     cover = ndimage.gaussian_filter(cover, _SMOOTHING, mode="nearest", truncate=2.5)
     whole = _without_false_holes(largest_piece(cover > 0.5), cover)
+    clutter = float(cover[~whole].sum() / max((~whole).sum(), 1) + max(frame_of(whole).mean() - _ARM_AT_BORDER, 0))
     forearm = forearm_of(whole)
     # What looks like an arm may be fingers pressed together.
     for hand in [largest_piece(whole & ~forearm), whole] if forearm.any() else [whole]:
         if hand.sum() >= _LEAST_AREA:
-            yield CloseUp(colors, np.where(hand == (cover > 0.5), cover, hand), box)
+            yield CloseUp(colors, np.where(hand == (cover > 0.5), cover, hand), box, clutter)
 
 
 def _without_false_holes(piece: Booleans, cover: Floats) -> Booleans:

@@ -1,8 +1,8 @@
 """Short codes whose inner products rank edge images nearly as the chamfer distance does.
 
-On a fixed grid the chamfer distance is an inner product, C(X, Y) = <e_X, D_Y> + <e_Y, D_X>, where e is the edge map over
-its count and D the distance map. D is smooth, so the low cosine coefficients of both maps carry nearly all of the sum.
-Those are then reduced to the few directions that matter most for the collection at hand, and rounded to bytes.
+On a fixed grid the chamfer distance is an inner product, C(X, Y) = <e_X, D_Y> + <e_Y, D_X>, where e is the edge map
+over its count and D the distance map. D is smooth, so the low cosine coefficients of both maps carry nearly all of the
+sum. Those are then reduced to the few directions that matter most for the collection at hand, and rounded to bytes.
 """
 
 from collections.abc import Mapping
