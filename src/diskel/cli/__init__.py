@@ -29,6 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status. What a user can mend is reported without a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name may have letters that the console lacks.
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] in app.help_flags:
+        for name in _COMMANDS:
+            _ = app[name]  # The list of commands shows the summaries of those that are loaded.
     try:
         return app(arguments) or 0
     except BrokenPipeError:
