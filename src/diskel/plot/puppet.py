@@ -19,7 +19,7 @@ _MARGIN = 1.18
 
 
 def draw_puppet(puppet: Puppet, ax: Axes | None = None) -> Axes:
-    """Draw the crops at their first two coefficients, below the mean and the first five eigenimages of brightness.
+    """Draw the crops at their first two coefficients, below the mean and the first five eigenimages of `cutouts`.
 
     Examples that have pose values are circled, and coloured by the first of them. Some are joined to their crops.
 
@@ -30,7 +30,7 @@ def draw_puppet(puppet: Puppet, ax: Axes | None = None) -> Axes:
         By default, those of a new pyplot figure.
     """
     ax, examples = axes_or_new(ax, PUPPET_SIZE), puppet.examples
-    greys = examples.crops.mean(axis=-1)
+    greys = puppet.cutouts
     space = Eigenimages.fit(greys, _COMPONENTS)
     _draw_eigenimages(ax, space, greys.var(axis=0, ddof=1).sum())
 

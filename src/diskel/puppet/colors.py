@@ -5,9 +5,10 @@ from scipy import ndimage
 
 from diskel.arrays import Array, Floats, Integers
 from diskel.puppet import _pixels
-from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples
+from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples, spread_out
 
 _SHAPE = (_pixels.LEVELS, _pixels.TINTS, _pixels.TINTS)
+_GREY = _pixels.TINTS // 2
 _MOST_PATCHES = 100
 _CORE = 0.15  # of the box's side: the spread about its centre within which most pixels are hand
 _RIM = 0.45
@@ -23,7 +24,7 @@ def learn_colors(examples: Examples) -> Floats:
 
     Nobody outlines the hand. Its colours are those that are commoner in the middle of the boxes than around them.
     """
-    bins = _bins(examples.patches[:: -(-len(examples.patches) // _MOST_PATCHES)])
+    bins = _bins(spread_out(examples.patches, _MOST_PATCHES))
     radii = np.hypot(*(np.indices((PATCH_SIDE, PATCH_SIDE)) - PATCH_BOX.x)) / PATCH_BOX.size
     core, rim = np.exp(-0.5 * (radii / _CORE) ** 2), radii > _RIM
     around = [bins[:, rim], *([_bins(examples.scenes)] if len(examples.scenes) else [])]
@@ -36,6 +37,8 @@ def learn_colors(examples: Examples) -> Floats:
         hand += _OTHER_LIGHT_SHARE * (_blurred(hand, _OTHER_LIGHT_BLUR) - hand)
         ground = _blurred(around_counts * (1 - chance), _BLUR) + _UNSEEN_SHARE / chance.size
         chance = hand / (hand + ground)
+    if not np.ptp(examples.patches, axis=-1).any():  # Grey examples say nothing about tints.
+        chance[:] = chance[:, _GREY, _GREY, None, None]
     return chance.astype(np.float32).ravel()
 
 

@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 
     score: float
     box: Box
-    window: Floats
+    coefficients: Floats
     way: Floats
 
 
@@ -79,4 +79,4 @@ class Finder:
         heights = self.bumps.heights(coefficients)
         scores = heights @ self.likeness - errors
         best = scores.argmax()
-        return Candidate(float(scores[best]), boxes[best], windows[best], heights[best] @ self.aim)
+        return Candidate(float(scores[best]), boxes[best], coefficients[best], heights[best] @ self.aim)

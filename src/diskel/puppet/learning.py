@@ -54,7 +54,7 @@ def learn_finder(examples: Examples) -> Finder:
         return bumps.fit(np.concatenate([on_hand, elsewhere]), np.pad(closeness, (0, len(elsewhere))))
 
     finder = Finder(colors, pattern, eigenimages, bumps, likeness(elsewhere), bumps.fit(on_hand, misses))
-    impostors = [eigenimages.project(window) for each in surroundings for window in _impostors(finder, each)]
+    impostors = [impostor for each in surroundings for impostor in _impostors(finder, each)]
     return replace(finder, likeness=likeness(np.vstack([elsewhere, *impostors])))
 
 
@@ -68,12 +68,12 @@ def _learn_pattern(hands: Floats, surroundings: list[Surroundings], rng: np.rand
 
 
 def _impostors(finder: Finder, surroundings: Surroundings) -> Iterator[Floats]:
-    """The windows on which a search would come to rest, away from the hand."""
+    """The coefficients of boxes on which a search would come to rest, away from the hand."""
     for place in surroundings.peaks(finder.pattern, _IMPOSTORS):
         start = finder.candidate(surroundings.picture, surroundings.region.box(*place))
         end = finder.refined(surroundings.picture, start, start.box.size, steps=3)
         if surroundings.is_clear(end.box.x, end.box.y):
-            yield end.window
+            yield end.coefficients
 
 
 def _discriminant(hands: Floats, others: Floats) -> Floats:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from diskel.arrays import Floats
+from diskel.puppet.colors import hand_chance
 from diskel.puppet.crops import CropSource, PoseSource, crop_examples
 from diskel.puppet.examples import Examples
 from diskel.puppet.frames import Box, Frame, as_rgb
@@ -54,7 +56,7 @@ class Puppet:
     def __init__(self, examples: Examples, learned: Learned | None = None) -> None:
         if learned is None:
             finder = learn_finder(examples)
-            learned = finder, learn_poser(examples, finder.colors)
+            learned = finder, learn_poser(examples, finder)
         self.examples = examples
         self._finder, self._poser = learned
         self._known: Knowledge | None = None
@@ -99,6 +101,11 @@ class Puppet:
         """The names of the pose values."""
         return self.examples.names
 
+    @property
+    def cutouts(self) -> Floats:
+        """(n, 48, 48): the brightness of each example's crop, faded to black where its colours are not the hand's."""
+        return self.examples.crops.mean(axis=-1) * hand_chance(self.examples.crops, self._finder.colors)
+
     def track(self, frame: Frame) -> Hand | None:
         """The hand in the next frame of a video, or None where it is lost.
 
@@ -108,7 +115,7 @@ class Puppet:
         self._known = known = advance(self._finder, self.examples.size, self._known, as_rgb(frame))
         if known.hand is None:
             return None
-        return Hand(*known.hand.box, self._poser.pose(known.hand.window), known.hand.score)
+        return Hand(*known.hand.box, self._poser.pose(known.hand.coefficients), known.hand.score)
 
     def track_all(self, frames: Iterable[Frame]) -> Iterator[Hand | None]:
         """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone."""
