@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.arrays import Floats, Integers, join_runs, take_runs
-from diskel.matching._alignment import pack
+from diskel.matching._alignment import pack, unpack
 from diskel.matching.branch_table import COLUMNS, tabulate_branches
 from diskel.matching.features import POINTS, measure_views
 from diskel.matching.projection import FROM_OUTLINE, TYPICAL_DISTANCE, VALUES, project
@@ -36,6 +36,10 @@ class Descriptions(NamedTuple):
     def size(self) -> int:
         """The number of shapes."""
         return len(self.ranks)
+
+    def values(self) -> Integers:
+        """(n, views, POINTS, VALUES): what is compared at each point around the outlines."""
+        return unpack(self.codes)
 
     def branch_rows(self, indexes: Integers) -> tuple[Integers, Integers]:
         """The rows of `branches` that belong to some shapes, and where each shape starts among them."""

@@ -40,6 +40,7 @@ BLOCKS = {
     "skeleton odd": Block(SKELETON_FEATURES, "odd", 2),
 }
 VALUES = sum(block.size for block in BLOCKS.values())
+EVEN_VALUES = sum(block.size for block in BLOCKS.values() if block.parity == "even")  # these come first
 FROM_OUTLINE = np.concatenate([[block.features == OUTLINE_FEATURES] * block.size for block in BLOCKS.values()])
 TYPICAL_DISTANCE = 150  # between the values of two unrelated points
 

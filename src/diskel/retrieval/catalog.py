@@ -1,6 +1,6 @@
 """Stored shapes in rows, and the search for the rows that are nearest to a query."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -10,9 +10,8 @@ import numpy as np
 from diskel.arrays import Floats, Integers
 from diskel.batch import map_in_parallel
 from diskel.matching import Comparison, Descriptions, StoredShapes
-from diskel.retrieval.byte_vectors import ByteVectors
 from diskel.retrieval.search import filter_and_refine, smallest
-from diskel.retrieval.spectra import embed
+from diskel.retrieval.spectra import Spectra, embed
 
 EXACT_UP_TO = 2000
 
@@ -33,24 +32,23 @@ class Part(NamedTuple):
     """Some rows of a catalogue."""
 
     shapes: StoredShapes
-    vectors: ByteVectors
+    spectra: Spectra
 
     @staticmethod
     def embedding(shapes: StoredShapes) -> "Part":
-        return Part(shapes, ByteVectors.encode(embed(shapes.descriptions)))
+        return Part(shapes, Spectra.of(shapes.descriptions))
 
     def take(self, rows: Integers) -> "Part":
         if len(rows) == self.shapes.size:
             return self
-        return Part(self.shapes.take(rows), ByteVectors(self.vectors.codes[rows], self.vectors.scales[rows]))
+        return Part(self.shapes.take(rows), self.spectra.take(rows))
 
     @staticmethod
-    def join(parts: "list[Part] | tuple[Part, ...]") -> "Part":
+    def join(parts: Sequence["Part"]) -> "Part":
         if len(parts) == 1:
             return parts[0]
-        shapes, vectors = zip(*parts, strict=True)
-        codes, scales = np.concatenate([v.codes for v in vectors]), np.concatenate([v.scales for v in vectors])
-        return Part(StoredShapes.join(shapes), ByteVectors(codes, scales))
+        shapes, spectra = zip(*parts, strict=True)
+        return Part(StoredShapes.join(shapes), Spectra.join(spectra))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +96,9 @@ class Catalog:
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[Nearest]:
-        """The `k` of some rows that are nearest to each query, found among `candidates` that the vectors choose."""
+        """The `k` of some rows that are nearest to each query, found among `candidates` that spectra choose."""
         if candidates is None:
-            # The vectors say little of what branches alone find near.
+            # Spectra say little of what branches alone find near.
             share = 1 if comparison.measure == "skeleton" else _CANDIDATE_SHARE
             candidates = max(EXACT_UP_TO, 4 * k, round(share * len(rows)))
         count = min(_MOST_TASKS, -(-queries.size // _QUERIES_A_TASK)) or 1
@@ -119,7 +117,7 @@ class Catalog:
 
     def _rough(self, query: Descriptions, rows: Integers) -> Floats:
         vector = embed(query)[0]
-        return np.concatenate([part.vectors.squared_distances(vector) for part in self.parts])[rows]
+        return np.concatenate([part.spectra.rank(vector) for part in self.parts])[rows]
 
     def _exact(
         self, query: Descriptions, rows: Integers, k: int, comparison: Comparison, n_jobs: int | None, places: Integers

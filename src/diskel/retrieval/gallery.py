@@ -13,13 +13,13 @@ from diskel.arrays import Array, Integers
 from diskel.errors import InputError
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
 from diskel.matching.stored import BULKY_ARRAYS, is_current
-from diskel.retrieval.byte_vectors import ByteVectors
 from diskel.retrieval.catalog import Catalog, Part
 from diskel.retrieval.hits import Hits
 from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph
 from diskel.retrieval.search import Hit, check_count
+from diskel.retrieval.spectra import Spectra
 from diskel.shape import Shape, ShapeLike
 from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
@@ -166,7 +166,7 @@ class Gallery:
     @classmethod
     def load(cls, path: storage.FilePath) -> Self:
         """Open a saved gallery. A large one stays on disk, and is read as searches need it."""
-        return cls._from_stored(storage.load(path, "gallery", mapped=(*BULKY_ARRAYS, "vector_codes")))
+        return cls._from_stored(storage.load(path, "gallery", mapped=(*BULKY_ARRAYS, "spectrum_codes")))
 
     def _append(self, part: Part, labels: tuple[Label, ...]) -> list[int]:
         added = np.arange(len(labels))
@@ -202,9 +202,9 @@ class Gallery:
 
     def _to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
         contents, known = self._contents, self._neighborhood
-        shapes, vectors = contents.catalog.take(contents.rows)
+        shapes, spectra = contents.catalog.take(contents.rows)
         values = {"labels": [contents.labels[row] for row in contents.rows], "next_index": contents.next_index}
-        arrays = {"indexes": contents.indexes, "vector_codes": vectors.codes, "vector_scales": vectors.scales}
+        arrays = {"indexes": contents.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
         if known is not None and known.comparison.prior is None and len(contents.rows) > 1:
             graph = find_neighborhood(contents.catalog, contents.rows, known.comparison, known, -1).graph
             values["neighbors"] = {"measure": known.comparison.measure, "mirror": bool(known.comparison.mirror)}
@@ -219,7 +219,7 @@ class Gallery:
         if not is_current(arrays):
             part = Part.embedding(shapes)
         else:
-            part = Part(shapes, ByteVectors(arrays["vector_codes"], arrays["vector_scales"]))
+            part = Part(shapes, Spectra(arrays["spectrum_codes"], arrays["spectrum_scales"]))
             if "neighbors" in values:
                 graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
                 gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), rows, graph)
