@@ -5,6 +5,8 @@ from . import puppet as puppet
 from . import report as report
 from . import retrieval as retrieval
 from . import samples as samples
+from .classifier import ShapeClassifier as ShapeClassifier
+from .classifier import ShapeEmbedding as ShapeEmbedding
 from .errors import DiskelError as DiskelError
 from .matching import Match as Match
 from .matching import match as match

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from diskel import storage
-from diskel.arrays import Array, Integers
+from diskel.arrays import Integers
 from diskel.errors import InputError
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
 from diskel.matching.stored import BULKY_ARRAYS, is_current
@@ -23,6 +23,9 @@ from diskel.retrieval.spectra import Spectra
 from diskel.shape import Shape, ShapeLike
 from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
+
+KIND = "gallery"
+MAPPED_ARRAYS = (*BULKY_ARRAYS, "spectrum_codes")
 
 # Held only while contents are swapped. One for all galleries, since a lock of their own would not pickle.
 _CHANGING = threading.Lock()
@@ -145,7 +148,7 @@ class Gallery:
 
     def search_all(
         self,
-        queries: Iterable[ShapeLike],
+        queries: Iterable[ShapeLike] | Descriptions,
         k: int = 10,
         *,
         rerank: bool = False,
@@ -157,16 +160,58 @@ class Gallery:
     ) -> list[list[Hit]]:
         """`search` for each query."""
         comparison = Comparison(measure, mirror, prior)
-        return self._search(describe_all(queries, n_jobs), k, comparison, rerank, candidates, n_jobs)
+        described = queries if isinstance(queries, Descriptions) else describe_all(queries, n_jobs)
+        return self._search(described, k, comparison, rerank, candidates, n_jobs)
+
+    def neighbors(
+        self, *, prior: Prior | None = None, mirror: bool = True, measure: Measure = "both", n_jobs: int | None = -1
+    ) -> NeighborGraph:
+        """Each shape's 32 nearest others, by their places in `indexes`. Re-ranking reuses the last result."""
+        return self._find_neighborhood(self._contents, Comparison(measure, mirror, prior), n_jobs).graph
+
+    def stored_shapes(self, indexes: Iterable[int]) -> StoredShapes:
+        """Some of the shapes with their descriptions, in order of index."""
+        contents = self._contents
+        return contents.catalog.take(contents.rows[np.unique(_places(contents, [*indexes]))]).shapes
 
     def save(self, path: storage.FilePath) -> None:
         """Write the gallery to one file. Nothing of a removed shape is in it."""
-        storage.save(path, "gallery", *self._to_stored())
+        stored = self.to_stored()
+        storage.save(path, KIND, stored.values, stored.arrays)
 
     @classmethod
     def load(cls, path: storage.FilePath) -> Self:
         """Open a saved gallery. A large one stays on disk, and is read as searches need it."""
-        return cls._from_stored(storage.load(path, "gallery", mapped=(*BULKY_ARRAYS, "spectrum_codes")))
+        return cls.from_stored(storage.load(path, KIND, MAPPED_ARRAYS))
+
+    def to_stored(self) -> storage.Stored:
+        """What a file must hold, for files that hold more than a gallery."""
+        contents, known = self._contents, self._neighborhood
+        shapes, spectra = contents.catalog.take(contents.rows)
+        values = {"labels": [contents.labels[row] for row in contents.rows], "next_index": contents.next_index}
+        arrays = {"indexes": contents.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
+        if known is not None and known.comparison.prior is None and len(contents.rows) > 1:
+            graph = self._find_neighborhood(contents, known.comparison, -1).graph
+            values["neighbors"] = {"measure": known.comparison.measure, "mirror": bool(known.comparison.mirror)}
+            arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
+        return storage.Stored(values, shapes.to_arrays() | arrays)
+
+    @classmethod
+    def from_stored(cls, stored: storage.Stored) -> Self:
+        """The reverse of `to_stored`."""
+        values, arrays = stored.values, stored.arrays
+        gallery, shapes = cls(), StoredShapes.from_arrays(arrays)
+        rows = np.arange(shapes.size)
+        if not is_current(arrays):
+            part = Part.embedding(shapes)
+        else:
+            part = Part(shapes, Spectra(arrays["spectrum_codes"], arrays["spectrum_scales"]))
+            if "neighbors" in values:
+                graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
+                gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), rows, graph)
+        labels = tuple(values["labels"])
+        gallery._contents = _Contents(Catalog((part,)), labels, rows, arrays["indexes"], values["next_index"])
+        return gallery
 
     def _append(self, part: Part, labels: tuple[Label, ...]) -> list[int]:
         added = np.arange(len(labels))
@@ -196,36 +241,14 @@ class Gallery:
         rerank = rerank and len(rows) > 1
         found = catalog.nearest(queries, rows, max(k, NEIGHBORS * rerank), comparison, candidates, n_jobs)
         if rerank and found:
-            known = self._neighborhood = find_neighborhood(catalog, rows, comparison, self._neighborhood, n_jobs)
-            found = rerank_nearest(catalog, known, queries, found, k)
+            found = rerank_nearest(catalog, self._find_neighborhood(contents, comparison, n_jobs), queries, found, k)
         return [[_hit(contents, place, distance) for place, distance in zip(*one, strict=True)] for one in found]
 
-    def _to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        contents, known = self._contents, self._neighborhood
-        shapes, spectra = contents.catalog.take(contents.rows)
-        values = {"labels": [contents.labels[row] for row in contents.rows], "next_index": contents.next_index}
-        arrays = {"indexes": contents.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
-        if known is not None and known.comparison.prior is None and len(contents.rows) > 1:
-            graph = find_neighborhood(contents.catalog, contents.rows, known.comparison, known, -1).graph
-            values["neighbors"] = {"measure": known.comparison.measure, "mirror": bool(known.comparison.mirror)}
-            arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
-        return values, shapes.to_arrays() | arrays
-
-    @classmethod
-    def _from_stored(cls, stored: storage.Stored) -> Self:
-        values, arrays = stored.values, stored.arrays
-        gallery, shapes = cls(), StoredShapes.from_arrays(arrays)
-        rows = np.arange(shapes.size)
-        if not is_current(arrays):
-            part = Part.embedding(shapes)
-        else:
-            part = Part(shapes, Spectra(arrays["spectrum_codes"], arrays["spectrum_scales"]))
-            if "neighbors" in values:
-                graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
-                gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), rows, graph)
-        labels = tuple(values["labels"])
-        gallery._contents = _Contents(Catalog((part,)), labels, rows, arrays["indexes"], values["next_index"])
-        return gallery
+    def _find_neighborhood(self, contents: _Contents, comparison: Comparison, n_jobs: int | None) -> Neighborhood:
+        self._neighborhood = found = find_neighborhood(
+            contents.catalog, contents.rows, comparison, self._neighborhood, n_jobs
+        )
+        return found
 
 
 def _places(contents: _Contents, indexes: list[int]) -> Integers:

@@ -28,12 +28,12 @@ def find_neighborhood(
     """The graph of the rows, keeping whatever still holds of a known one."""
     if known is not None and known.comparison == comparison and np.array_equal(known.rows, rows):
         return known
-    count = min(NEIGHBORS, len(rows) - 1)
+    count = max(0, min(NEIGHBORS, len(rows) - 1))
     graph = NeighborGraph(np.zeros((len(rows), count), np.int32), np.zeros((len(rows), count), np.float32))
     new = stale = np.ones(len(rows), bool)
     if known is not None and known.comparison == comparison and known.graph.indexes.shape[1] == count:
         new, stale = _carry_over(known, rows, graph)
-    if len(rows) <= EXACT_UP_TO and stale.mean() > 0.5:
+    if len(rows) <= EXACT_UP_TO and 2 * stale.sum() >= len(rows):
         graph = NeighborGraph.from_matrix(comparison.matrix(catalog.descriptions(rows), n_jobs=n_jobs), square=True)
         return Neighborhood(comparison, rows, graph)
 
