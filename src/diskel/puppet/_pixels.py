@@ -79,6 +79,22 @@ def sum_cells(pixels: Floats, hand: Floats, out: Floats) -> None:
 
 
 @vector_kernel
+def cut_windows(cells: Floats, weights: Floats, places: Integers, out: Floats) -> None:
+    """The weighted window of `cells` at each row and column, over its length. The layout is that of `correlate`."""
+    for place in range(len(places)):
+        window, energy = out[place], np.float32(1)
+        for line in range(weights.shape[0]):
+            values = cells[places[place, 0] + line, places[place, 1] * CHANNELS :]
+            for index in range(weights.shape[1]):
+                window[line, index] = value = values[index] * weights[line, index]
+                energy += value * value
+        scale = np.float32(1) / np.sqrt(energy)
+        for line in range(weights.shape[0]):
+            for index in range(weights.shape[1]):
+                window[line, index] *= scale
+
+
+@vector_kernel
 def correlate(cells: Floats, pattern: Floats, weights: Floats, wanted: Array, out: Floats) -> None:
     """At each wanted place, the product of `pattern` with the window of `cells`, over the window's weighted length.
 

@@ -1,6 +1,7 @@
 """How much a box looks like the hand, and which boxes of a region do so most."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,14 +56,14 @@ class Finder:
 
     def candidate(self, frame: Array, box: Box) -> Candidate:
         """One box, scored."""
-        return self._best_of([box], window_of(frame, self.colors, box)[None])
+        return self._best_of(window_of(frame, self.colors, box)[None], lambda _: box)
 
     def best(self, region: Region, wanted: Booleans) -> Candidate:
         """The best of the wanted boxes, of which there must be one. Only the most promising are reconstructed."""
         promise = region.correlate(self.pattern, wanted).ravel()
         count = min(_SHORTLIST, int(wanted.sum()))
-        places = [divmod(index, region.shape[1]) for index in np.argpartition(promise, -count)[-count:].tolist()]
-        return self._best_of([region.box(*place) for place in places], np.array([region.window(*p) for p in places]))
+        places = np.column_stack(np.divmod(np.argpartition(promise, -count)[-count:], region.shape[1]))
+        return self._best_of(region.windows(places), lambda index: region.box(*places[index].tolist()))
 
     def refined(self, frame: Array, candidate: Candidate, usual_size: float, steps: int) -> Candidate:
         """The candidate moved and zoomed to where its window says that the hand is."""
@@ -73,10 +74,10 @@ class Finder:
             candidate = self.candidate(frame, Box(x + right * size, y + down * size, zoomed))
         return candidate
 
-    def _best_of(self, boxes: list[Box], windows: Floats) -> Candidate:
+    def _best_of(self, windows: Floats, box_of: Callable[[int], Box]) -> Candidate:
         """A score is the likeness within the eigenimages' span, less the reconstruction error outside it."""
         coefficients, errors = self.eigenimages.decompose(windows)
         heights = self.bumps.heights(coefficients)
         scores = heights @ self.likeness - errors
-        best = scores.argmax()
-        return Candidate(float(scores[best]), boxes[best], coefficients[best], heights[best] @ self.aim)
+        best = int(scores.argmax())
+        return Candidate(float(scores[best]), box_of(best), coefficients[best], heights[best] @ self.aim)

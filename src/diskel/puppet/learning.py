@@ -14,6 +14,7 @@ from diskel.puppet.examples import Examples
 from diskel.puppet.finder import Finder
 from diskel.puppet.surroundings import Surroundings, surroundings_of
 from diskel.puppet.variation import Variation
+from diskel.puppet.windows import window_of
 
 _COMPONENTS = 96
 _BUMPS = 1000
@@ -40,7 +41,8 @@ def learn_finder(examples: Examples) -> Finder:
     rng = variation.rng
     spreads = np.repeat([_NEAR_MISS, _WIDE_MISS], [_NEAR_WINDOWS, _WIDE_WINDOWS], axis=0)
     misses = rng.normal(0, spreads)
-    hands = variation.windows(np.arange(len(misses)) % len(examples.patches), misses, warped=True)
+    views = (variation.view(index % len(examples.patches), miss, warped=True) for index, miss in enumerate(misses))
+    hands = np.array([window_of(patch, colors, box) for patch, box in views])
     surroundings = [*surroundings_of(examples, colors, variation)]
     pattern, others = _learn_pattern(hands[:_NEAR_WINDOWS], surroundings, rng)
 
@@ -61,10 +63,10 @@ def learn_finder(examples: Examples) -> Finder:
 def _learn_pattern(hands: Floats, surroundings: list[Surroundings], rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Tell hands from random other boxes, and then from those that still look most like hands, such as the arm."""
     count = _OTHER_WINDOWS // len(surroundings)
-    others = [each.region.window(*place) for each in surroundings for place in each.random_places(count, rng)]
-    pattern = _discriminant(hands, np.array(others))
-    others += [each.region.window(*place) for each in surroundings for place in each.peaks(pattern, count)]
-    return _discriminant(hands, np.array(others)), np.array(others)
+    others = np.concatenate([each.region.windows(each.random_places(count, rng)) for each in surroundings])
+    pattern = _discriminant(hands, others)
+    others = np.concatenate([others, *(each.region.windows(each.peaks(pattern, count)) for each in surroundings)])
+    return _discriminant(hands, others), others
 
 
 def _impostors(finder: Finder, surroundings: Surroundings) -> Iterator[Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from diskel.arrays import Floats
-from diskel.puppet.examples import Examples
+from diskel.puppet.examples import PATCH_BOX, Examples
 from diskel.puppet.finder import Finder
 from diskel.puppet.pose_map import PoseMap
 from diskel.puppet.variation import Variation
@@ -57,13 +57,14 @@ class Poser:
 
 
 def learn_poser(examples: Examples, finder: Finder) -> Poser:
-    """Each example is seen several times, with the small misses and the other light that tracking will meet."""
+    """Each example is seen several times, in other light, and in the boxes that tracking would give it."""
     if not examples.names:
         return Poser((), *np.empty((3, 0, 0)))
     variation = Variation(examples, finder.colors)
     picks = np.resize(np.flatnonzero(examples.posed), _WINDOWS)
-    windows = variation.windows(picks, variation.rng.normal(0, _MISS, (_WINDOWS, 3)), warped=False)
-    coefficients, values = finder.eigenimages.project(windows), examples.poses[picks]
+    views = (variation.view(pick, variation.rng.normal(0, _MISS), warped=False) for pick in picks)
+    settled = (finder.refined(patch, finder.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views)
+    coefficients, values = np.array([hand.coefficients for hand in settled]), examples.poses[picks]
     slopes = np.column_stack([_slopes(coefficients, column) for column in values.T])
     spread = np.sqrt(coefficients.var(axis=0).sum() / len(examples.names))
     return Poser(examples.names, coefficients, values, _STRETCH * spread * slopes)

@@ -17,12 +17,14 @@ _FIND_SCORE = 0.45
 _KEEP_STILL_SCORE = 0.4
 _KEEP_SCORE = 0.3
 _SURE_SCORE = 0.75
+_SLIGHT_DROP = 0.1
 _SUDDEN_DROP = 0.2
 _SWITCH_MARGIN = 0.05
 _STILL_HANDICAP = 0.2
 _LOOK_AROUND_EVERY = 8  # frames
 
 _NEARBY = np.ones((9, 9), bool)
+_SLIGHT_MOVE = 0.05  # box sides
 _NEARBY_STEPS = 2
 _FAR_STEPS = 3
 
@@ -101,7 +103,7 @@ class _Search:
 
     def follow(self, known: Knowledge) -> Candidate | None:
         """The hand near where it was, unless something that moves is clearly more like it."""
-        hand = known.hand and self._nearby(known.hand.box)
+        hand = known.hand and self._nearby(known.hand)
         moved = hand is not None and self._moves(hand.box)
         if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _KEEP_STILL_SCORE):
             hand = None
@@ -126,9 +128,13 @@ class _Search:
         )
         return slice(top, bottom + 1), slice(left, right + 1)
 
-    def _nearby(self, box: Box) -> Candidate:
-        region = Region.around(self.frame, self.finder.colors, box, *_NEARBY.shape)
-        return self.finder.refined(self.frame, self.finder.best(region, _NEARBY), self.usual_size, _NEARBY_STEPS)
+    def _nearby(self, last: Candidate) -> Candidate:
+        hand = self.finder.candidate(self.frame, last.box)
+        # Most often the hand has hardly moved, and the boxes around it need no look.
+        if hand.score < max(_SURE_SCORE, last.score - _SLIGHT_DROP) or math.hypot(*hand.way[:2]) > _SLIGHT_MOVE:
+            region = Region.around(self.frame, self.finder.colors, last.box, *_NEARBY.shape)
+            hand = self.finder.best(region, _NEARBY)
+        return self.finder.refined(self.frame, hand, self.usual_size, _NEARBY_STEPS)
 
     def _moves(self, box: Box) -> bool:
         middle = self.moving[self.in_thumbnail(box, _MIDDLE)]

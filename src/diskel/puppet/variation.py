@@ -3,19 +3,18 @@
 import numpy as np
 from PIL import Image
 
-from diskel.arrays import Array, Floats, Integers
+from diskel.arrays import Array, Floats
 from diskel.puppet.clutter import clutter
 from diskel.puppet.colors import hand_chance
 from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples
 from diskel.puppet.frames import Box, as_rgb
-from diskel.puppet.windows import window_of
 
 _GROUNDS = 12
 _GROUND_SIDE = 160
 _GROUND_ZOOM = 8
 _PALETTE = 100
 _HAND_COLORED = 0.2  # the share of a made-up ground's shapes
-_REGROUNDED = 0.4  # the share of windows
+_REGROUNDED = 0.4  # the share of views
 _CUT_OFF = 0.1  # the share that run past the edge of a frame
 _SURELY_GROUND = 0.3  # chance of being hand
 
@@ -29,7 +28,7 @@ _OFFSETS = np.indices((PATCH_SIDE, PATCH_SIDE))[::-1].reshape(2, -1) - PATCH_BOX
 
 
 class Variation:
-    """A seeded source of windows on the examples.
+    """A seeded source of views of the examples.
 
     Attributes
     ----------
@@ -42,17 +41,13 @@ class Variation:
         self._patches, self._colors = examples.patches, colors
         self.grounds = [self._made_up_ground(zoom) for zoom in np.geomspace(1, _GROUND_ZOOM, _GROUNDS)]
 
-    def windows(self, picks: Integers, misses: Floats, warped: bool) -> Floats:
-        """A window on each picked example. A miss is the way to the hand: x and y in box sides, and the log zoom."""
-        windows = []
-        for pick, miss in zip(picks, misses, strict=True):
-            patch = self._warped(self._patches[pick]) if warped else self._patches[pick]
-            if self.rng.uniform() < _REGROUNDED:
-                patch = self._regrounded(patch)
-            size = PATCH_BOX.size / np.exp(miss[2])
-            box = Box(PATCH_BOX.x - miss[0] * size, PATCH_BOX.y - miss[1] * size, size)
-            windows.append(window_of(self.relit(patch), self._colors, box))
-        return np.array(windows)
+    def view(self, pick: int, miss: Floats, warped: bool) -> tuple[Array, Box]:
+        """An example varied, and a box that misses the hand by x and y in box sides, and by the log of a zoom."""
+        patch = self._warped(self._patches[pick]) if warped else self._patches[pick]
+        if self.rng.uniform() < _REGROUNDED:
+            patch = self._regrounded(patch)
+        size = PATCH_BOX.size / np.exp(miss[2])
+        return self.relit(patch), Box(PATCH_BOX.x - miss[0] * size, PATCH_BOX.y - miss[1] * size, size)
 
     def _made_up_ground(self, zoom: float) -> Array:
         rng, size, middle = self.rng, (_GROUND_SIDE, _GROUND_SIDE), PATCH_SIDE // 2

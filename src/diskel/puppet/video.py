@@ -21,9 +21,9 @@ USUAL_RATE = 30.0
 _PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "PCX", "TGA")
 _RATES = (1, 1000)
 _MISSING_SECONDS = 0.5
-# FFmpeg's driver, and its spelling of a device that is given by number or by name.
-_CAMERAS = {"darwin": ("avfoundation", "{}", "{}"), "win32": ("dshow", "video={}", "video={}")}
-_LINUX_CAMERAS = ("v4l2", "/dev/video{}", "{}")
+# FFmpeg's driver, and how it spells a device's number or name.
+_CAMERAS = {"darwin": ("avfoundation", "{}"), "win32": ("dshow", "video={}")}
+_LINUX_CAMERAS = ("v4l2", "/dev/video{}")
 
 
 class Video:
@@ -69,7 +69,7 @@ class Camera:
     Parameters
     ----------
     device : int or str
-        Its number or its name. Windows knows cameras by name only.
+        Its number or path on Linux, its number or name on macOS, its name on Windows.
     driver : str, optional
         An input format of FFmpeg's, which is then given `device` as it is. By default, the system's own for cameras.
     """
@@ -81,8 +81,8 @@ class Camera:
         self.device, self.driver = str(device), driver
 
     def __iter__(self) -> Iterator[Array]:
-        driver, by_number, by_name = _CAMERAS.get(sys.platform, _LINUX_CAMERAS)
-        address = self.device if self.driver else (by_number if self.device.isdigit() else by_name).format(self.device)
+        driver, spelling = _CAMERAS.get(sys.platform, _LINUX_CAMERAS)
+        address = self.device if self.driver or self.device.startswith("/") else spelling.format(self.device)
         options = {"framerate": f"{self.rate:g}"}
         with _stream_of(f"camera {self.device}", address, format=self.driver or driver, options=options) as stream:
             yield from _decode(stream)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats
+from diskel.arrays import Array, Booleans, Floats, Integers
 from diskel.puppet import _pixels
 from diskel.puppet.colors import hand_chance
 from diskel.puppet.frames import Box, resample
@@ -53,10 +53,11 @@ class Region:
         (rows, columns), (x, y, size) = self.shape, self.middle
         return Box(x + (column - (columns - 1) / 2) * size / CELLS, y + (row - (rows - 1) / 2) * size / CELLS, size)
 
-    def window(self, row: int, column: int) -> Floats:
-        """The image of one box."""
-        window = self.cells[row : row + CELLS, column : column + CELLS] * _WEIGHTS.reshape(WINDOW_SHAPE)
-        return window / np.sqrt(np.vdot(window, window) + 1)
+    def windows(self, places: Integers) -> Floats:
+        """The images of the boxes at (n, 2) rows and columns."""
+        windows = np.empty((len(places), *_WEIGHTS.shape), np.float32)
+        _pixels.cut_windows(self.cells.reshape(len(self.cells), -1), _WEIGHTS, np.ascontiguousarray(places), windows)
+        return windows.reshape(-1, *WINDOW_SHAPE)
 
     def correlate(self, pattern: Floats, wanted: Booleans) -> Floats:
         """The product of `pattern` with each wanted box's window. The others get minus infinity."""
@@ -69,4 +70,4 @@ class Region:
 
 def window_of(frame: Array, colors: Floats, box: Box) -> Floats:
     """The image of one box in a frame."""
-    return Region.around(frame, colors, box).window(0, 0)
+    return Region.around(frame, colors, box).windows(np.zeros((1, 2), int))[0]
