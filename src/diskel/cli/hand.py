@@ -8,8 +8,7 @@ from cyclopts import App, Parameter
 
 from diskel import hands, plot
 from diskel.batch import progress
-from diskel.cli.output import Jobs, JsonFlag, print_json, print_table
-from diskel.cli.puppet import _check_outputs
+from diskel.cli.output import Jobs, JsonFlag, check_outputs, print_json, print_table
 from diskel.errors import InputError
 from diskel.hands.model import checked_angles
 from diskel.hands.shapes import resolve_names
@@ -46,7 +45,7 @@ def build(
             raise InputError("a database of your own needs --output FILE")
         database, output = hands.HandDatabase.default(jobs), hands.cache_path()
     else:
-        _check_outputs([shapes], [output])
+        check_outputs([shapes], [output])
         database = hands.HandDatabase.build({**hands.HAND_SHAPES, **_read_shapes(shapes)}, viewpoints, turns, jobs)
         database.save(output)
     print(f"{printable(output)}: {len(database):,} poses of {len(database.shapes)} shapes")
@@ -85,7 +84,7 @@ def pose(
     """
     if more and (output or mask):
         raise InputError("--output and --mask go with one photo")
-    _check_outputs([photo, mask, database], [output])
+    check_outputs([photo, mask, database], [output])
     opened = _opened(database)
     records = []
     for path in progress([photo, *more], "Estimating poses"):

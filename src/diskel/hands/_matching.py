@@ -89,7 +89,7 @@ def pair_up(
 
 
 @vector_kernel
-def _nearest(contours: Floats, edges: Floats, turned: float, unlike: float) -> tuple[Integers, Integers]:
+def _nearest(contours: Floats, edges: Floats, turned: np.float32, unlike: np.float32) -> tuple[Integers, Integers]:
     """For each contour point the nearest edge point, and the reverse: the squared distance above the index."""
     from_model = np.empty(contours.shape[1], np.int32)
     from_photo = np.empty(edges.shape[1], np.int32)

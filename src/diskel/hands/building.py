@@ -56,7 +56,7 @@ def _describe_style(viewpoints: Floats, hand: tuple[Floats, Floats]) -> tuple[Fl
         _describe_variants(balls, modes, viewpoint, scale, random)
         for viewpoint, scale in zip(viewpoints, placements[:, 2], strict=True)
     ]
-    described = np.moveaxis(np.array(variants), 2, 0)
+    described: Array = np.moveaxis(np.array(variants), 2, 0)
     means = described.mean(axis=2)
     misses = (described - means[:, :, None]).reshape(len(described), -1, described.shape[-1])
     return placements, means, misses.conj().mT @ misses / misses.shape[1]

@@ -37,7 +37,7 @@ MAX_MATCHES = 1000
 
 _KIND = "hand database"
 # Raise this with any change to the model or to what is built from it, so that caches are built anew.
-_REVISION = 1
+_REVISION = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)

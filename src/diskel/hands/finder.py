@@ -81,5 +81,5 @@ class ViewFinder:
 
     @cached_property
     def _view_costs(self) -> Floats:
-        costs = [view_cost(*row, fitting.WEIGHTS) for row in self.viewpoints[:, 2].tolist()]
+        costs = [view_cost(x, y, z, fitting.WEIGHTS) for x, y, z in self.viewpoints[:, 2].tolist()]
         return _VIEW_COST_SHARE * np.array(costs, np.float32)

@@ -83,7 +83,7 @@ def fit(starts: Fits, hands: VariableHands, query: Query, k: int) -> Fits:
             *chosen, hands.balls, hands.ball_modes, edges, SPACING * stride, reach, WEIGHTS
         )
 
-    ranked = np.arange(len(states))
+    ranked: Integers = np.arange(len(states))
     measure(ranked, *ROUNDS[0][1:])
     for count, stride, reach in ROUNDS[1:]:
         measure(ranked[:count], stride, reach)

@@ -47,7 +47,7 @@ def hand_mask(photo: Image.Image, mask: PhotoLike | None) -> Image.Image | None:
     if (opacity := hand_mask(image, None)) is not None:
         return opacity
     grey = image.convert("L")
-    half = np.max(grey) / 2
+    half = np.asarray(grey).max() / 2
     return grey.point([255 * (level > half) for level in range(256)])
 
 

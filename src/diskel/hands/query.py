@@ -71,7 +71,8 @@ class Query:
 
     def edge_image(self, mirrored: bool = False) -> Booleans:
         """The strokes, drawn as the database's edge images are."""
-        points = np.linspace(*self.strokes.swapaxes(0, 1), 5) * (-1 if mirrored else 1, 1)
+        starts, ends = self.strokes.swapaxes(0, 1)
+        points = np.linspace(starts, ends, 5) * (-1 if mirrored else 1, 1)
         return EdgeImages.from_point_sets(points.reshape(1, -1, 2) + MIDDLE, (SIDE, SIDE))[0]
 
 

@@ -75,10 +75,9 @@ def resolve_name(name: str | int, known: Collection[str]) -> str:
 
 def resolve_names(among: Among, known: Collection[str]) -> list[str]:
     """The shapes that some names stand for. A string may list digits or letters in order, as ``"0123"`` does."""
-    is_one_name = not isinstance(among, Iterable) or (
-        isinstance(among, str) and (own_name(among, known) or not _is_list_of_letters(among, known))
-    )
-    names = [among] if is_one_name else [*among]
+    if isinstance(among, str):
+        among = [among] if own_name(among, known) or not _is_list_of_letters(among, known) else among
+    names = [*among] if isinstance(among, Iterable) else [among]
     if not names:
         raise InputError("give at least one hand shape")
     return [resolve_name(name, known) for name in names]

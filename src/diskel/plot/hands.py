@@ -66,8 +66,8 @@ def draw_hand_pose(photo: PhotoLike, estimate: Estimate, ax: Axes | None = None)
     window = _Window((ends.min(axis=0) + ends.max(axis=0)) / 2, _MARGIN * float(np.ptp(ends, axis=0).max()))
     crop = window.crop(read_photo(photo))
     ax = pixel_axes(ax, HAND_POSE_SIZE)
-    for column, (picture, caption) in enumerate([(crop, "photo"), (np.uint8([[_PAPER]]), "edges"), (crop, "joints")]):
-        _add_cell(ax, picture, column, 0, [caption])
+    for column, (title, picture) in enumerate({"photo": crop, "edges": np.array([[_PAPER]]), "joints": crop}.items()):
+        _add_cell(ax, picture, column, 0, [title])
     ax.add_collection(LineCollection([*window.to_cell(estimate.edges, 1)], colors=colours.INK, linewidths=1))
     for digit, colour in zip(DIGIT_JOINTS, colours.PARTS, strict=False):
         bones = window.to_cell(estimate.joints[[0, *digit], :2], 2)

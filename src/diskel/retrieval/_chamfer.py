@@ -48,7 +48,7 @@ def chamfer_distances(
         for point in range(len(edges)):
             inward += to_query[min(edges[point, 1], height - 1), min(edges[point, 0], width - 1)]
         for point in range(len(query)):
-            outward += _distance_at(gaps, offsets, np.int64(query[point, 0]), np.int64(query[point, 1]))
+            outward += _distance_at(gaps, offsets, query[point, 0], query[point, 1])
         distances[place] = inward / len(edges) + outward / len(query)
     return distances
 
@@ -85,7 +85,7 @@ def _pass_on(source: Integers, target: Integers) -> None:
 @kernel
 def _distance_at(gaps: Integers, offsets: Integers, x: int, y: int) -> float:
     width = gaps.shape[1]
-    row, shift = np.uint64(y), np.uint64(width - x)  # unsigned, to spare the loop a test for negative indexes
+    row, shift = np.uint64(y), np.uint64(width - np.int64(x))  # unsigned, to spare the loop a test for negative indexes
     least = np.int32(2**31 - 1)
     for column in range(width):
         least = min(least, np.int32(gaps[row, column] * gaps[row, column] + offsets[shift + np.uint64(column)]))

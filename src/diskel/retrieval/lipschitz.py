@@ -123,7 +123,7 @@ class LipschitzEmbedding:
     @staticmethod
     def distances(vector: Floats, vectors: Floats) -> Floats:
         """The L1 distance from one embedded item to each row of `vectors`, in single precision."""
-        vector, vectors = (np.require(each, np.float32, "CW") for each in (vector, vectors))
+        vector, vectors = (np.require(each, np.float32, ("C", "W")) for each in (vector, vectors))
         if vectors.ndim != 2 or vector.shape != vectors.shape[1:]:
             raise InputError(f"a vector of shape {vector.shape} cannot be compared with rows of shape {vectors.shape}")
         return _l1_distances(vector, vectors)

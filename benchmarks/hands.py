@@ -1,0 +1,72 @@
+"""Hand pose on real photos: shape, rank, fingertip error and time. The joints are model-labelled, by MediaPipe.
+
+The defaults were settled while looking at about half of the photos; the others are reported apart, as "unseen".
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from diskel import hands
+
+DIGITS = "0123456789"
+
+
+def was_explored(path: Path) -> bool:
+    """Massey's first signer, and Ankara's files in the even hundreds."""
+    number = re.fullmatch(r"IMG_(\d+)", path.stem)
+    return int(number[1]) // 100 % 2 == 0 if number else path.name.startswith("hand1")
+
+
+def print_outcomes(title: str, outcomes: list[hands.Outcome]) -> None:
+    print(title)
+    for part, wanted in {"all": (True, False), "explored": (True,), "unseen": (False,)}.items():
+        chosen = [outcome for outcome in outcomes if was_explored(outcome.photo.path) in wanted]
+        summary = hands.summarize(chosen)
+        ranks = np.array([outcome.rank or np.inf for outcome in chosen if outcome.photo.joints is not None])
+        print(
+            f"  {part:9}{len(chosen):5} photos, {summary['no_hand']} without a hand: right shape"
+            f" {summary['right_shape']:.1%}, median rank {summary['median_rank']} (first {np.mean(ranks == 1):.0%},"
+            f" in two {np.mean(ranks <= 2):.0%}), fingertip error {summary['fingertip_error']:.1%}"
+        )
+
+
+def print_chamfer_alone(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
+    """The paper's answer, from the same edges, and told that the hand is a right one."""
+    is_digit = np.isin(database.hand_shapes(np.arange(len(database))), [*DIGITS])
+    right = 0
+    for photo in photos:
+        if estimate := database.estimate(photo.path, DIGITS, hand="right"):
+            (hit,) = database.index.search(estimate.edge_image, 1, eligible=is_digit)
+            right += database.hand_shapes([hit.index]) == [photo.hand_shape]
+    print(f"  nearest by plain chamfer distance: right shape {right / len(photos):.1%}")
+
+
+def print_time(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
+    seconds = []
+    for image in [hands.read_photo(photo.path) for photo in photos]:
+        start = time.process_time()
+        database.estimate(image)
+        seconds.append(time.process_time() - start)
+    print(
+        f"  decoded photo to pose, among all shapes: median {np.median(seconds) * 1e3:.1f} ms, mean {np.mean(seconds) * 1e3:.1f} ms of CPU"
+    )
+
+
+def main(data: Path) -> None:
+    database = hands.HandDatabase.default()
+    for name in ("massey", "ankara"):
+        photos, _ = hands.labelled_photos(data / "hands" / name, database.shapes, data / f"hands/{name}-joints.csv")
+        digits = [photo for photo in photos if photo.path.parent.name in DIGITS]
+        print_outcomes(f"{name}, among the ten digits", hands.evaluate(database, digits, DIGITS))
+        print_chamfer_alone(database, digits)
+        print_time(database, photos[::4])
+        if name == "massey":
+            print_outcomes("massey without n, among all 26 shapes", hands.evaluate(database, photos))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
