@@ -13,6 +13,7 @@ from diskel.cli import main
 from diskel.retrieval import retrieval_scores
 
 SHAPES = Path(__file__).parents[2] / "shapes"
+KINDS = ("cat", "hand", "horse")
 CAT, OTHER_CAT = "set/cat/cat-1.png", "set/cat/cat-2.png"
 
 
@@ -21,7 +22,7 @@ def _workplace(tmp_path, monkeypatch):
     """A folder ``set`` of three classes of three, and a folder ``new`` with one more of each."""
     monkeypatch.chdir(tmp_path)
     Path("new").mkdir()
-    for kind in ("cat", "hand", "horse"):
+    for kind in KINDS:
         Path("set", kind).mkdir(parents=True)
         for number in range(1, 5):
             shutil.copy(SHAPES / kind / f"{kind}-{number}.png", f"set/{kind}" if number < 4 else "new")
@@ -104,6 +105,25 @@ def test_index_and_search(run):
     assert is_picture("hits.png")
 
 
+def test_classify(run):
+    found = run("classify", "set", "new", "--json", "--save", "animals.diskel", "--report", "classes.html")
+    assert [(one["label"], one["neighbor"]["label"]) for one in found] == [(kind, kind) for kind in KINDS]
+    assert "100.0%" in Path("classes.html").read_text("utf-8")
+    assert run("classify", "animals.diskel", "new", "--json") == found
+    run("index", "set")
+    assert [one["label"] for one in run("classify", "gallery.diskel", "new", "--json")] == [*KINDS]
+    assert "none of these" in run("classify", "animals.diskel", str(SHAPES / "fork/fork-1.png"), "--reject")
+    assert "saved with mirror=True" in run("classify", "animals.diskel", "new", "--no-mirror", status=1)[1]
+    assert "is not a gallery" in run("index", "set", "-o", "animals.diskel", status=1)[1]
+
+
+def test_the_demo_needs_no_files(run):
+    out = run("demo")
+    assert "11 of 11 right" in out
+    assert out.splitlines()[1].split()[:3] == ["real", "horse", "horse"]
+    assert is_picture("diskel-demo.png")
+
+
 @pytest.mark.parametrize("rerank", [False, True])
 def test_evaluate(run, rerank):
     shutil.copy("new/horse-4.png", "set/cat/misfiled.png")
@@ -121,6 +141,7 @@ def test_evaluate(run, rerank):
         (["skeleton", "set"], len),
         (["index", "set"], lambda result: result["shapes"]),
         (["search", "new", "set"], len),
+        (["classify", "new", "set"], len),
         (["evaluate", "set"], lambda result: result["shapes"]),
     ],
 )
@@ -148,6 +169,7 @@ def test_every_bad_file_is_listed_and_the_good_ones_are_done(run, arguments, cou
         (["search", "absent.diskel", CAT], "No such file"),
         (["search", "set", CAT, "-k", "0"], "k must be"),
         (["search", "set", "new", "-o", "hits.png"], "one query"),
+        (["classify", "set"], "give some shapes"),
         (["evaluate", "new"], "no class has two shapes"),
         (["evaluate", "set", "--scheduler", "nonsense://"], "no Dask scheduler"),
     ],
@@ -169,7 +191,10 @@ def test_a_picture_of_no_known_format_is_a_mistake_of_usage(capsys):
 
 def test_a_cluster_gives_the_same_results(run):
     distributed = pytest.importorskip("distributed")
-    commands = [["evaluate", "set", "--rerank", "--json"], ["search", "set", "new", "--json"]]
+    commands = [
+        ["evaluate", "set", "--rerank", "--json"],
+        *([name, "set", "new", "--json"] for name in ("search", "classify")),
+    ]
     expected = [run(*command) for command in commands]
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "processes": False}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:

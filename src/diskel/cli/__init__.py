@@ -11,11 +11,14 @@ from diskel.cli.output import print_error
 from diskel.errors import DiskelError
 
 _COMMANDS = {
+    "demo": "demo:demo",
     "skeleton": "shapes:skeleton",
     "match": "shapes:match",
     "index": "galleries:index",
     "search": "galleries:search",
+    "classify": "classify:classify",
     "evaluate": "evaluate:evaluate",
+    "prior": "prior:app",
     "hand": "hand:app",
     "puppet": "puppet:app",
 }

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from diskel import report as reports
-from diskel.cli.inputs import is_saved, origins, read_batch, titles
+from diskel.cli.inputs import check_replaceable, is_saved, origins, read_batch, titles
 from diskel.cli.options import ALL_CORES, PLAIN, Comparing, GroundOption, Picture, Report, Rerank, Workers
 from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
 from diskel.errors import InputError
@@ -45,8 +45,7 @@ def index(
     rerank
         Save each shape's neighbours too, so that search --rerank need not find them.
     """
-    if output.is_file() and not is_saved(output):
-        raise InputError(f"{output}: is not a gallery, and would be overwritten; choose another name")
+    check_replaceable(output, "gallery")
     gallery = Gallery.load(output) if add else Gallery()
     batch = read_batch([path, *more], ground, workers.jobs, [output])
     with workers.started() as n_jobs:

@@ -4,8 +4,9 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from diskel import storage
 from diskel.cli.output import check_outputs, print_error
-from diskel.errors import InputError
+from diskel.errors import FormatError, InputError
 from diskel.shape import Folder, Ground, read_files
 
 
@@ -28,6 +29,12 @@ def is_saved(path: Path) -> bool:
     return not path.is_dir() and (path.suffix == ".diskel" or zipfile.is_zipfile(path))
 
 
+def check_replaceable(path: Path | None, kind: str) -> None:
+    """Refuse to save over a file that holds anything but an earlier one of the same kind."""
+    if path and path.is_file() and path.stat().st_size and not (is_saved(path) and _may_hold(path, kind)):
+        raise InputError(f"{path}: is not a {kind}, and would be overwritten; choose another name")
+
+
 def titles(batch: Folder) -> list[str]:
     """What tables call each shape: its file and, if that holds several, its own name too."""
     pairs = zip(batch.paths, batch.shapes, strict=True)
@@ -37,3 +44,10 @@ def titles(batch: Folder) -> list[str]:
 def origins(batch: Folder) -> list[dict[str, str]]:
     """What JSON says of where each shape came from."""
     return [{"file": str(path), "name": shape.name} for path, shape in zip(batch.paths, batch.shapes, strict=True)]
+
+
+def _may_hold(path: Path, kind: str) -> bool:
+    try:
+        return storage.kind_of(path) == kind
+    except FormatError:
+        return path.suffix == ".diskel"  # A damaged one is of no more use.

@@ -7,6 +7,7 @@ from .markup import section as section
 from .markup import table as table
 from .markup import tiles as tiles
 from .page import write_page as write_page
+from .priors import write_prior as write_prior
 from .rankings import Ranking as Ranking
 from .rankings import tally as tally
 from .rankings import write_rankings as write_rankings

@@ -1,0 +1,114 @@
+"""``diskel classify``."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import diskel
+from diskel import report as reports
+from diskel import storage
+from diskel.cli.inputs import check_replaceable, is_saved, origins, read_batch, titles
+from diskel.cli.options import ALL_CORES, GroundOption, Report, Workers
+from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
+from diskel.errors import InputError
+from diskel.matching import Comparison, Measure
+from diskel.shape import Folder
+
+_HITS_REPORTED = 8
+
+
+def classify(
+    examples: Path,
+    /,
+    *queries: Path,
+    save: Path | None = None,
+    reject: Annotated[bool, Parameter(negative="")] = False,
+    priors: bool | None = None,
+    measure: Measure | None = None,
+    mirror: bool | None = None,
+    report: Report = None,
+    ground: GroundOption = "auto",
+    workers: Workers = ALL_CORES,
+    as_json: JsonFlag = False,
+) -> int:
+    """Give each shape the class of the examples that it is most like.
+
+    Parameters
+    ----------
+    examples
+        A labelled folder, a gallery from diskel index, or a classifier from --save.
+    queries
+        Files or folders of shapes to classify.
+    save
+        Save the classifier, so that later runs need not learn again.
+    reject
+        Answer "none of these" for a shape unlike any class.
+    priors
+        Whether to learn how each class's limbs move, and let that count.
+    measure
+        What the distance weighs; by default, both.
+    mirror
+        Whether a shape counts as the same as its mirror image, as it does by default.
+    """
+    if not queries and not save:
+        raise InputError("give some shapes to classify, or --save FILE")
+    check_outputs([examples], [save, report])
+    check_replaceable(save, "classifier")
+    choices = {"priors": priors, "measure": measure, "mirror": mirror}
+    choices = {name: value for name, value in choices.items() if value is not None}
+    batch = read_batch(queries, ground, workers.jobs, [save, report]) if queries else Folder()
+    known = Folder() if is_saved(examples) else read_batch([examples], ground, workers.jobs, [save, report])
+    failures = [*known.failures, *batch.failures]
+
+    with workers.started() as n_jobs:
+        classifier = _classifier(examples, known, choices, n_jobs)
+        classifier.set_params(reject=classifier.reject or reject)
+        if save:
+            classifier.save(save)
+        predictions = classifier.predictions(batch.shapes) if batch.shapes else []
+    answers = [{"label": one.label, "probability": one.probability} for one in predictions]
+    if as_json:
+        records = zip(origins(batch), answers, predictions, strict=True)
+        print_json([origin | answer | {"neighbor": asdict(one.neighbor)} for origin, answer, one in records])
+    else:
+        print_table(
+            [
+                {"shape": title, **answer, "most like": one.neighbor.name, "distance": one.neighbor.distance}
+                for title, answer, one in zip(titles(batch), answers, predictions, strict=True)
+            ]
+        )
+
+    if report:
+        classes = {*classifier.classes_.tolist()}
+        rankings = [
+            reports.Ranking(shape, one.hits[:_HITS_REPORTED], label if label in classes else None, one.label)
+            for shape, label, one in zip(batch.shapes, batch.labels, predictions, strict=True)
+        ]
+        reports.write_rankings(
+            report,
+            f"Classification by {examples}",
+            rankings,
+            classifier.gallery_.shape,
+            figures={"examples": len(classifier.gallery_), "classes": len(classes), **reports.tally(rankings)},
+            failures=failures,
+            comparison=Comparison(classifier.measure, classifier.mirror),
+            n_jobs=workers.jobs,
+        )
+    return int(bool(failures))
+
+
+def _classifier(path: Path, known: Folder, choices: dict[str, Any], n_jobs: int) -> "diskel.ShapeClassifier":
+    """Learn from the shapes that were read from a path or, if there are none, open the file that it names."""
+    fresh = diskel.ShapeClassifier(**choices, n_jobs=n_jobs)
+    if known.shapes:
+        return fresh.fit(known.shapes, known.labels)
+    if storage.kind_of(path) == "gallery":
+        gallery = diskel.Gallery.load(path)
+        return fresh.fit(map(gallery.shape, gallery.indexes), gallery.labels)
+    saved = diskel.ShapeClassifier.load(path)
+    for name, value in choices.items():
+        if getattr(saved, name) != value:
+            raise InputError(f"{path}: was saved with {name}={getattr(saved, name)}; to change that, give its examples")
+    return saved.set_params(n_jobs=n_jobs)
