@@ -19,7 +19,8 @@ app = App(name="puppet", help="Track a hand in video, and let it work a desk lam
 
 Output = Annotated[Path, Parameter(name=["--output", "-o"])]
 
-_DEMO_LABEL_EVERY = 4
+_DEMO_LESSON_FRAMES = 200
+_DEMO_LABEL_EVERY = 2
 _DEMO_FRAMES = 150
 
 
@@ -38,7 +39,7 @@ def train(source: Path, labels: Path | None = None, /, *, output: Output = Path(
         Where to save the puppet.
     """
     _check_outputs([source, labels], [output])
-    if labels and not (source.is_dir() and "frame" not in read_table(labels).names):
+    if labels and (not source.is_dir() or "frame" in read_table(labels).names):
         taught = puppet.Puppet.train(source, labels)
     elif source.is_dir():
         taught = puppet.Puppet.from_crops(source, labels)
@@ -109,7 +110,7 @@ def demo(*, output: Output = Path("puppet-demo.gif")) -> None:
         The .gif, .mp4, .mov or .mkv to write.
     """
     _check_outputs([], [output])
-    lesson, take = puppet.Footage(), puppet.Footage(_DEMO_FRAMES, seed=1)
+    lesson, take = puppet.Footage(_DEMO_LESSON_FRAMES), puppet.Footage(_DEMO_FRAMES, seed=1)
     with puppet.record(output, take.rate) as add:
         labels = map(lesson.label, range(0, len(lesson), _DEMO_LABEL_EVERY))
         taught, stage = puppet.Puppet.train([*progress(lesson, "rendering", len(lesson))], labels), puppet.Stage()

@@ -62,7 +62,7 @@ def learn_poser(examples: Examples, finder: Finder) -> Poser:
         return Poser((), *np.empty((3, 0, 0)))
     variation = Variation(examples, finder.colors)
     picks = np.resize(np.flatnonzero(examples.posed), _WINDOWS)
-    views = (variation.view(pick, variation.rng.normal(0, _MISS), warped=False) for pick in picks)
+    views = (variation.view(pick, variation.rng.normal(0, _MISS), warped=False) for pick in picks.tolist())
     settled = (finder.refined(patch, finder.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views)
     coefficients, values = np.array([hand.coefficients for hand in settled]), examples.poses[picks]
     slopes = np.column_stack([_slopes(coefficients, column) for column in values.T])

@@ -1,0 +1,163 @@
+"""The puppet on real and rendered video: accuracy beside OpenCV's template matching, speed and memory.
+
+python -m benchmarks.tracking DATA
+
+It is taught on a real video's even seconds and judged on the odd ones, each shifted and zoomed, against poses that are
+model-labelled by MediaPipe Hands. A hand counts as found if its centre lies within 0.15 of its box's side.
+"""
+
+import csv
+import itertools
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from PIL import Image
+
+from diskel import cli
+from diskel.puppet import Footage, Puppet, Video
+
+RATE = 30
+NEAR = 0.15
+TEMPLATE_SIDE = 30
+LONG_RUN = 100_000
+
+Row = dict[str, float]
+
+
+def read_rows(path: Path) -> dict[int, Row]:
+    with path.open(newline="") as file:
+        return {int(row["frame"]): {k: float(v) for k, v in row.items()} for row in csv.DictReader(file) if row["x"]}
+
+
+def write_half(video: Path, poses: dict[int, Row], odd: bool, out: Path) -> list[Row]:
+    """Write the even or the odd seconds as a video, and return their poses."""
+    rows = []
+    with av.open(str(video)) as source, av.open(str(out), "w") as sink:
+        stream = sink.add_stream("mpeg4", RATE, bit_rate=20_000_000)
+        stream.width, stream.height = size = source.streams.video[0].width, source.streams.video[0].height
+        frames = ((index, frame) for index, frame in enumerate(source.decode(video=0)) if index // RATE % 2 == odd)
+        for number, (index, frame) in enumerate(frames):
+            rng, middle = np.random.default_rng([0, index // RATE]), np.array(size) / 2
+            zoom = rng.uniform(0.9, 1.12) if odd else 1
+            shift = middle * (1 - zoom) + odd * rng.uniform(-0.15, 0.15, 2) * middle * [2, 1]
+            inverse = (1 / zoom, 0, -shift[0] / zoom, 0, 1 / zoom, -shift[1] / zoom)
+            image = frame.to_image().transform(size, Image.Transform.AFFINE, inverse, Image.Resampling.BILINEAR)
+            sink.mux(stream.encode(av.VideoFrame.from_image(image)))
+            if pose := poses.get(index):
+                x, y = zoom * np.array([pose["x"], pose["y"]]) + shift
+                rows.append(pose | {"frame": number, "x": x, "y": y, "size": zoom * pose["size"]})
+        sink.mux(stream.encode())
+    return rows
+
+
+def evenly(rows: list[Row], count: int) -> list[Row]:
+    return [rows[index] for index in np.linspace(0, len(rows) - 1, count).astype(int)]
+
+
+def by_commands(work: Path, labels: list[Row]) -> dict[int, Row]:
+    with (work / "labels.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, labels[0])
+        writer.writeheader()
+        writer.writerows(labels)
+    for words in (
+        ["train", work / "teach.mp4", work / "labels.csv", "-o", work / "model.diskel"],
+        ["run", work / "model.diskel", work / "judge.mp4", "--poses", work / "poses.csv"],
+    ):
+        if cli.main(["puppet", *map(str, words)]):
+            sys.exit(1)
+    return read_rows(work / "poses.csv")
+
+
+def by_templates(work: Path, labels: list[Row]) -> Iterator[tuple[int, Row]]:
+    """The best normalised correlation with any labelled crop, in grey, at the paper's 30 pixels to a box."""
+    scale = TEMPLATE_SIDE / np.median([row["size"] for row in labels])
+
+    def greys(name: str) -> Iterator[np.ndarray]:
+        for frame in Video(work / name):
+            grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+            yield cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+    taught, side = [*greys("teach.mp4")], (TEMPLATE_SIDE, TEMPLATE_SIDE)
+    crops = [cv2.getRectSubPix(taught[row["frame"]], side, (scale * row["x"], scale * row["y"])) for row in labels]
+    for number, grey in enumerate(greys("judge.mp4")):
+        scores = np.array([cv2.matchTemplate(grey, crop, cv2.TM_CCOEFF_NORMED) for crop in crops])
+        best, *corner = np.unravel_index(scores.argmax(), scores.shape)
+        y, x = (np.array(corner) + TEMPLATE_SIDE / 2) / scale
+        yield number, labels[best] | {"x": x, "y": y}
+
+
+def report(title: str, truth: list[Row], said: dict[int, Row]) -> None:
+    pairs = [(row, said[row["frame"]]) for row in truth if row["frame"] in said]
+    found = sum(np.hypot(guess["x"] - row["x"], guess["y"] - row["y"]) < NEAR * row["size"] for row, guess in pairs)
+    figures = [f"found {found / len(truth):6.1%}"]
+    for name in ("yaw", "pitch"):
+        figures.append(f"{name} off by {np.median([abs(guess[name] - row[name]) for row, guess in pairs]):4.1f}")
+    if "open" in truth[0]:
+        openness = np.transpose([[row["open"] for row in pair] for pair in pairs])
+        figures.append(f"open correlates at {np.corrcoef(openness)[0, 1]:.3f}")
+    print(f"{title:42}", *figures, sep="  ")
+
+
+def report_speed(puppet: Puppet, video: Path) -> None:
+    frames, decoding, tracking = iter(Video(video)), [], []
+    while True:
+        start = time.process_time()
+        if (frame := next(frames, None)) is None:
+            break
+        decoded = time.process_time()
+        puppet.track(frame)
+        decoding.append(decoded - start)
+        tracking.append(time.process_time() - decoded)
+    for name, seconds in (("tracking", tracking), ("decoding to RGB", decoding)):
+        ms = 1000 * np.array(seconds[1:])
+        figures = f"mean {ms.mean():.2f}, median {np.median(ms):.2f}, 99th percentile {np.percentile(ms, 99):.2f}"
+        print(f"{video.name}, ms of CPU a frame for {name}: {figures}")
+
+
+def report_memory(puppet: Puppet, frames: Iterable[np.ndarray]) -> None:
+    """Needs Linux. The process's peak would be that of training."""
+    for count, _ in enumerate(puppet.track_all(itertools.islice(itertools.cycle(frames), LONG_RUN)), 1):
+        if count in (LONG_RUN // 100, LONG_RUN):
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            print(f"resident after {count:,} frames: {pages * resource.getpagesize() / 2**20:.1f} MB")
+
+
+def real(video: Path) -> None:
+    poses = read_rows(video.with_name(f"{video.stem}-poses.csv"))
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        teach, judge = (
+            write_half(video, poses, odd, work / name) for odd, name in enumerate(["teach.mp4", "judge.mp4"])
+        )
+        for count in (12, 100):
+            report(f"{video.name}, {count} labels", judge, by_commands(work, evenly(teach, count)))
+        report(f"{video.name}, 100 OpenCV templates", judge, dict(by_templates(work, evenly(teach, 100))))
+        report_speed(Puppet.load(work / "model.diskel"), video)
+
+
+def rendered() -> None:
+    lesson = Footage()
+    puppet = Puppet.train([*lesson], evenly([*map(lesson.label, range(len(lesson)))], 100))
+    takes = {"another take": Footage(200, seed=1), "another ground": Footage(200, seed=2, ground=1)}
+    for title, take in takes.items():
+        said = {number: hand.box._asdict() | hand.pose for number, hand in enumerate(puppet.track_all(take)) if hand}
+        report(f"rendered, 100 labels, {title}", [*map(take.label, range(len(take)))], said)
+    report_memory(puppet, takes["another take"])
+
+
+def main(data: Path) -> None:
+    cv2.setNumThreads(1)
+    for name in ("wall.mp4", "desk.mp4"):
+        real(data / "hands" / "video" / name)
+    rendered()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

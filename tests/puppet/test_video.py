@@ -1,0 +1,92 @@
+import itertools
+
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from diskel.errors import InputError
+from diskel.puppet import Camera, Video, record
+
+LEVELS = range(0, 240, 4)
+SUFFIXES = [".mp4", ".mov", ".mkv", ".gif"]
+
+
+def write(path, rate=30):
+    """Record a fade, and give the bytes that were on disk before the file was closed."""
+    with record(path, rate) as add:
+        for level in LEVELS:
+            add(np.full((33, 49, 3), level, np.uint8))
+        return path.read_bytes()
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_what_is_recorded_plays_even_if_never_closed(tmp_path, suffix):
+    whole, unclosed = tmp_path / f"whole{suffix}", tmp_path / f"unclosed{suffix}"
+    unclosed.write_bytes(write(whole))
+    assert [frame.mean() for frame in Video(whole)] == pytest.approx(LEVELS, abs=3)
+    assert len([*Video(unclosed)]) >= len(LEVELS) - 16
+
+
+@pytest.mark.parametrize("rate", [10, 30, 120])
+def test_a_gif_keeps_time(tmp_path, rate):
+    write(tmp_path / "a.gif", rate)
+    with Image.open(tmp_path / "a.gif") as gif:
+        delays = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+    assert min(delays) >= 20
+    assert sum(delays) == pytest.approx(1000 * len(LEVELS) / rate, abs=20)
+
+
+def test_a_phones_turn_is_applied(tmp_path):
+    stored = np.zeros((32, 64, 3), np.uint8)
+    stored[:, :32] = 255
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("mpeg4", 25, width=64, height=32)
+        stream.set_display_rotation(-90)  # clockwise, so the left comes to the top
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "rgb24")) + stream.encode())
+    video = Video(tmp_path / "a.mp4")
+    (frame,) = video
+    assert (video.rate, video.length, frame.shape) == (25, 1, (64, 32, 3))
+    assert frame[:30].min() > 200 > 50 > frame[34:].max()
+
+
+def test_a_folder_is_read_in_natural_order(tmp_path):
+    for number in (10, 2, 1):
+        Image.new("L", (20, 20), number).save(tmp_path / f"frame{number}.png")
+    (tmp_path / "notes.txt").touch()
+    (tmp_path / "._frame1.png").touch()
+    assert [frame[0, 0, 0] for frame in Video(tmp_path)] == [1, 2, 10]
+    (tmp_path / "frame11.png").write_text("broken")
+    with pytest.raises(InputError, match=r"frame11\.png: cannot be read"):
+        [*Video(tmp_path)]
+
+
+@pytest.mark.parametrize("content", [None, b"", b"not a video" * 100])
+def test_what_is_no_video_is_named(tmp_path, content):
+    if content is not None:
+        (tmp_path / "a.mp4").write_bytes(content)
+    with pytest.raises(InputError, match=r"a\.mp4: "):
+        [*Video(tmp_path / "a.mp4")]
+
+
+def test_a_video_that_is_cut_short_gives_its_frames_and_then_an_error(tmp_path):
+    path, frames = tmp_path / "a.mp4", []
+    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("mpeg4", 30, width=32, height=32)
+        for noise in np.random.default_rng(0).integers(0, 256, (90, 32, 32, 3), np.uint8):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(noise, "rgb24")))
+        container.mux(stream.encode())
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(InputError, match=r"a\.mp4: .*cut short"):
+        frames.extend(Video(path))
+    assert 10 < len(frames) < 60
+
+
+def test_a_camera_gives_frames_for_as_long_as_they_are_wanted():
+    frames = [*itertools.islice(Camera("color=red:size=64x48", driver="lavfi"), 3)]
+    assert np.array(frames) == pytest.approx(np.broadcast_to((255, 0, 0), (3, 48, 64, 3)), abs=4)
+
+
+def test_a_missing_camera_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"camera .*none"):
+        [*Camera(str(tmp_path / "none"))]
