@@ -5,6 +5,8 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
+from diskel import samples, skeletonize_all
+
 matplotlib.use("agg")
 
 # No deadline: a first call may compile.
@@ -18,3 +20,23 @@ def data():
     if "DISKEL_DATA" not in os.environ:
         pytest.skip("DISKEL_DATA is not set")
     return Path(os.environ["DISKEL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def figures():
+    """Six random figures of each kind, turned and mirrored at random, kind by kind."""
+    return [
+        samples.random_figure(kind, seed, scramble=True, name=f"{kind}-{seed}")
+        for kind in samples.KINDS
+        for seed in range(100, 106)
+    ]
+
+
+@pytest.fixture(scope="session")
+def skeletons(figures):
+    return skeletonize_all(figures)
+
+
+@pytest.fixture(scope="session")
+def kinds(figures):
+    return [figure.kind for figure in figures]

@@ -1,0 +1,84 @@
+"""The vector kernels against plain arithmetic."""
+
+import numpy as np
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cdist
+
+from diskel.matching import _alignment as alignment
+from diskel.matching._context import inner_paths
+from diskel.matching.features import POINTS
+from diskel.matching.projection import EVEN_VALUES, VALUES
+
+seeds = st.integers(0, 10_000)
+
+
+def wavy_values(rng):
+    waves = np.exp(2j * np.pi * np.outer(np.arange(POINTS), np.arange(1, 5)) / POINTS)
+    return (waves @ (rng.normal(0, 9, (4, VALUES, 2)) @ [1, 1j])).real.round().astype(np.int8)
+
+
+def mirror_image(values):
+    return values[-np.arange(POINTS)] * np.where(np.arange(VALUES) < EVEN_VALUES, 1, -1).astype(np.int8)
+
+
+def plain_alignment(first, second):
+    """A textbook edit distance within the band, from every start, with the same slack at both ends."""
+    costs, slack, best = np.floor(cdist(first, second)), alignment.STEP // 2, np.inf
+    offsets = range(-alignment.BAND, alignment.BAND + 1)
+    for start in range(0, POINTS, alignment.STEP):
+        totals = dict.fromkeys(range(-slack, slack + 1), 0)
+        for i in range(POINTS):
+            above, totals = totals, {}
+            for offset in offsets:
+                paired = above.get(offset, np.inf) + costs[i, (start + i + offset) % POINTS]
+                skipped = min(above.get(offset + 1, np.inf), totals.get(offset - 1, np.inf)) + alignment.GAP
+                totals[offset] = min(paired, skipped)
+        best = min(best, *(totals[offset] for offset in range(-slack, slack + 1)))
+    return best
+
+
+def aligned(first, second):
+    work = alignment.make_workspace()
+    alignment.take_shape(work, 0, alignment.pack(first), True)
+    alignment.take_shape(work, 1, alignment.pack(second), True)
+    alignment.fill_costs(work)
+    return work, alignment.align(work, 0), alignment.align(work, 1)
+
+
+@given(seeds)
+def test_the_cost_is_that_of_a_plain_alignment(seed):
+    rng = np.random.default_rng(seed)
+    first, second = wavy_values(rng), wavy_values(rng)
+    assert aligned(first, second)[1:] == (plain_alignment(first, second), plain_alignment(mirror_image(first), second))
+
+
+@given(seeds, st.integers(0, POINTS - 1))
+def test_a_shifted_copy_costs_nothing_and_its_shift_is_found(seed, shift):
+    first = wavy_values(np.random.default_rng(seed))
+    work, cost, _ = aligned(first, np.roll(first, shift, axis=0))
+    places = np.empty(POINTS + 1)
+    alignment.trace_back(work, 0, places)
+    assert cost == 0
+    assert ((places * POINTS - np.arange(POINTS + 1) - shift) % POINTS == 0).all()
+
+
+def test_unpack_undoes_pack():
+    values = wavy_values(np.random.default_rng(0))
+    assert (alignment.unpack(alignment.pack(values)) == values).all()
+
+
+@given(seeds)
+def test_inner_paths_are_the_shortest_in_the_visibility_graph(seed):
+    points = np.random.default_rng(seed).uniform(10, 60, 24) * np.exp(2j * np.pi * np.arange(24) / 24)
+    xy = np.column_stack([points.real, points.imag])
+    chords = shapely.linestrings(np.stack(np.broadcast_arrays(xy[:, None], xy), axis=2))
+    straight = cdist(xy, xy)
+    shortest = shortest_path(straight * shapely.Polygon(xy).buffer(1e-9).covers(chords))
+    lengths, first = inner_paths(points.astype(np.complex64))
+    np.testing.assert_allclose(lengths, shortest, atol=0.05)
+    by_first = np.take_along_axis(straight, first, axis=1) + shortest[first, np.arange(24)]
+    np.testing.assert_allclose(by_first, shortest, atol=0.05)
+    assert ((first != np.arange(24)[:, None]) == ~np.eye(24, dtype=bool)).all()
