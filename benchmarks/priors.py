@@ -81,9 +81,8 @@ def report_generated(drawn: dict[str, list[Drawn]]) -> None:
         right = {kind: identity(kind, priors[kind], drawn[kind][TRAINING:]) for kind in KINDS}
         low = np.mean([priors[kind].plausibilities(skeletons(drawn[kind][TRAINING:])) < 0.05 for kind in KINDS])
         worst = min(right, key=right.get)
-        print(
-            f"  {count:2} examples: {np.mean([*right.values()]):.1%} (least: {worst}, {right[worst]:.1%}); {low:.1%} under"
-        )
+        named = f"{np.mean([*right.values()]):.1%} (least: {worst}, {right[worst]:.1%})"
+        print(f"  {count:2} examples: {named}; {low:.1%} under")
 
 
 def report_figure_1(drawn: dict[str, list[Drawn]]) -> None:

@@ -3,6 +3,12 @@ from .confusion import draw_confusion as draw_confusion
 from .hands import draw_hand_pose as draw_hand_pose
 from .matches import draw_hits as draw_hits
 from .matches import draw_match as draw_match
+from .priors import draw_explanation as draw_explanation
+from .priors import draw_feedback as draw_feedback
+from .priors import draw_overview as draw_overview
+from .priors import draw_poses as draw_poses
+from .priors import draw_prior as draw_prior
+from .priors import draw_trajectories as draw_trajectories
 from .puppet import draw_puppet as draw_puppet
 from .sheets import draw_sheet as draw_sheet
 from .silhouettes import draw_shape as draw_shape

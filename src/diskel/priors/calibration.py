@@ -15,7 +15,7 @@ _LEAST_FOLDS = 4
 _DRAWS = 400
 _USUAL_EXCESS = 0.3  # of log(1 + oddness) in the upper tail, weighted as _ASSUMED_EXAMPLES
 _ASSUMED_EXAMPLES = 3
-_NEAREST_OUTLIER = 1.3  # over the median of log(1 + oddness)
+_NEAREST_OUTLIER = 1.0  # over the median of log(1 + oddness)
 _TAIL_SHARE = 0.25
 
 
@@ -54,7 +54,7 @@ def _without_outliers(oddness: Floats) -> Floats:
     """Leave out what lies far beyond all the rest: one bad mask among ten must not make every pose plausible."""
     levels = np.log1p(oddness)
     lower, median, upper = np.quantile(levels, [0.25, 0.5, 0.75])
-    return oddness[levels <= median + max(_NEAREST_OUTLIER, 3 * (upper - lower))]
+    return oddness[levels <= median + max(_NEAREST_OUTLIER, 2 * (upper - lower))]
 
 
 def plausibilities(oddness: Floats, held_out: Floats) -> Floats:

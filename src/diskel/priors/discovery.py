@@ -53,9 +53,11 @@ def discover(examples: Descriptions, mirror: bool) -> Discovery:
         gain = _fitness(best.layout, jury, mirror) - _fitness(both_ways.layout, jury, mirror)
         if gain < _SIDEDNESS * (1 - best.layout.absence).sum():
             best = _settle(both_ways, jury, mirror, _ROUNDS)
+    limbs = measure_limbs(examples)
     if len(with_limbs) > _JURY:
-        best = _settle(best, measure_limbs(examples), mirror, 2)
-    return best._replace(layout=_in_standard_order(best.layout, mirror))
+        best = _settle(best, limbs, mirror, 2)
+    layout = best.layout.take(_section_counts(limbs, read_examples(best, limbs, mirror), best.layout.size) > 0)
+    return best._replace(layout=_in_standard_order(layout, mirror))
 
 
 def read_examples(found: Discovery, limbs: Limbs, mirror: bool) -> Reading:
@@ -102,23 +104,27 @@ def _pooled(layout: Layout, limbs: Limbs) -> Discovery:
 
 def _settle(found: Discovery, limbs: Limbs, mirror: bool, rounds: int) -> Discovery:
     for remaining in reversed(range(rounds)):
-        labelling, used = read_examples(found, limbs, mirror)
+        labelling, used = reading = read_examples(found, limbs, mirror)
         layout = found.layout.estimate(limbs, labelling, used)
-        chosen = used[:, limbs.owners]
-        counts = np.bincount(labelling.sections[chosen] - EXTRA, minlength=layout.size + 1)[1:]
+        counts = _section_counts(limbs, reading, layout.size)
         # Among more than three examples, a limb that only one has is not a section.
         examples = np.count_nonzero(used.any(axis=0))
         least = max(_LEAST_SHARE * examples, 1 + (examples > 3)) * (1 + found.symmetric)
         if found.symmetric and remaining > 1:
             least /= 2  # a section that has yet to get its twin
         layout = layout.take(counts >= min(least, counts.max()))
-        extra = chosen & (labelling.sections == EXTRA)
+        extra = used[:, limbs.owners] & (labelling.sections == EXTRA)
         if remaining > 1 and extra.any():
             views = (2 * limbs.owners + np.arange(2)[:, None])[extra]
             sizes = np.broadcast_to(limbs.sizes, extra.shape)[extra]
             layout = _grown(layout, aligned_features(limbs, labelling)[extra], sizes, views, least)
         found = found._replace(layout=layout.take(np.argsort(layout.centres[:, POSITION] % 1, kind="stable")))
     return found
+
+
+def _section_counts(limbs: Limbs, reading: Reading, sections: int) -> Integers:
+    labels = reading.labelling.sections[reading.used[:, limbs.owners]]
+    return np.bincount(labels[labels != EXTRA], minlength=sections)
 
 
 def _grown(layout: Layout, features: Floats, sizes: Floats, views: Integers, least: float) -> Layout:

@@ -12,7 +12,7 @@ _LEAST_SHARE = 0.08
 _SHARE_IN_GAP = 0.02  # a gap may hold this many of the points
 _NARROWEST_GAP = 0.15  # of the range
 _GAP_OVER_NOISE = 4.0
-_CHANCE_OF_GAP = 2e-4  # at any one place and direction, were the points spread evenly
+_CHANCE_OF_GAP = 5e-4  # along any one direction, were the points spread evenly
 _CHANCE_OF_STRAY = 1e-5
 _NEAREST_STRAY = 6.0
 _CORE_SHARE = 0.75
@@ -77,6 +77,6 @@ def _beyond_gap(points: Floats, examples: int, noise: Floats, least: int) -> Boo
     place, direction = np.unravel_index(shares.argmax(), shares.shape)
     # Among evenly spread points, a run of spacings follows a beta law.
     inner, spanned = (count - 2 * margin) * examples / count - 1, 1 + held * examples / count
-    chance = betainc(inner - spanned, spanned, 1 - shares[place, direction])
+    chance = len(shares) * betainc(inner - spanned, spanned, 1 - shares[place, direction])
     is_gap = shares[place, direction] > _NARROWEST_GAP and chance < _CHANCE_OF_GAP
     return is_gap & (heights[:, direction] > (lows + highs)[place, direction] / 2)

@@ -20,12 +20,12 @@ from diskel.priors.explanation import Finding, explain
 from diskel.priors.gaussian import checked_theta
 from diskel.priors.layout import Layout
 from diskel.priors.limbs import Limbs, measure_limbs
-from diskel.priors.model import Assessment, Model, fit_model
+from diskel.priors.model import MISSING, Assessment, Model, fit_model
 from diskel.priors.motion import LEAST_SWING
 from diskel.priors.naming import carry_over, default_names, names_at_tips, renamed
 from diskel.priors.section import SectionPrior
 from diskel.priors.trajectories import Trajectory, section_swings, trace
-from diskel.shape import ShapeLike
+from diskel.shape import Shape, ShapeLike
 from diskel.skeleton import skeletonize, skeletonize_all
 from diskel.storage import FilePath
 
@@ -154,6 +154,11 @@ class ArticulationPrior:
         """The names of the examples that are so unlike the rest that nothing was learned from them."""
         return [self.examples.names[index] for index in np.flatnonzero(~self._reading.used.any(axis=0))]
 
+    def typical_example(self) -> Shape:
+        """The example that has most sections and, of those, fits best."""
+        judged = self.assess(self._limbs)
+        return self.examples.shape(np.lexsort([judged.log_likelihoods, (judged.limbs != MISSING).sum(axis=1)])[-1])
+
     def plausibility(self, shape: ShapeLike) -> float:
         """The share of fresh examples of the class whose pose is at least as odd as this one's, from 0 to 1."""
         return float(self.plausibilities([shape])[0])
@@ -215,6 +220,11 @@ class ArticulationPrior:
 
     def __repr__(self) -> str:
         return f"<ArticulationPrior of {self.count} examples: {', '.join(self._declarations)}>"
+
+    def _repr_png_(self) -> bytes:
+        from diskel.plot import canvas, priors
+
+        return canvas.as_png(priors.draw_overview, self, priors.OVERVIEW_SIZE)
 
     def _refitted(self, kept: StoredShapes) -> "ArticulationPrior":
         found = discover(kept.descriptions, self.mirror)

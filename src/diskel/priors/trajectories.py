@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,6 +59,12 @@ class Trajectory:
     def moves(self) -> bool:
         """Whether the section swings by more than 4 degrees, or bends."""
         return self.swing > LEAST_SWING or self.joint is not None
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain values."""
+        arrays = {name: getattr(self, name).tolist() for name in ("frames", "coordinates", "tips")}
+        figures = {name: getattr(self, name) for name in ("swing", "moves", "departure")}
+        return arrays | figures | {"joint": self.joint and self.joint._asdict()}
 
 
 def trace(model: Model, skeletons: Sequence[Skeleton], limbs: Limbs) -> list[Trajectory]:

@@ -1,0 +1,155 @@
+"""Judging poses, updating, naming and saving."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import diskel
+from diskel import ArticulationPrior
+from diskel.errors import InputError
+from diskel.matching import stored
+from diskel.priors import examples
+from diskel.priors.calibration import plausibilities
+from diskel.samples import figure, postures, random_figure
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "prior.diskel"
+
+
+def distance(prior, shape, name):
+    return next(finding.distance for finding in prior.explain(shape) if finding.name == name)
+
+
+def assert_same(first, second):
+    assert [*first.sections] == [*second.sections]
+    for own, other in zip(first.sections.values(), second.sections.values(), strict=True):
+        assert (own.frame_name, own.kind) == (other.frame_name, other.kind)
+        np.testing.assert_allclose(own.mean, other.mean, atol=1e-9)
+        np.testing.assert_allclose(own.covariance, other.covariance, atol=1e-9)
+
+
+def test_a_bent_tine_is_implausible_and_an_arm_moved_as_far_is_not(drawn):
+    forks, people = (ArticulationPrior.fit(drawn(kind, 20)[1]) for kind in ("fork", "person"))
+    bent = [random_figure("fork", seed, {"tine1": 30}, scramble=True) for seed in range(100, 106)]
+    moved = [random_figure("person", seed, {"shoulder1": 112}, scramble=True) for seed in range(100, 106)]
+    assert forks.plausibilities(bent).max() < min(0.01, people.plausibilities(moved).min())
+    assert np.median(people.plausibilities(moved)) > 0.2
+    worst = min(forks.explain(bent[0]), key=lambda finding: finding.chance)
+    assert worst.tip == pytest.approx(bent[0].tips["tine1"], abs=4)
+
+
+def test_fresh_examples_have_evenly_spread_plausibilities(drawn):
+    values = []
+    for kind in ("cat", "fish", "hand", "person"):
+        skeletons = drawn(kind, 60)[1]
+        for start in (0, 20, 40):
+            prior = ArticulationPrior.fit(skeletons[start : start + 20])
+            values += [*prior.plausibilities(skeletons[:start] + skeletons[start + 20 :])]
+    assert 0.015 < np.mean(np.less(values, 0.05)) < 0.1
+    assert np.median(values) == pytest.approx(0.5, abs=0.1)
+
+
+def test_plausibility_is_the_conformal_rank_and_keeps_falling_past_the_oddest():
+    values = plausibilities(np.array([0, 1, 5, 9, 20, 1e6]), held_out=np.arange(1.0, 10))
+    assert values[:4] == pytest.approx([1, 0.9, 0.5, 0.1])
+    assert 0.1 > values[4] > values[5] > 0
+
+
+def test_distances_are_those_of_the_sample_covariance(prior_of, people):
+    letters = "ABCDEFGHIJKLMNOP"
+    prior = prior_of(letters)
+    findings = [next(one for one in prior.explain(people[letter]) if one.name == "arm1") for letter in letters]
+    points = np.array([finding.coordinates for finding in findings])
+    np.testing.assert_allclose(prior.sections["arm1"].covariance, np.cov(points.T))
+    assert [finding.distance for finding in findings] == pytest.approx(diskel.Gaussian.fit(points).mahalanobis(points))
+
+
+def test_shape_f_makes_a_lowered_arm_possible(prior_of, people):
+    arms_up = prior_of("ACELMNOP")
+    with_f = arms_up.update([people["F"]])
+    assert distance(arms_up, people["J"], "arm1") > 5 > distance(arms_up, people["G"], "arm1") / 2
+    assert all(distance(with_f, people[c], "arm1") < distance(arms_up, people[c], "arm1") / 2 for c in "JG")
+    assert arms_up.plausibility(people["J"]) < 0.05 < with_f.plausibility(people["J"])
+    assert_same(with_f, prior_of("ACEFLMNOP"))
+
+
+def test_mirroring_is_forgiven_only_if_asked(prior_of):
+    other_arm_up = figure("person", {"shoulder1": 118, "shoulder2": 50}, mirror=True)
+    assert prior_of("ACELMNOP").plausibility(other_arm_up) < 0.05
+    assert prior_of("ACELMNOP", mirror=True).plausibility(other_arm_up) > 0.2
+
+
+@pytest.mark.parametrize("kind", ["cat", "person"])
+@pytest.mark.parametrize("most_kept", [1000, 10])
+def test_update_agrees_with_fit_even_past_what_is_kept(drawn, monkeypatch, kind, most_kept):
+    monkeypatch.setattr(examples, "MOST_KEPT", most_kept)
+    shapes = drawn(kind, 30)[1]
+    updated = ArticulationPrior.fit(shapes[:12]).update(shapes[12:20]).update([]).update(shapes[20:25])
+    whole = ArticulationPrior.fit(shapes[:25])
+    assert (updated.count, updated.examples.size) == (25, min(25, most_kept))
+    assert_same(updated, whole)
+    assert updated.plausibilities(shapes[25:]) == pytest.approx(whole.plausibilities(shapes[25:]))
+
+
+def test_names_follow_their_limbs_through_an_update(drawn):
+    figures, cats = drawn("cat", 20)
+    prior = ArticulationPrior.fit(cats[:1]).name_after(cats[0], figures[0].tips)
+    before, after = ({one.name: one.tip for one in own.explain(cats[0])} for own in (prior, prior.update(cats[1:])))
+    assert all(before[name] == after[name] for name in figures[0].tips)
+
+
+def test_renaming_gives_a_new_prior(prior_of):
+    prior = prior_of("ABCDE")
+    swapped = prior.rename({"arm1": "arm2"}, arm2="arm1")
+    np.testing.assert_array_equal(swapped.sections["arm2"].mean, prior.sections["arm1"].mean)
+    for names, cause in (({"tail": "x"}, "no section 'tail'"), ({"head": "arm1"}, "two"), ({"head": " "}, "blank")):
+        with pytest.raises(InputError, match=cause):
+            prior.rename(names)
+    with pytest.raises(InputError, match="ends near tail"):
+        prior.name_after(figure("person"), {"tail": (-500, 0)})
+
+
+def test_likelihoods_tell_classes_apart_from_shapes_already_described(drawn):
+    kinds = ("cat", "fish", "hand", "person")
+    shapes = stored.store_all([skeleton for kind in kinds for skeleton in drawn(kind, 8)[1]])
+    priors = [ArticulationPrior.fit(shapes.take(8 * index + np.arange(4))) for index in range(len(kinds))]
+    likelihoods = [prior.assess(shapes.descriptions).log_likelihoods for prior in priors]
+    assert np.argmax(likelihoods, axis=0).tolist() == np.repeat(range(len(kinds)), 8).tolist()
+    assert_same(priors[0], ArticulationPrior.fit(drawn("cat", 4)[1]))
+
+
+def test_survives_saving_pickling_and_threads(prior_of, people, tmp_path):
+    prior = prior_of("ABCDEFGH", theta=2).declare(head="rigid", arm2=diskel.Gaussian((1, -2), np.eye(2)))
+    prior.save(tmp_path / "prior.diskel")
+    for copy in (pickle.loads(pickle.dumps(prior)), ArticulationPrior.load(tmp_path / "prior.diskel")):
+        with ThreadPoolExecutor(4) as pool:
+            assert [*pool.map(copy.plausibility, people.values())] == pytest.approx(
+                prior.plausibilities(people.values())
+            )
+        assert_same(copy, prior)
+        assert (copy.theta, copy.mirror, copy.count) == (2, False, 8)
+
+
+@pytest.mark.parametrize("newer_descriptions", [False, True])
+def test_opens_a_file_of_the_first_release(people, monkeypatch, newer_descriptions):
+    monkeypatch.setattr(stored, "DESCRIPTION_VERSION", stored.DESCRIPTION_VERSION + newer_descriptions)
+    prior = ArticulationPrior.load(FIXTURE)
+    assert (prior.count, prior.mirror, prior.sections["arm2"].kind) == (8, False, "free")
+    assert sorted(prior.examples.names) == [f"person-{letter}" for letter in "ABCDEFGH"]
+    tips = {finding.name: finding.tip for finding in prior.explain(people["T"])}
+    assert all(tips[name] == pytest.approx(tip, abs=5) for name, tip in postures()["T"].tips.items())
+    assert prior.plausibility(people["T"]) < 0.05 < prior.plausibility(people["M"])
+
+
+def test_real_people_waving_one_arm_are_told_from_others(data):
+    def frames(action, names, step):
+        paths = [data / "actions" / action / f"{name}_{action}.tif" for name in names]
+        return diskel.read_shapes(paths)[::step]
+
+    prior = ArticulationPrior.fit(frames("wave1", ["daria", "denis", "eli", "ido"], 3))
+    own, *others = (prior.plausibilities(frames(action, ["ira", "lena"], 4)) for action in ("wave1", "wave2", "jack"))
+    others = np.concatenate(others)
+    assert roc_auc_score([1] * len(own) + [0] * len(others), [*own, *others]) >= 0.95
