@@ -35,10 +35,10 @@ queries = [database.index.images[index] for index in range(0, len(database), len
 photo = hands.render("3").shaded()
 for work in (database.index.search, lambda _: database.estimate(photo)):
     work(queries[0])
-    start = time.perf_counter()
+    start = time.process_time()
     for query in queries:
         work(query)
-    print((time.perf_counter() - start) / len(queries))
+    print((time.process_time() - start) / len(queries))
 print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """
 
@@ -55,8 +55,9 @@ def print_cost(viewpoints: int) -> hands.HandDatabase:
             output = subprocess.check_output([sys.executable, "-c", SEARCHER, path])
         search, estimate, kilobytes = map(float, output.split())
         print(
-            f"{len(database):,} poses: built in {wall:.1f} s ({cpu:.1f} s of CPU), {path.stat().st_size / 1e6:.0f} MB on"
-            f" disk, {kilobytes / 1e3:.0f} MB to search, {search * 1e3:.1f} ms a search, {estimate * 1e3:.1f} ms a pose"
+            f"{len(database):,} poses: built in {wall:.1f} s ({cpu:.1f} s of CPU),",
+            f"{path.stat().st_size / 1e6:.0f} MB on disk, {kilobytes * 1024 / 1e6:.0f} MB to search,",
+            f"{search * 1e3:.1f} ms a search, {estimate * 1e3:.1f} ms a pose",
         )
     return database
 

@@ -51,9 +51,8 @@ def print_time(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) 
         start = time.process_time()
         database.estimate(image)
         seconds.append(time.process_time() - start)
-    print(
-        f"  decoded photo to pose, among all shapes: median {np.median(seconds) * 1e3:.1f} ms, mean {np.mean(seconds) * 1e3:.1f} ms of CPU"
-    )
+    median, mean = np.median(seconds) * 1e3, np.mean(seconds) * 1e3
+    print(f"  decoded photo to pose, among all shapes: median {median:.1f} ms, mean {mean:.1f} ms of CPU")
 
 
 def main(data: Path) -> None:

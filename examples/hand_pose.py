@@ -1,4 +1,4 @@
-"""Find the pose of a hand in a picture, and draw it. The picture here is a render; a photo's path works the same way."""
+"""Find the pose of a hand in a picture, and draw it. The picture is a render; a photo's path works the same way."""
 
 from scipy.spatial.transform import Rotation
 

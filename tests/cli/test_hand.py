@@ -20,7 +20,7 @@ def photos(tmp_path, monkeypatch):
 
 def test_pose_prints_the_matches_and_draws_them(capsys):
     assert main(["hand", "pose", "signs/3/1.png", "--among", "3,v", "-k", "2", "-o", "pose.png"]) == 0
-    _, _, first, _ = capsys.readouterr().out.splitlines()
+    _, first, _ = capsys.readouterr().out.splitlines()
     assert first.split()[:4] == ["signs/3/1.png", "1", "3", "right"]
     with Image.open("pose.png") as picture:
         assert np.asarray(picture).std() > 20

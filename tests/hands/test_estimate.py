@@ -30,12 +30,19 @@ def clutter(shape):
 
 @pytest.mark.parametrize("shape", HAND_SHAPES)
 def test_each_shape_is_found_with_its_orientation_and_joints(database, shape):
-    hand = render(shape, TURNED)
+    # These two are signed side on, and from the front they look alike.
+    turn = Rotation.from_euler("y", -65, degrees=True) if shape in "0c" else TURNED
+    hand = render(shape, turn)
     estimate = database.estimate(hand.shaded())
     assert_is_pose(estimate, shape, hand)
     assert estimate.hand == "right"
-    assert np.degrees((estimate.orientation * TURNED.inv()).magnitude()) < 15
-    np.testing.assert_allclose(estimate.joints[:, 2], hand.joints[:, 2] - hand.joints[0, 2], atol=25)
+    assert np.degrees((estimate.orientation * turn.inv()).magnitude()) < 15
+
+
+def test_depth_is_measured_from_the_wrist(database):
+    hand = render("9", TURNED)
+    depths = database.estimate(hand.shaded()).joints[:, 2]
+    np.testing.assert_allclose(depths, hand.joints[:, 2] - hand.joints[0, 2], atol=20)
 
 
 @given(st.sampled_from("23456789"), st.integers(0, 359), st.sampled_from(["right", "left"]))

@@ -23,6 +23,7 @@ _LARGEST_PINHOLE = 0.005  # of the hand's area
 _PLAIN_GROUND = 0.2
 _SMOOTHING = 0.8
 _ARM_AT_BORDER = 0.15
+_CLEAR_COVER = 0.8
 # The shades that pass for ground, and the share of the hand's contrast at which its outline is drawn. Allowing for
 # shadows also hides a hand of the ground's own hue, and a hand that is partly like its ground needs a low share.
 _WAYS = ((SHADOWED, 0.5), (EVEN, 0.5), (EVEN, 0.15), (SHADOWED, 0.2))
@@ -40,7 +41,7 @@ class CloseUp:
     box : (left, top, right, bottom)
         The part of the photo, measured from its corner.
     clutter : float
-        From 0, how far the rest of that part is from being plain ground all around the hand.
+        From 0, how far that part is from showing one clear thing with plain ground around it.
     """
 
     colors: Floats
@@ -116,12 +117,20 @@ def _within(box: Box, part: Box) -> Box:
 def _without_arm(colors: Floats, cover: Floats, box: Box) -> Iterator[CloseUp]:
     cover = ndimage.gaussian_filter(cover, _SMOOTHING, mode="nearest", truncate=2.5)
     whole = _without_false_holes(largest_piece(cover > 0.5), cover)
-    clutter = float(cover[~whole].sum() / max((~whole).sum(), 1) + max(frame_of(whole).mean() - _ARM_AT_BORDER, 0))
+    if not whole.any():
+        return
+    clutter = _clutter(whole, cover)
     forearm = forearm_of(whole)
     # What looks like an arm may be fingers pressed together.
     for hand in [largest_piece(whole & ~forearm), whole] if forearm.any() else [whole]:
         if hand.sum() >= _LEAST_AREA:
             yield CloseUp(colors, np.where(hand == (cover > 0.5), cover, hand), box, clutter)
+
+
+def _clutter(piece: Booleans, cover: Floats) -> float:
+    """What else stands out, how faintly the piece does, and how much more of the border it takes than an arm would."""
+    around = cover[~piece].sum() / max(np.count_nonzero(~piece), 1)
+    return float(around + max(_CLEAR_COVER - cover[piece].mean(), 0) + max(frame_of(piece).mean() - _ARM_AT_BORDER, 0))
 
 
 def _without_false_holes(piece: Booleans, cover: Floats) -> Booleans:

@@ -9,8 +9,8 @@ _LEAST_ARM_WIDTH = 0.8
 _PALM_FROM_TIP = 6.0
 _ARM_RADIUS = 0.45
 _HAND_REACH = 3.2
-_WRIST_FROM_PALM = (1.2, 3.0)
-_WRIST_SLACK = 1.12
+_WRIST_FROM_PALM = (1.6, 3.0)
+_WRIST_SLACK = 1.06
 _ARM_CORRIDOR = 1.5
 
 
@@ -45,6 +45,9 @@ def forearm_of(mask: Booleans) -> Booleans:
 
     first, last = (np.array(_WRIST_FROM_PALM) * radius).astype(int)
     in_corridor = (along >= first) & (across < _ARM_CORRIDOR * radius)
+    # Past where it meets the border, an arm only seems to narrow.
+    leaving = along[in_corridor & _on_border(mask)[mask]]
+    last = int(leaving.min(initial=last))
     widths = ndimage.uniform_filter1d(np.bincount(along[in_corridor].astype(int) - first, minlength=1) * 1.0, 3)
     widths = widths[: last - first + 1]
     wrist = first + (widths <= _WRIST_SLACK * widths.min()).argmax()
@@ -59,10 +62,15 @@ def _places(mask: Booleans, origin: Floats, axis: Floats) -> tuple[Floats, Float
     return x * axis[0] + y * axis[1], np.abs(x * axis[1] - y * axis[0])
 
 
-def _way_out(mask: Booleans, least_width: float) -> Floats | None:
-    """The middle of the longest stretch of the picture's border that the mask covers."""
+def _on_border(mask: Booleans) -> Booleans:
     border = mask.copy()
     border[1:-1, 1:-1] = False
+    return border
+
+
+def _way_out(mask: Booleans, least_width: float) -> Floats | None:
+    """The middle of the longest stretch of the picture's border that the mask covers."""
+    border = _on_border(mask)
     stretches = ndimage.label(border)[0]
     y, x = np.nonzero(border)
     lengths = np.bincount(stretches[y, x], minlength=1)
