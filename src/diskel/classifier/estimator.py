@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from diskel import storage
 from diskel.arrays import Array, Floats, Integers
+from diskel.classifier.posing import fit_priors, penalties
 from diskel.classifier.voting import Voting
 from diskel.errors import InputError
 from diskel.matching import Comparison, Match, Measure, describe_all, match
@@ -69,7 +70,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     priors : bool
-        Also learn an `ArticulationPrior` for each class, and prefer the classes under which a shape's limbs are likely.
+        Also learn an `ArticulationPrior` for each class, and let the likelihood of a shape's limbs settle close calls.
     mirror, measure
         As in `match`.
     reject : bool or float
@@ -85,7 +86,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     gallery_ : Gallery
         The examples.
     priors_ : dict
-        The prior of each class; empty without `priors`.
+        The prior of each class that has limbs; empty without `priors`.
 
     Examples
     --------
@@ -152,7 +153,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Write the fitted classifier to one file."""
         check_is_fitted(self)
         examples = self.gallery_.to_stored()
-        parameters = dict(zip(self.get_params(), check_labels(self.get_params().values(), 6), strict=True))
+        parameters = {name: np.asarray(value).item() for name, value in self.get_params().items()}
         learned = {f"voting_{name}": array for name, array in self._voting._asdict().items()}
         storage.save(path, KIND, examples.values | {"parameters": parameters}, examples.arrays | learned)
 
@@ -176,7 +177,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 gallery.neighbors(mirror=self.mirror, measure=self.measure, n_jobs=self.n_jobs), classes
             )
         self.classes_, self.gallery_, self._voting = names, gallery, voting
-        self.priors_ = {}
+        self.priors_ = fit_priors(gallery, self.mirror, self.n_jobs) if self.priors else {}
         return self
 
     def _judge(self, shapes: Iterable[ShapeLike]) -> _Judged:
@@ -188,7 +189,8 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         size = (len(hits), min(NEIGHBORS, len(self.gallery_)))
         indexes: Integers = np.array([[hit.index for hit in own] for own in hits], int).reshape(size)
         found = NeighborGraph(indexes, np.reshape([[hit.distance for hit in own] for own in hits], size))
-        return _Judged(hits, found, self._voting.probabilities(self._voting.scores(found)))
+        scores = self._voting.scores(found) + penalties(self.priors_, self.classes_.tolist(), queries)
+        return _Judged(hits, found, self._voting.probabilities(scores))
 
     def _labels(self, judged: _Judged) -> Array:
         labels = self.classes_[judged.probabilities.argmax(axis=1)]
