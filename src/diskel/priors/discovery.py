@@ -20,7 +20,7 @@ _ROUNDS = 6
 _LEAST_SHARE = 0.25  # of the examples must have a limb for it to be a section
 _ALIKE = 2.0  # the unlikeness within which extra limbs are taken for one new section
 _MOST_EXTRAS_COMPARED = 300
-_SIDEDNESS = 1.0  # what telling left from right must gain, for each section of each example
+_SIDEDNESS = 1.6  # what telling left from right must gain, for each section of each example
 _MOST_BAD_SHARE = 0.2
 
 
@@ -50,8 +50,10 @@ def discover(examples: Descriptions, mirror: bool) -> Discovery:
     best = max(settled, key=lambda found: _fitness(found.layout, jury, mirror))
     if mirror:
         both_ways = _pooled(best.layout, jury)
-        gain = _fitness(best.layout, jury, mirror) - _fitness(both_ways.layout, jury, mirror)
-        if gain < _SIDEDNESS * (1 - best.layout.absence).sum():
+        gain = _fitness(best.layout, jury, mirror) - both_ways.layout.label(jury, mirror).scores.mean()
+        # Few examples cannot show much difference, and to confuse head and tail is the worse mistake.
+        evidence = jury.shape_count / (jury.shape_count + 3)
+        if gain < _SIDEDNESS * evidence * (1 - best.layout.absence).sum():
             best = _settle(both_ways, jury, mirror, _ROUNDS)
     limbs = measure_limbs(examples)
     if len(with_limbs) > _JURY:

@@ -10,9 +10,10 @@ _DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24
 _LEAST_MEMBERS = 4
 _LEAST_SHARE = 0.08
 _SHARE_IN_GAP = 0.02  # a gap may hold this many of the points
-_NARROWEST_GAP = 0.15  # of the range
+_RUN_SHARE = 0.75  # of the points on the smaller side: the rest may be strays
+_NARROWEST_GAP = 0.2  # of the gap and the runs beside it
 _GAP_OVER_NOISE = 4.0
-_CHANCE_OF_GAP = 5e-4  # along any one direction, were the points spread evenly
+_CHANCE_OF_GAP = 2e-3  # along any one direction, were the points spread evenly
 _CHANCE_OF_STRAY = 1e-5
 _NEAREST_STRAY = 6.0
 _CORE_SHARE = 0.75
@@ -70,13 +71,19 @@ def _beyond_gap(points: Floats, examples: int, noise: Floats, least: int) -> Boo
     directions = _DIRECTIONS @ Gaussian.fit(points[core(points, noise)], noise).whitening
     heights = points @ directions.T
     ranked = np.sort(heights, axis=0)
-    lows, highs = ranked[least - 1 : count - least - held], ranked[least + held : count - least + 1]
-    margin = least // 4  # strays must not stretch the range
-    shares = (highs - lows) / (ranked[-1 - margin] - ranked[margin] + 1e-12)
-    shares *= (highs - lows) ** 2 > _GAP_OVER_NOISE**2 * ((directions @ noise) * directions).sum(axis=1)
-    place, direction = np.unravel_index(shares.argmax(), shares.shape)
-    # Among evenly spread points, a run of spacings follows a beta law.
-    inner, spanned = (count - 2 * margin) * examples / count - 1, 1 + held * examples / count
-    chance = len(shares) * betainc(inner - spanned, spanned, 1 - shares[place, direction])
-    is_gap = shares[place, direction] > _NARROWEST_GAP and chance < _CHANCE_OF_GAP
-    return is_gap & (heights[:, direction] > (lows + highs)[place, direction] / 2)
+    lows = np.arange(least - 1, count - least - held)
+    highs = lows + held + 1
+    # Density varies along a projection, so a gap is measured against the sparser of the two runs beside it.
+    runs = (_RUN_SHARE * np.minimum(lows, count - 1 - highs)).astype(int).clip(_LEAST_MEMBERS - 1)
+    gaps = ranked[highs] - ranked[lows]
+    beside = np.maximum(ranked[lows] - ranked[lows - runs], ranked[highs + runs] - ranked[highs])
+    shares = gaps / (gaps + 2 * beside + 1e-12)
+    is_wide = gaps**2 > _GAP_OVER_NOISE**2 * ((directions @ noise) * directions).sum(axis=1)
+    place, direction = np.nonzero(is_wide & (shares > _NARROWEST_GAP))
+    # Among evenly spread points, the share of a few spacings in a run follows a beta law.
+    distinct = examples / count
+    chances = len(lows) * betainc(2 * runs[place] * distinct, 1 + held * distinct, 1 - shares[place, direction])
+    if not (chances < _CHANCE_OF_GAP).any():
+        return np.zeros(count, bool)
+    best = chances.argmin()
+    return heights[:, direction[best]] > ranked[[lows[place[best]], highs[place[best]]], direction[best]].mean()
