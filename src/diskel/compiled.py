@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
@@ -9,28 +10,34 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cache on disk, and run without the interpreter lock."""
-    return numba.njit(function, **_OPTIONS)
+    return _compiled(function)
 
 
 def vector_kernel(function: Function) -> Function:
     """Compile as `kernel` does, but let sums be reordered and fused so that they use vector instructions."""
-    return numba.njit(function, **_OPTIONS, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def _compiled(function: Function, **options: object) -> Function:
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    # Numba caches beside the source, or else in the user's cache folder. A locked-down container has neither.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return dispatcher
 
 
 class _FirstRunNotice(event.Listener):  # type: ignore[misc]
-    """Tells a person at a terminal why the first run pauses. Loading from the cache raises no event."""
+    """Says why the first run pauses. Loading from the cache raises no event."""
 
     given = False
 
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].__module__.startswith("diskel."):
             self.given = True
-            if sys.stderr and sys.stderr.isatty():
+            if sys.stderr:
                 print("diskel: compiling for this machine; later runs start at once", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:

@@ -1,7 +1,7 @@
 """Pairing the branches of two skeletons in order around the outline, and scoring the pairs."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _FRAME_TOLERANCE = 0.05  # of the outline, when places are reckoned from one pai
 _ALIGNED_TOLERANCE = 0.025  # and when they come from aligned outlines
 _FARTHEST = 3  # tolerances apart along the outline at which branches may still pair
 _MOST_FRAMES = 24
+_ZERO: Any = np.int64(0)  # for a plain 0, numba would compile each callee a second time
 
 
 class Pairing(NamedTuple):
@@ -56,7 +57,7 @@ def compare_branches(work: Pairing, first: Floats, second: Floats, mirrored: int
 @kernel
 def pair_in_best_frame(work: Pairing, first: Floats, second: Floats, mirrored: int) -> float:
     """Pair by the skeletons alone, trying each plausible two branches as the common frame. Gives the score."""
-    best, best_i, best_j = -1.0, 0, 0
+    best, best_i, best_j = -1.0, _ZERO, _ZERO
     # Any skeleton of up to _MOST_FRAMES branches tries them all; a larger one only its heavier ones.
     least_weight = 0.0 if len(first) <= _MOST_FRAMES else min(_heaviest(first), 1 / _MOST_FRAMES)
     for i in range(len(first)):
@@ -86,7 +87,7 @@ def _pair_in_frame(work: Pairing, first: Floats, second: Floats, mirrored: int, 
 @kernel
 def pair_along_outlines(work: Pairing, first: Floats, second: Floats, mirrored: int, places: Floats) -> float:
     """Pair where the aligned outlines bring branches together; `places` is from `trace_back`. Gives the score."""
-    best, best_i, best_j = -1.0, 0, 0
+    best, best_i, best_j = -1.0, _ZERO, _ZERO
     for i in range(len(first)):
         at = (1 - 2 * mirrored) * np.float64(first[i, POSITION]) % 1 * (len(places) - 1)
         point = min(int(at), len(places) - 2)

@@ -47,8 +47,8 @@ def align_outlines(
             nearness[side] = 0
         # The whole outline comes last, so that its tables are there to trace.
         for view in range(len(_HANDICAPS) - 1, -1, -1):
-            take_shape(work, 0, shapes.codes[a, view], with_skeleton)
-            take_shape(work, 1, shapes.codes[b, view], with_skeleton)
+            for place in range(2):
+                take_shape(work, place, shapes.codes[pairs[p, place], view], with_skeleton)
             fill_costs(work)
             # Intricate shapes differ more even within a class, so costs are relative to their variety.
             variety = (np.float64(shapes.varieties[a, view]) * shapes.varieties[b, view]) ** 0.5
