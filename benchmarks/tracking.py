@@ -98,7 +98,8 @@ def report(title: str, truth: list[Row], said: dict[int, Row]) -> None:
     found = sum(np.hypot(guess["x"] - row["x"], guess["y"] - row["y"]) < NEAR * row["size"] for row, guess in pairs)
     figures = [f"found {found / len(truth):6.1%}"]
     for name in ("yaw", "pitch"):
-        figures.append(f"{name} off by {np.median([abs(guess[name] - row[name]) for row, guess in pairs]):4.1f}")
+        error = np.median([abs(guess[name] - row[name]) for row, guess in pairs])
+        figures.append(f"{name} off by {error:4.1f}")
     if "open" in truth[0]:
         openness = np.transpose([[row["open"] for row in pair] for pair in pairs])
         figures.append(f"open correlates at {np.corrcoef(openness)[0, 1]:.3f}")

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 from diskel.errors import InputError
 from diskel.puppet import Box, Puppet
 from diskel.puppet.crops import crop_examples
-from diskel.puppet.examples import MAX_EXAMPLES, choose_examples, cut_patch
+from diskel.puppet.examples import MAX_EXAMPLES, choose_examples, cut_patch, cut_scene
 from diskel.puppet.gathering import gather_examples
 from diskel.puppet.labels import read_labels
 
@@ -35,7 +36,7 @@ def test_reads_labels_as_people_write_them(csv):
     [
         ("4,20,20,16,1", "past the end: the video has 4 frames"),
         ("3,70,20,16,1", "outside the frame of 60 x 40"),
-        ("3,20,20,900,1", "far larger"),
+        ("3,20,20,900,1", "from 1 to 180"),
         ("3,0.5,0.5,0.2,1", "in pixels"),
         ("3,20,,16,1", "y is missing"),
         ("2.5,20,20,16,1", "whole number"),
@@ -79,6 +80,15 @@ def test_a_long_video_gives_a_bounded_number_of_examples():
     examples = gather_examples(BLANK[:1] * 1500, labels)
     assert len(examples.patches) == MAX_EXAMPLES
     assert examples.poses[[0, -1], 0].tolist() == [0, 1499]
+
+
+@pytest.mark.parametrize("box", [Box(30, 600, 32), Box(900, 300, 40), Box(500, 200, 300)])
+def test_a_scene_is_small_and_its_box_is_on_the_hand(box):
+    frame = np.zeros((720, 1280, 3), np.uint8)
+    frame[box.y - 10 : box.y + 11, box.x - 10 : box.x + 11] = 255
+    scene, within = cut_scene(frame, box, box.size)
+    assert max(scene.shape) <= 192
+    assert within == pytest.approx((*ndimage.center_of_mass(scene)[1::-1], 32), abs=0.3)
 
 
 def test_scarce_pose_values_are_kept():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from diskel.arrays import Array, Booleans, Floats, Integers
-from diskel.puppet.frames import Box, resample, shrink
+from diskel.puppet.frames import Box, resample
 
 MIN_EXAMPLES = 3
 MAX_EXAMPLES = 500
@@ -15,8 +15,9 @@ PATCH_MARGIN = 12
 #: Where the hand's box lies in a patch. The margin lets training move the box about.
 PATCH_BOX = Box((PATCH_SIDE - 1) / 2, (PATCH_SIDE - 1) / 2, PATCH_SIDE - 2.0 * PATCH_MARGIN)
 
-_SCENE_BOX_PIXELS = 32
-_MAX_SCENE_SIDE = 256
+SCENE_BOX_SIDE = 32.0
+
+_MAX_SCENE_SIDE = 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Examples:
     size : float
         The usual side of the box, as a share of the frame's shorter side.
     scenes : (m, height, width, 3) array of bytes
-        A few whole frames, reduced. There are none if the examples came as crops.
+        A few frames, reduced. There are none if the examples came as crops.
     scene_boxes : (m, 3) array
         The hand's box in each scene.
     """
@@ -78,8 +79,11 @@ def cut_patch(frame: Array, box: Box) -> Array:
 
 
 def cut_scene(frame: Array, box: Box, usual_size: float) -> tuple[Array, Box]:
-    """The frame with no more detail than tracking uses, and the box within it."""
-    step = max(usual_size / _SCENE_BOX_PIXELS, max(frame.shape[:2]) / _MAX_SCENE_SIDE)
-    scene = shrink(frame, step).round().astype(np.uint8)
-    y, x = (np.array([box.y, box.x]) - np.subtract(frame.shape[:2], 1) / 2) / step + np.subtract(scene.shape[:2], 1) / 2
+    """The frame for some way around the hand, with no more detail than tracking uses, and the box within it."""
+    step, sides = usual_size / SCENE_BOX_SIDE, np.array(frame.shape[1::-1])
+    counts = np.ceil(sides / step).clip(max=_MAX_SCENE_SIDE).astype(int)
+    spare = np.maximum(sides - counts * step, 0) / 2
+    middle = np.clip(box[:2], (sides - 1) / 2 - spare, (sides - 1) / 2 + spare)
+    scene = resample(frame, middle[0], middle[1], step, counts[1], counts[0]).round().astype(np.uint8)
+    x, y = (box[:2] - middle) / step + (counts - 1) / 2
     return scene, Box(x, y, box.size / step)

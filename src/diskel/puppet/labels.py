@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,8 +23,9 @@ MAX_POSE_NAMES = 100
 MAX_POSE_VALUE = 1e12
 
 _SMALLEST_BOX = 8
-_LARGEST_BOX = 3  # of the frame's longer side
+_SIZES = (1 / 40, 3)  # of the frame's shorter and longer side
 _OVERHANG = 0.25  # box sides by which the centre may lie outside the frame
+_NUMBER_START = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -40,8 +42,9 @@ class Label(NamedTuple):
         x, y, size = self.box
         if self.box.overhang(width, height) > _OVERHANG:
             raise self.error(f"the centre ({x:g}, {y:g}) lies outside the frame of {width} x {height} pixels")
-        if size > _LARGEST_BOX * max(width, height):
-            raise self.error(f"a size of {size:g} is far larger than the frame of {width} x {height} pixels")
+        least, most = _SIZES[0] * min(width, height), _SIZES[1] * max(width, height)
+        if not least <= size <= most:
+            raise self.error(f"size must lie from {least:g} to {most:g} in a frame of {width} x {height}, not {size:g}")
 
 
 def read_labels(source: LabelSource) -> tuple[tuple[str, ...], list[Label]]:
@@ -65,7 +68,7 @@ def read_labels(source: LabelSource) -> tuple[tuple[str, ...], list[Label]]:
 
 def pose_columns(table: Table, others: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
     """The other columns that have a name and a number, and their values. Notes and empty columns are passed over."""
-    names = tuple(name for name in table.names if name and name not in others and _has_number(table, name))
+    names = tuple(name for name in table.names if name and name not in others and _holds_numbers(table, name))
     check_pose_names(names, table.path)
     values = np.reshape([table.numbers(name, allow_empty=True) for name in names], (len(names), len(table))).T
     for row, column in np.argwhere(np.abs(values) > MAX_POSE_VALUE):
@@ -83,8 +86,10 @@ def check_pose_names(names: tuple[str, ...], source: str) -> None:
             raise InputError(f"{source}: {name!r} cannot name a pose value: {rule}")
 
 
-def _has_number(table: Table, name: str) -> bool:
-    return any(cell.lstrip("+-\u2212.,")[:1].isdigit() for cell in table.text(name))
+def _holds_numbers(table: Table, name: str) -> bool:
+    """Whether a column is meant for numbers. If so, a cell such as ``5 deg`` is an error rather than a note."""
+    starts = [_NUMBER_START.match(cell) for cell in table.text(name) if cell]
+    return any(start and start[0] == start.string for start in starts) or 2 * sum(map(bool, starts)) > len(starts)
 
 
 def _checked(place: list[float], pose: Floats, error: Callable[[str], InputError]) -> Label:

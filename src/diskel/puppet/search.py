@@ -108,7 +108,7 @@ class _Search:
         if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _KEEP_STILL_SCORE):
             hand = None
         if hand and known.hand and hand.score > max(_SURE_SCORE, known.hand.score - _SUDDEN_DROP):
-            sizes = [] if known.count % _LOOK_AROUND_EVERY else [known.size]
+            sizes = [] if known.count % _LOOK_AROUND_EVERY else [max(known.size, self.sizes[0])]
         else:
             # Other sizes take turns, so that no frame costs much.
             sizes = [self.usual_size, self.sizes[known.count % len(self.sizes)]]

@@ -9,14 +9,14 @@ import numpy as np
 from scipy import ndimage
 
 from diskel.arrays import Array, Booleans, Floats, Integers
-from diskel.puppet.examples import PATCH_BOX, Examples, spread_out
+from diskel.puppet.examples import PATCH_BOX, SCENE_BOX_SIDE, Examples, spread_out
 from diskel.puppet.frames import Box
 from diskel.puppet.variation import Variation
 from diskel.puppet.windows import CELLS, Region
 
 _ZOOMS = (0.65, 1, 1.4)
 _PATCHES_AS_SCENES = 10
-_NO_HAND = Box(np.inf, np.inf, 32.0)
+_NO_HAND = Box(np.inf, np.inf, SCENE_BOX_SIDE)
 _ELSEWHERE = 0.25  # box sides from the hand's centre
 
 
@@ -54,7 +54,7 @@ def surroundings_of(examples: Examples, colors: Floats, variation: Variation) ->
     pictures = pictures or [(patch, PATCH_BOX) for patch in spread_out(examples.patches, _PATCHES_AS_SCENES)]
     pictures += [(ground, _NO_HAND) for ground in variation.grounds]
     for (picture, hand), zoom in itertools.product(pictures, _ZOOMS):
-        picture, size = variation.relit(picture), zoom * hand.size
+        picture, size = variation.relit(picture), zoom * max(hand.size, SCENE_BOX_SIDE)
         height, width, _ = picture.shape
         rows, columns = (int(side * CELLS / size) + 1 for side in (height, width))
         yield Surroundings(
