@@ -167,7 +167,7 @@ def main(data: Path) -> None:
     for name in ("kimia99", "tari1000"):
         masks = read_masks(data / name)
         for method, tips in METHODS.items():
-            print("{:9} {:9} F1 {:.1f}  tips {:.1f}".format(name, method, *stability(tips, masks)))
+            print("{:9} {:9} F1 {:.2f}  tips {:.2f}".format(name, method, *stability(tips, masks)))
     for title, results in [
         ("hands with five fingertips", hands_with_five_fingertips(data / "hands")),
         ("people with head, hands and feet", people_with_five_tips(data)),
