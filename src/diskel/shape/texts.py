@@ -1,6 +1,7 @@
 """The outlines in tables and in well-known text (WKT)."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -88,7 +89,7 @@ def _rows_by_outline(table: Table) -> dict[str, list[int]]:
         if name in table.names:
             outlines = defaultdict(list)
             for row, key in enumerate(table.text(name)):
-                outlines[key].append(row)
+                outlines[unicodedata.normalize("NFC", key)].append(row)
             in_outlines = sum(len(rows) for rows in outlines.values() if len(rows) >= 3)
             if len(outlines) > 1 and 2 * in_outlines >= len(table) and "" not in outlines:
                 for key, rows in outlines.items():
