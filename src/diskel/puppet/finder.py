@@ -23,6 +23,7 @@ class Candidate(NamedTuple):
 
     score: float
     box: Box
+    window: Floats
     coefficients: Floats
     way: Floats
 
@@ -80,4 +81,4 @@ class Finder:
         heights = self.bumps.heights(coefficients)
         scores = heights @ self.likeness - errors
         best = int(scores.argmax())
-        return Candidate(float(scores[best]), box_of(best), coefficients[best], heights[best] @ self.aim)
+        return Candidate(float(scores[best]), box_of(best), windows[best], coefficients[best], heights[best] @ self.aim)

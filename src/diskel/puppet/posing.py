@@ -1,4 +1,4 @@
-"""From the coefficients of a window on the hand to its pose values."""
+"""From a box on the hand to its pose values."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +8,14 @@ from scipy import linalg
 
 from diskel.arrays import Floats
 from diskel.puppet.examples import PATCH_BOX, Examples
-from diskel.puppet.finder import Finder
+from diskel.puppet.finder import Candidate, Finder
 from diskel.puppet.pose_map import PoseMap
 from diskel.puppet.variation import Variation
 
 _WINDOWS = 1200
 _MISS = (0.012, 0.012, 0.04)  # standard deviations of x and y in box sides, and of the log of the zoom
-_RIDGE = 0.1  # of the coefficients' mean variance
-_STRETCH = 1.5  # the spread of all the linear estimates, over that of the coefficients
+_RIDGE = 0.7  # of a window's mean squared distance from the mean
+_STRETCH = 1.7  # the spread of all the linear estimates, over that of the coefficients
 _SMOOTHING = 0.02
 
 
@@ -23,37 +23,34 @@ _SMOOTHING = 0.02
 class Poser:
     """The examples of a pose map.
 
-    Coefficients also vary with the ground and the light. So they are joined by a linear estimate of each pose value,
-    which stretches distances in the directions that matter.
+    Coefficients also vary with the ground and the light, and miss such detail as one bent finger. So they are joined by
+    a linear estimate of each pose value from the whole window, which stretches distances where they matter.
 
     Attributes
     ----------
     names : tuple of str
-    coefficients : (n, k) array
+    slopes : (window size, len(names)) array
+        Give the linear estimates.
+    points : (n, k + len(names)) array
+        The coefficients and estimates of each example.
     values : (n, len(names)) array
         NaN where a value was not given.
-    slopes : (k, len(names)) array
-        Give the linear estimates.
     """
 
     names: tuple[str, ...]
-    coefficients: Floats
-    values: Floats
     slopes: Floats
+    points: Floats
+    values: Floats
 
-    def pose(self, coefficients: Floats) -> dict[str, float]:
-        """The pose values of one window."""
+    def pose(self, hand: Candidate) -> dict[str, float]:
+        """The pose values of one box."""
         if not self.names:
             return {}
-        return {name: float(value) for name, value in self._pose_map(self._stretched(coefficients)).items()}
+        return {name: float(value) for name, value in self._pose_map(_point(hand, self.slopes)).items()}
 
     @cached_property
     def _pose_map(self) -> PoseMap:
-        poses = dict(zip(self.names, self.values.T, strict=True))
-        return PoseMap(self._stretched(self.coefficients), poses, smoothing=_SMOOTHING)
-
-    def _stretched(self, coefficients: Floats) -> Floats:
-        return np.concatenate([coefficients, coefficients @ self.slopes], axis=-1)
+        return PoseMap(self.points, dict(zip(self.names, self.values.T, strict=True)), smoothing=_SMOOTHING)
 
 
 def learn_poser(examples: Examples, finder: Finder) -> Poser:
@@ -63,19 +60,24 @@ def learn_poser(examples: Examples, finder: Finder) -> Poser:
     variation = Variation(examples, finder.colors)
     picks = np.resize(np.flatnonzero(examples.posed), _WINDOWS)
     views = (variation.view(pick, variation.rng.normal(0, _MISS), warped=False) for pick in picks.tolist())
-    settled = (finder.refined(patch, finder.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views)
-    coefficients, values = np.array([hand.coefficients for hand in settled]), examples.poses[picks]
-    slopes = np.column_stack([_slopes(coefficients, column) for column in values.T])
-    spread = np.sqrt(coefficients.var(axis=0).sum() / len(examples.names))
-    return Poser(examples.names, coefficients, values, _STRETCH * spread * slopes)
+    hands = [finder.refined(patch, finder.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views]
+    windows, values = np.array([hand.window.ravel() for hand in hands]), examples.poses[picks]
+    spread = float(np.sqrt(np.var([hand.coefficients for hand in hands], axis=0).sum() / len(examples.names)))
+    slopes = _STRETCH * spread * np.column_stack([_slopes(windows, column) for column in values.T])
+    return Poser(examples.names, slopes, np.array([_point(hand, slopes) for hand in hands]), values)
 
 
-def _slopes(coefficients: Floats, values: Floats) -> Floats:
+def _point(hand: Candidate, slopes: Floats) -> Floats:
+    return np.concatenate([hand.coefficients, hand.window.ravel() @ slopes])
+
+
+def _slopes(windows: Floats, values: Floats) -> Floats:
     """Ridge regression of one pose value, in units of its standard deviation."""
     given = ~np.isnan(values)
-    points, values = coefficients[given] - coefficients[given].mean(axis=0), values[given]
-    if not np.ptp(values):
-        return np.zeros(points.shape[1])
-    products = points.T @ points
-    products += _RIDGE * products.diagonal().mean() * np.eye(len(products))
-    return linalg.solve(products, points.T @ (values - values.mean()) / values.std(), assume_a="pos")
+    windows, values = windows[given] - windows[given].mean(axis=0), values[given]
+    if not (np.ptp(values) and windows.any()):
+        return np.zeros(windows.shape[1], np.float32)
+    products = windows @ windows.T
+    products[np.diag_indices_from(products)] += _RIDGE * products.diagonal().mean()
+    standard = ((values - values.mean()) / values.std()).astype(np.float32)
+    return linalg.cho_solve(linalg.cho_factor(products), standard) @ windows

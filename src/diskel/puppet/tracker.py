@@ -115,7 +115,7 @@ class Puppet:
         self._known = known = advance(self._finder, self.examples.size, self._known, as_rgb(frame))
         if known.hand is None:
             return None
-        return Hand(*known.hand.box, self._poser.pose(known.hand.coefficients), known.hand.score)
+        return Hand(*known.hand.box, self._poser.pose(known.hand), known.hand.score)
 
     def track_all(self, frames: Iterable[Frame]) -> Iterator[Hand | None]:
         """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone."""

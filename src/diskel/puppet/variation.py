@@ -9,6 +9,7 @@ from diskel.puppet.colors import hand_chance
 from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples
 from diskel.puppet.frames import Box, as_rgb
 
+_SEED = 0
 _GROUNDS = 12
 _GROUND_SIDE = 160
 _GROUND_ZOOM = 8
@@ -37,7 +38,7 @@ class Variation:
     """
 
     def __init__(self, examples: Examples, colors: Floats) -> None:
-        self.rng = np.random.default_rng(0)
+        self.rng = np.random.default_rng(_SEED)
         self._patches, self._colors = examples.patches, colors
         self.grounds = [self._made_up_ground(zoom) for zoom in np.geomspace(1, _GROUND_ZOOM, _GROUNDS)]
 
