@@ -2,6 +2,8 @@
 
 python -m benchmarks.chamfer DATA            about 4 minutes
 python -m benchmarks.chamfer DATA --tenfold  only the cost, at ten times the poses
+
+Memory is read from /proc, so this needs Linux.
 """
 
 import subprocess
@@ -194,6 +196,9 @@ def main(data: Path) -> None:
     print_searches(database, queries, exact)
     ranks = [1 + (row < row[correct].min()).sum() for row, (_, correct) in zip(exact["photos"], test, strict=True)]
     print(f"\nMedian rank of the first correct match by the exact chamfer distance: {np.median(ranks):.0f}")
+    print(
+        f"The ranks below are estimated on {RIVALS:,} random poses, so they move in steps of {len(database) // RIVALS}"
+    )
     trial = Trial(database, test)
     print_tables_1_and_2(trial, training)
     print_table_3(trial, database)

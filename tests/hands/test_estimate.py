@@ -83,7 +83,7 @@ def test_matches_are_ranked_and_keep_to_the_shapes_asked_for(database):
     distances = [match.distance for match in estimate.matches]
     assert len(distances) == 7
     assert distances == sorted(distances)
-    assert estimate.distance == distances[0]
+    assert estimate.distance == distances[0] == database.estimate(PHOTO, among="02s", k=60).distance
     assert {match.hand_shape for match in estimate.matches} <= {"0", "2", "s"}
     assert database.hand_shapes([estimate.index]) == [estimate.hand_shape]
 

@@ -107,9 +107,8 @@ class HandDatabase:
         check_limit(len(checked) * viewpoints * turns, MAX_POSES, "poses")
         check_limit(len(checked) * viewpoints, MAX_VIEWS, "views (shapes times viewpoints)")
         finder = ViewFinder.build(np.array([*checked.values()]), viewpoints, turns, n_jobs)
-        return cls(
-            checked, viewpoints, turns, render_poses(finder.hands, finder.viewpoints, finder.turns, n_jobs), finder
-        )
+        index = render_poses(finder.hands, finder.viewpoints, finder.turns, n_jobs)
+        return cls(checked, viewpoints, turns, index, finder)
 
     def save(self, path: storage.FilePath) -> None:
         """Write the database to a file."""
@@ -174,7 +173,7 @@ class HandDatabase:
         hand : "auto", "right" or "left"
             Which hand it is, as the photo shows it.
         k : int
-            How many matches to give, if the database has as many.
+            The most matches to give.
         """
         if hand not in ("auto", *SIDES):
             raise InputError(f'hand must be "auto", "right" or "left", not {hand!r}')

@@ -14,7 +14,7 @@ from diskel.hands.views import SPACING
 
 
 class Round(NamedTuple):
-    """How many hands are measured, at every which edge point, and from how many tolerances away edges pull on them."""
+    """How many hands take a step, the stride through the edge points, and from how many tolerances away edges pull."""
 
     hands: int
     stride: int
@@ -78,18 +78,21 @@ def fit(starts: Fits, hands: VariableHands, query: Query, k: int) -> Fits:
     def measure(which: Integers, stride: int, reach: float) -> None:
         states[which] = following[which]
         chosen = states[which], fits.styles[which], fits.sides[which]
-        edges = np.ascontiguousarray(tables[..., ::stride])
-        costs[which], following[which] = advance(
-            *chosen, hands.balls, hands.ball_modes, edges, SPACING * stride, reach, WEIGHTS
-        )
+        edges = np.ascontiguousarray(tables[..., ::stride]), SPACING * stride
+        costs[which], following[which] = advance(*chosen, hands.balls, hands.ball_modes, *edges, reach, WEIGHTS)
 
-    ranked: Integers = np.arange(len(states))
-    measure(ranked, *ROUNDS[0][1:])
-    for count, stride, reach in ROUNDS[1:]:
+    def by_cost(which: Integers) -> Integers:
+        return which[costs[which].sum(axis=1).argsort(kind="stable")]
+
+    # Starts past the first round's only lengthen the list, so that asking for more matches does not change the best.
+    everyone: Integers = np.arange(len(states))
+    ranked, spare = np.split(everyone, [ROUNDS[0].hands])
+    measure(spare, ROUNDS[0].stride, ROUNDS[0].reach)
+    for count, stride, reach in ROUNDS:
         measure(ranked[:count], stride, reach)
-        ranked[:count] = ranked[:count][costs[ranked[:count]].sum(axis=1).argsort(kind="stable")]
+        ranked[:count] = by_cost(ranked[:count])
         ranked = _distinct(fits, ranked)
-    return fits[ranked[costs[ranked].sum(axis=1).argsort(kind="stable")][:k]]
+    return fits[_distinct(fits, by_cost(np.concatenate([ranked, spare])))[:k]]
 
 
 def _distinct(fits: Fits, ranked: Integers) -> Integers:

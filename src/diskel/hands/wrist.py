@@ -19,16 +19,16 @@ def forearm_of(mask: Booleans) -> Booleans:
     # Every other row and column is enough to find the cut.
     coarse = mask[::2, ::2]
     y, x = np.nonzero(coarse)
-    forearm = np.zeros_like(mask)
+    nothing = np.zeros_like(mask)
     if not len(x):
-        return forearm
+        return nothing
     pixels = np.column_stack([x, y]) * np.float32(2)
     depths = 2 * ndimage.distance_transform_edt(np.pad(coarse, 1))[y + 1, x + 1] - 0.5
     elbow = _way_out(mask, _LEAST_ARM_WIDTH * depths.max())
     if elbow is None:
         elbow = _far_end(pixels, depths)
     if elbow is None:
-        return forearm
+        return nothing
 
     # An arm or a sleeve may be thicker than the palm, so the palm is sought near the other end.
     tip = pixels[_distances(pixels, elbow).argmax()]
@@ -38,11 +38,15 @@ def forearm_of(mask: Booleans) -> Booleans:
     toward_elbow = offsets @ (elbow - pixels[palm]) > 0.7 * reach * radius * np.linalg.norm(elbow - pixels[palm])
     near_wrist = toward_elbow & (reach > _WRIST_FROM_PALM[0]) & (reach < _WRIST_FROM_PALM[1])
     if not near_wrist.any():
-        return forearm
+        return nothing
     axis = depths[near_wrist] @ offsets[near_wrist]
-    axis /= np.linalg.norm(axis)
-    along, across = _places(mask, pixels[palm], axis)
+    return _past_wrist(mask, pixels[palm], radius, axis / np.linalg.norm(axis))
 
+
+def _past_wrist(mask: Booleans, palm: Floats, radius: float, axis: Floats) -> Booleans:
+    """The wrist is where the arm, followed from the palm along its axis, first comes near its least width."""
+    y, x = np.nonzero(mask) - palm[::-1, None]
+    along, across = x * axis[0] + y * axis[1], np.abs(x * axis[1] - y * axis[0])
     first, last = (np.array(_WRIST_FROM_PALM) * radius).astype(int)
     in_corridor = (along >= first) & (across < _ARM_CORRIDOR * radius)
     # Past where it meets the border, an arm only seems to narrow.
@@ -51,15 +55,10 @@ def forearm_of(mask: Booleans) -> Booleans:
     widths = ndimage.uniform_filter1d(np.bincount(along[in_corridor].astype(int) - first, minlength=1) * 1.0, 3)
     widths = widths[: last - first + 1]
     wrist = first + (widths <= _WRIST_SLACK * widths.min()).argmax()
+    forearm = np.zeros_like(mask)
     # The cut widens toward the elbow, which spares a thumb that hangs beside the wrist.
     forearm[mask] = (along > wrist) & (across < _ARM_CORRIDOR * radius + along - wrist)
     return forearm
-
-
-def _places(mask: Booleans, origin: Floats, axis: Floats) -> tuple[Floats, Floats]:
-    """How far each pixel of a mask is along a line, and from it."""
-    y, x = np.nonzero(mask) - origin[::-1, None]
-    return x * axis[0] + y * axis[1], np.abs(x * axis[1] - y * axis[0])
 
 
 def _on_border(mask: Booleans) -> Booleans:
