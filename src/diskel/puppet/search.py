@@ -27,6 +27,7 @@ _NEARBY = np.ones((9, 9), bool)
 _SLIGHT_MOVE = 0.05  # box sides
 _NEARBY_STEPS = 2
 _FAR_STEPS = 3
+_MOST_GAIN = 0.2  # in score, that refining a box may be hoped to bring
 
 _SIZE_RATIO = 1.3
 _SIZE_RUNGS = 4  # on either side of the taught size
@@ -117,8 +118,9 @@ class _Search:
 
     def anywhere(self, sizes: list[float], least_merit: float) -> Candidate | None:
         """The best box of these sizes whose middle moves, if it is good enough."""
-        found = [hand for hand in map(self._among_moving, sizes) if hand and self._is_hand(hand, least_merit)]
-        return max(found, key=self._merit, default=None)
+        rough = (hand for hand in map(self._among_moving, sizes) if hand and hand.score > least_merit - _MOST_GAIN)
+        found = (self.finder.refined(self.frame, hand, self.usual_size, _FAR_STEPS) for hand in rough)
+        return max((hand for hand in found if self._is_hand(hand, least_merit)), key=self._merit, default=None)
 
     def in_thumbnail(self, box: Box, share: float) -> tuple[slice, slice]:
         """The pixels of the thumbnail under the middle `share` of a box's side."""
@@ -151,9 +153,7 @@ class _Search:
         region = Region.around(self.frame, self.finder.colors, middle, rows, columns)
         xs, ys = ((centers / step).astype(int) for centers in region.centers())
         wanted = moves.take(ys, axis=0, mode="clip").take(xs, axis=1, mode="clip")
-        if not wanted.any():
-            return None
-        return self.finder.refined(self.frame, self.finder.best(region, wanted), self.usual_size, _FAR_STEPS)
+        return self.finder.best(region, wanted) if wanted.any() else None
 
     def _merit(self, candidate: Candidate) -> float:
         return candidate.score - _ODD_SIZE_COST * abs(math.log(candidate.box.size / self.usual_size))
