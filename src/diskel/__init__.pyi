@@ -1,3 +1,4 @@
+from . import errors as errors
 from . import hands as hands
 from . import plot as plot
 from . import priors as priors
@@ -28,3 +29,4 @@ from .skeleton import la_coordinates as la_coordinates
 from .skeleton import skeletonize as skeletonize
 from .skeleton import skeletonize_all as skeletonize_all
 from .skeleton import v_function as v_function
+from .warmup import warm_up as warm_up

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import diskel
-from diskel.errors import InputError
+from diskel.errors import InputError, LimitError
 from diskel.retrieval import retrieval_scores
 
 
@@ -68,3 +68,8 @@ def test_real_shapes_find_their_class(data):
     skeletons = diskel.skeletonize_all(kimia.shapes)
     for options, least in [({}, 99), ({"measure": "skeleton"}, 90), ({"rerank": True}, 99.9)]:
         assert retrieval_scores(diskel.distance_matrix(skeletons, **options), kimia.labels).bullseye >= least
+
+
+def test_a_matrix_past_the_limit_is_refused_before_any_work():
+    with pytest.raises(LimitError, match="search a Gallery"):
+        diskel.distance_matrix(["missing.png"] * 40_001)

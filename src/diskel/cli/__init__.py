@@ -21,6 +21,7 @@ _COMMANDS = {
     "prior": "prior:app",
     "hand": "hand:app",
     "puppet": "puppet:app",
+    "warm-up": "warmup:warm_up",
 }
 
 app = App(name="diskel", help="Match silhouettes by their disconnected skeletons.", result_action="return_value")

@@ -1,3 +1,4 @@
+from ._pairing import NO_PARTNER as NO_PARTNER
 from .comparison import Comparison as Comparison
 from .comparison import Measure as Measure
 from .description import Descriptions as Descriptions

@@ -7,8 +7,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from diskel.matching import Comparison, describe_all
-from diskel.matching._pairing import NO_PARTNER
+from diskel.matching import NO_PARTNER, Comparison, describe_all
 from diskel.plot.colours import part_colour
 from diskel.report.drawings import Drawings
 from diskel.report.markup import element, fold, row, section, table, tiles

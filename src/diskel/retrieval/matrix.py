@@ -3,9 +3,13 @@
 from collections.abc import Iterable
 
 from diskel.arrays import Floats
+from diskel.errors import LimitError
 from diskel.matching import Comparison, Measure, Prior, describe_all
 from diskel.retrieval.reranking import NeighborGraph, shorten
 from diskel.shape import ShapeLike
+from diskel.shape.batches import list_shapes
+
+MAX_DISTANCES = 40_000**2
 
 
 def distance_matrix(
@@ -40,6 +44,10 @@ def distance_matrix(
            [2, 1, 0]])
     """
     comparison = Comparison(measure, mirror, prior)
+    shapes, others = list_shapes(shapes), None if others is None else list_shapes(others)
+    across = len(shapes if others is None else others)
+    if (entries := max(len(shapes), across * rerank) * across) > MAX_DISTANCES:
+        raise LimitError(f"{entries:,} distances are over the limit of {MAX_DISTANCES:,}; search a Gallery instead")
     rows = describe_all(shapes, n_jobs)
     columns = None if others is None else describe_all(others, n_jobs)
     distances = comparison.matrix(rows, columns, n_jobs)
