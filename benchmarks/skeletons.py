@@ -17,20 +17,13 @@ from scipy.spatial.distance import cdist
 from skimage import graph, morphology, transform
 
 import diskel
+from benchmarks.sets import read_mask
 
 # A tip is found if another lies within this share of the square root of the area, partners being one to one.
 TOLERANCE = 0.15
 FINGERS = ("thumb", "index", "middle", "ring", "little")
 
 Tips = Callable[[np.ndarray], np.ndarray]
-
-
-def read_mask(path: Path) -> np.ndarray:
-    """Without diskel: the shape is whichever level does not dominate the image's frame."""
-    with Image.open(path) as image:
-        grey = np.asarray(image.convert("L"))
-    mask = grey > grey.max() / 2
-    return ~mask if np.r_[mask[0], mask[-1], mask[:, 0], mask[:, -1]].mean() > 0.5 else mask
 
 
 def read_masks(folder: Path, step: int = 1) -> list[np.ndarray]:
