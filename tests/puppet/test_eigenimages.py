@@ -16,6 +16,9 @@ def test_agrees_with_principal_components():
     assert space.variances == pytest.approx(peer.explained_variance_, rel=1e-4)
     assert space.reconstruct(space.project(others)) == pytest.approx(expected, abs=0.05)
     assert space.error(others) == pytest.approx(np.square(others - expected).sum(axis=(1, 2)), rel=1e-4)
+    coefficients, errors = space.decompose(others)
+    assert coefficients == pytest.approx(space.project(others), abs=0.01)
+    assert errors == pytest.approx(space.error(others), rel=1e-4)
 
 
 @given(st.integers(0, 1000), st.integers(2, 8))

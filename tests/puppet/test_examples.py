@@ -57,6 +57,7 @@ def test_a_bad_label_is_named(csv, row, cause):
         (BLANK, GOOD.replace("size", "width"), "no column is named size"),
         (BLANK, GOOD.replace("yaw", "=1+1"), "cannot name a pose value"),
         ([*BLANK[:2], np.zeros((50, 50))], GOOD, "same size"),
+        (BLANK, GOOD, "one plain colour"),
         (iter(BLANK), GOOD, "twice"),
     ],
 )

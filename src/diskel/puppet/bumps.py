@@ -11,6 +11,7 @@ import numpy as np
 from scipy import linalg
 
 from diskel.arrays import Floats
+from diskel.puppet._products import row_products
 
 _SMOOTHING = 0.1
 _JITTER = 1e-3  # keeps the system definite where centres coincide
@@ -31,7 +32,7 @@ class Bumps:
     def heights(self, points: Floats) -> Floats:
         """(n, m): each bump at each point."""
         points = points * self.scale
-        return np.exp(2 * points @ self.centers.T - self._squares - np.vecdot(points, points)[:, None])
+        return np.exp(2 * row_products(points, self.centers) - self._squares - np.vecdot(points, points)[:, None])
 
     def fit(self, points: Floats, values: Floats) -> Floats:
         """The weights for which ``heights(points) @ weights`` is near the values, and smooth."""

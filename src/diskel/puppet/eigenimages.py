@@ -9,6 +9,7 @@ from scipy import linalg
 
 from diskel.arrays import Floats
 from diskel.errors import InputError
+from diskel.puppet._products import row_products
 
 _NEGLIGIBLE = 1e-6  # of the largest variance
 
@@ -73,12 +74,14 @@ class Eigenimages:
 
     def error(self, images: ArrayLike) -> Floats:
         """The sum of squared differences between each image and its reconstruction."""
-        return self.decompose(images)[1]
+        residuals = self._centered(images) - self.project(images) @ self._basis
+        return np.vecdot(residuals, residuals)
 
     def decompose(self, images: ArrayLike) -> tuple[Floats, Floats]:
-        """The coefficients and the error, for the cost of one."""
+        """The coefficients and the error at half the cost, by Pythagoras. An error near 0 is less exact."""
         rows = self._centered(images)
-        coefficients = rows @ self._basis.T
+        products = row_products(rows.reshape(-1, self.mean.size), self._basis)
+        coefficients = products.reshape(*rows.shape[:-1], len(self.components))
         return coefficients, np.maximum(np.vecdot(rows, rows) - np.vecdot(coefficients, coefficients), 0)
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from diskel.arrays import Floats
+from diskel.errors import InputError
 from diskel.puppet.bumps import Bumps
 from diskel.puppet.colors import learn_colors
 from diskel.puppet.eigenimages import Eigenimages
@@ -36,6 +37,8 @@ _RIDGE = 1e-3
 
 def learn_finder(examples: Examples) -> Finder:
     """Learn to tell the hand from everything else. The same examples give the same result."""
+    if not np.ptp(examples.crops, axis=(1, 2)).any():
+        raise InputError("every example is of one plain colour: the boxes must be on the hand")
     colors = learn_colors(examples)
     variation = Variation(examples, colors)
     rng = variation.rng
