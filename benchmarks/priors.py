@@ -16,6 +16,7 @@ import diskel
 from diskel import ArticulationPrior, Skeleton, skeletonize
 from diskel.matching import Comparison, describe_all
 from diskel.priors import Finding
+from diskel.priors.examples import gather
 from diskel.samples import KINDS, Figure, figure, random_figure
 
 Drawn = tuple[Figure, Skeleton]
@@ -74,12 +75,21 @@ def identity(kind: str, prior: ArticulationPrior, fresh: Sequence[Drawn]) -> flo
     return right / sum(len(one.tips) for one, _ in fresh)
 
 
+def share_implausible(shapes: Sequence[Skeleton], count: int) -> float:
+    """Of the other shapes, under priors of three separate sets of `count`, since one set is a matter of luck."""
+    stored, shares = gather(shapes, n_jobs=1), []
+    for start in range(0, 3 * count, count):
+        chosen = np.arange(start, start + count)
+        shares.append(np.mean(np.delete(fit(stored.take(chosen)).plausibilities(stored), chosen) < 0.05))
+    return np.mean(shares)
+
+
 def report_generated(drawn: dict[str, list[Drawn]]) -> None:
-    print(f"Scrambled figures, {FRESH} fresh of each kind: limbs named rightly, and plausibilities under 0.05")
+    print("Scrambled figures of ten kinds: limbs of fresh ones named rightly, and their plausibilities under 0.05")
     for count in (2, 5, 10, TRAINING):
         priors = {kind: fit(skeletons(drawn[kind][:count])) for kind in KINDS}
         right = {kind: identity(kind, priors[kind], drawn[kind][TRAINING:]) for kind in KINDS}
-        low = np.mean([priors[kind].plausibilities(skeletons(drawn[kind][TRAINING:])) < 0.05 for kind in KINDS])
+        low = np.mean([share_implausible(skeletons(drawn[kind]), count) for kind in KINDS])
         worst = min(right, key=right.get)
         named = f"{np.mean([*right.values()]):.1%} (least: {worst}, {right[worst]:.1%})"
         print(f"  {count:2} examples: {named}; {low:.1%} under")

@@ -1,6 +1,6 @@
 """Replay the experiments of Erdem, Erdem and Tari on shapes/, and save their figures under paper-figures/.
 
-The paper's own silhouettes are not public, so the postures A to T are generated ones that follow its descriptions.
+The postures A to T are generated ones that follow the paper's descriptions, so the numbers differ from its own.
 """
 
 from pathlib import Path
