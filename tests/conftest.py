@@ -14,6 +14,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """One hand database for the whole run, outside the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISKEL_CACHE", os.environ.get("DISKEL_CACHE") or str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data sets."""

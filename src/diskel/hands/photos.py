@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageOps
+from PIL import Image
 
 from diskel.arrays import Array
 from diskel.errors import InputError
 from diskel.hands.ground import Box
-from diskel.shape.images import _FORMATS, _ORIENTATION_TAG, _decoding
+from diskel.shape.decoding import decoding, open_image, upright
 from diskel.shape.limits import MAX_PIXELS, check_limit
 from diskel.shape.pictures import is_cut_out
 
@@ -28,9 +28,7 @@ def read_photo(photo: PhotoLike, name: str = "the photo") -> Image.Image:
             return _decoded(photo) if isinstance(photo, Image.Image) else _from_array(photo)
         name = os.fspath(photo)
         with Path(photo).open("rb") as file:
-            with _decoding():
-                image = Image.open(file, formats=_FORMATS)
-            return _decoded(image)
+            return _decoded(open_image(file))
     except InputError as error:
         raise type(error)(f"{name}: {error}") from error
     except OSError as error:
@@ -66,11 +64,8 @@ def checked_box(box: ArrayLike | None, size: tuple[int, int]) -> Box:
 
 
 def _decoded(image: Image.Image) -> Image.Image:
-    _check_size(*image.size)
-    with _decoding():
-        image.load()
-        if image.getexif().get(_ORIENTATION_TAG, 1) != 1:
-            image = ImageOps.exif_transpose(image)
+    image = upright(image)
+    with decoding():
         if image.mode.startswith(("I", "F")):  # Pillow would clip deep greys to a byte.
             return _from_array(image)
         mode = "RGBA" if image.has_transparency_data else "RGB"

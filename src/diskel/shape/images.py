@@ -1,15 +1,16 @@
 """The objects in image files, PIL images and arrays."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from diskel.arrays import Array
-from diskel.errors import DiskelError, InputError, LimitError
+from diskel.errors import InputError, LimitError
+from diskel.shape.decoding import decoding, open_image, upright
 from diskel.shape.entries import Entry, numbered
 from diskel.shape.labels import labelled_objects
 from diskel.shape.limits import MAX_FRAMES, MAX_PIXELS, MAX_PIXELS_IN_ALL, check_limit
@@ -17,19 +18,14 @@ from diskel.shape.masks import trace
 from diskel.shape.outlines import polygon_from_points
 from diskel.shape.pictures import Ground, is_cut_out, trace_mask, trace_picture, two_levels, without_idle_channels
 
-# Pillow's other formats include some that it hands to outside programs. Those that it always loads come first.
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "PCX", "TGA")
 _PLAIN_MODES = {"L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
-_ORIENTATION_TAG = 0x0112
 _SUBFILE_TAG, _THUMBNAIL_BIT = 254, 1
 _MOST_CHANNELS = 4
 
 
 def image_file_entries(file: IO[bytes], ground: Ground) -> Iterator[Entry]:
-    """The objects on each page of an image file, whose format is told by its content."""
-    with _decoding():
-        image = Image.open(file, formats=_FORMATS)
-    with image:
+    """The objects on each page of an image file."""
+    with open_image(file) as image:
         yield from image_entries(image, ground)
 
 
@@ -37,7 +33,7 @@ def image_entries(image: Image.Image, ground: Ground) -> Iterator[Entry]:
     """The objects on each page of an image. It is left at the page where it was."""
     check_limit(image.width * image.height, MAX_PIXELS, "pixels")
     start = image.tell()
-    with _decoding():
+    with decoding():
         pages = _count_pages(image)
     if pages == 1:
         yield from page_entries(image, ground)
@@ -52,13 +48,7 @@ def image_entries(image: Image.Image, ground: Ground) -> Iterator[Entry]:
 
 def page_entries(image: Image.Image, ground: Ground) -> list[Entry]:
     """The objects on the page that an image is at."""
-    check_limit(image.width * image.height, MAX_PIXELS, "pixels")
-    with _decoding():
-        image.load()
-        if image.getexif().get(_ORIENTATION_TAG, 1) != 1:
-            image = ImageOps.exif_transpose(image)
-    if not image.width * image.height:
-        raise InputError("the image has no pixels")
+    image = upright(image)
     if image.mode == "P" and not image.has_transparency_data:
         indices = np.asarray(image)
         if (light := two_levels(indices)) is None:
@@ -68,7 +58,7 @@ def page_entries(image: Image.Image, ground: Ground) -> list[Entry]:
                 return objects
         elif ground == "auto":  # The colours do not matter, and may even be the same.
             return [Entry(partial(trace_mask, light, ground), light.shape)]
-    with _decoding():
+    with decoding():
         if image.has_transparency_data and image.mode in {"1", "L", "P", "PA", "RGB", "RGBa"}:
             image = image.convert("RGBA")
         elif image.mode not in _PLAIN_MODES:
@@ -143,22 +133,8 @@ def _count_pages(image: Image.Image) -> int:
 
 def _pages(image: Image.Image, count: int) -> Iterator[Image.Image]:
     for page in range(count):
-        with _decoding():
+        with decoding():
             image.seek(page)
             is_thumbnail = getattr(image, "tag_v2", {}).get(_SUBFILE_TAG, 0) & _THUMBNAIL_BIT
         if page == 0 or not is_thumbnail:
             yield image
-
-
-@contextmanager
-def _decoding() -> Iterator[None]:
-    try:
-        yield
-    except (DiskelError, MemoryError):
-        raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise LimitError(f"its pixels are over the limit of {MAX_PIXELS:,}") from error
-    except UnidentifiedImageError as error:
-        raise InputError("damaged, or not a kind of file that diskel reads; save it as PNG") from error
-    except Exception as error:  # Each of Pillow's decoders has its own ways to reject broken bytes.
-        raise InputError(f"the image is damaged or cut short ({error})") from error
