@@ -12,6 +12,7 @@ from cyclopts import App, Parameter
 from diskel import plot, puppet
 from diskel.arrays import Array
 from diskel.batch import progress
+from diskel.cli.output import check_outputs
 from diskel.errors import InputError
 from diskel.table import read_table
 
@@ -38,7 +39,7 @@ def train(source: Path, labels: Path | None = None, /, *, output: Output = Path(
     output
         Where to save the puppet.
     """
-    _check_outputs([source, labels], [output])
+    check_outputs([source, labels], [output])
     if labels and (not source.is_dir() or "frame" in read_table(labels).names):
         taught = puppet.Puppet.train(source, labels)
     elif source.is_dir():
@@ -76,7 +77,7 @@ def run(
     """
     if (source is None) == (camera is None):
         raise InputError("give either a video file or folder of frames, or --camera")
-    _check_outputs([model, source], [poses, video])
+    check_outputs([model, source], [poses, video])
     frames = puppet.Video(source) if source else puppet.Camera(camera or 0)
     _perform(puppet.Puppet.load(model), progress(frames, "tracking", frames.length), frames.rate, poses, video)
 
@@ -95,7 +96,7 @@ def show(model: Path, /, *, output: Output = Path("puppet.png")) -> None:
     from diskel.plot.canvas import detached_axes  # The other commands need not wait for matplotlib.
     from diskel.plot.puppet import PUPPET_SIZE
 
-    _check_outputs([model], [output])
+    check_outputs([model], [output])
     plot.save_picture(plot.draw_puppet(puppet.Puppet.load(model), detached_axes(PUPPET_SIZE)), output)
     print(f"Saved {output}")
 
@@ -109,7 +110,7 @@ def demo(*, output: Output = Path("puppet-demo.gif")) -> None:
     output
         The .gif, .mp4, .mov or .mkv to write.
     """
-    _check_outputs([], [output])
+    check_outputs([], [output])
     lesson, take = puppet.Footage(_DEMO_LESSON_FRAMES), puppet.Footage(_DEMO_FRAMES, seed=1)
     with puppet.record(output, take.rate) as add:
         labels = map(lesson.label, range(0, len(lesson), _DEMO_LABEL_EVERY))
@@ -136,15 +137,3 @@ def _perform(
                 add_picture(stage.draw(frame, hand))
             count, found = count + 1, found + (hand is not None)
     print(f"Found the hand in {found} of {count} frames", file=sys.stderr)
-
-
-def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    """Refuse, before any long work, a file that cannot be written or that would replace another of the command's."""
-    taken = [*filter(None, inputs)]
-    for path in filter(None, outputs):
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"{path}: {'this is a folder' if path.is_dir() else 'its folder does not exist'}")
-        for other in taken:
-            if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
-                raise InputError(f"{path}: would overwrite {other}; choose another name")
-        taken.append(path)

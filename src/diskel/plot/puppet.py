@@ -14,7 +14,7 @@ PUPPET_SIZE = (9, 9.5)
 
 _COMPONENTS = 5
 _THUMBNAILS = 16
-_RING = 1.45  # where the thumbnails lie, in units of the points' own reach from their middle
+_RING = 1.65  # where the thumbnails lie, in units of the points' own reach from their middle
 _MARGIN = 1.18
 
 
