@@ -41,7 +41,8 @@ def held_out_oddness(model: Model, examples: Descriptions) -> Floats:
         held = good[fold::folds]
         rest = reading._replace(used=used & ~np.isin(np.arange(examples.size), held))
         refitted = found._replace(layout=model.layout.estimate(limbs, labelling, rest.used))
-        judged = fit_model(refitted, limbs, rest, model.mirror, undeclared).assess(measure_limbs(examples.take(held)))
+        blind = fit_model(refitted, limbs, rest, model.mirror, undeclared, withheld=len(held))
+        judged = blind.assess(measure_limbs(examples.take(held)))
         is_declared = (kinds != "learned") & (judged.limbs != MISSING)
         for repeat in range(repeats):
             drawn = draws[repeat * len(good) + np.arange(fold, len(good), folds)]

@@ -133,7 +133,12 @@ def section_corners(layout: Layout, limbs: Limbs, sections: Integers, side: int)
 
 
 def fit_model(
-    found: Discovery, limbs: Limbs, reading: Reading, mirror: bool, declarations: Sequence[Declaration]
+    found: Discovery,
+    limbs: Limbs,
+    reading: Reading,
+    mirror: bool,
+    declarations: Sequence[Declaration],
+    withheld: int = 0,
 ) -> Model:
     """Fit each section of a layout to the examples that the reading uses."""
     labels = reading.labelling.sections
@@ -143,5 +148,5 @@ def fit_model(
     for index, declared in enumerate(declarations):
         # Where the only examples of a section are held out, they must serve after all.
         rows = used & (labels == index) if (labels[used] == index).any() else labels == index
-        sections.append(fit_section(corners[rows], owners[rows], declared))
+        sections.append(fit_section(corners[rows], owners[rows], declared, withheld))
     return Model(found.layout, tuple(sections), mirror, found.symmetric)

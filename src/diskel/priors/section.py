@@ -89,10 +89,13 @@ class SectionPrior(Gaussian):
         return Judgement(np.vstack(distances)[best], np.vstack(surprises)[best], np.vstack(densities).max(axis=0))
 
 
-def fit_section(corners: Array, examples: Integers, declared: Declaration) -> SectionPrior:
-    """The prior of a section with the (n, 4) corners, which come from the given examples."""
+def fit_section(corners: Array, examples: Integers, declared: Declaration, withheld: int) -> SectionPrior:
+    """The prior of a section with the (n, 4) corners, which come from the given examples.
+
+    Examples `withheld` to test it narrow the floor as if they were there, or the test would be easier than the use.
+    """
     count = len(np.unique(examples))
-    variance = (_TRACING_NOISE + _LONE_NOISE / count) ** 2
+    variance = (_TRACING_NOISE + _LONE_NOISE / (count + withheld)) ** 2
     frame = declared.frame or _sharpest_frame(corners, variance, count)
     points, unit_noise = coordinates(corners, frame), noise_covariance(corners, frame)
     noise = variance * unit_noise
