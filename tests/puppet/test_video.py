@@ -57,7 +57,7 @@ def test_a_folder_is_read_in_natural_order(tmp_path):
     (tmp_path / "._frame1.png").touch()
     assert [frame[0, 0, 0] for frame in Video(tmp_path)] == [1, 2, 10]
     (tmp_path / "frame11.png").write_text("broken")
-    with pytest.raises(InputError, match=r"frame11\.png: cannot be read"):
+    with pytest.raises(InputError, match=r"frame11\.png: damaged"):
         [*Video(tmp_path)]
 
 

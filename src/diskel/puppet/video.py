@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
 
 from diskel.arrays import Array
 from diskel.errors import DiskelError, InputError, import_extra
 from diskel.puppet.frames import as_rgb, check_size
-from diskel.shape.folders import _natural_order
+from diskel.shape.decoding import open_image, upright
+from diskel.shape.folders import natural_order
 from diskel.shape.sources import IMAGE_SUFFIXES
 from diskel.storage import FilePath
 
 USUAL_RATE = 30.0
 
-_PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "PCX", "TGA")
 _RATES = (1, 1000)
 _MISSING_SECONDS = 0.5
 # FFmpeg's driver, and how it spells a device's number or name.
@@ -93,19 +92,19 @@ def pictures_in(folder: Path) -> list[Path]:
     paths = [path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."]
     if not paths:
         raise InputError(f"{folder}: no pictures in this folder")
-    return sorted(paths, key=_natural_order)
+    return sorted(paths, key=natural_order)
 
 
 def read_picture(path: Path) -> Array:
     """A picture file as an upright RGB frame."""
     try:
-        with Image.open(path, formats=_PICTURE_FORMATS) as image:
+        with path.open("rb") as file, open_image(file) as image:
             check_size(*image.size)
-            return as_rgb(ImageOps.exif_transpose(image))
+            return as_rgb(upright(image))
     except DiskelError as error:
         raise type(error)(f"{path}: {error}") from error
-    except Exception as error:  # Each of Pillow's decoders has its own ways to reject broken bytes.
-        raise InputError(f"{path}: cannot be read as a picture ({error})") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
 @contextmanager

@@ -133,7 +133,7 @@ def _files_in(folder: Path, above: tuple[Path, ...], result: Folder) -> Iterator
     except OSError as error:
         result.failures.append(Failure(folder, f"{folder}: {error.strerror}"))
         return
-    for path in sorted(children, key=_natural_order):
+    for path in sorted(children, key=natural_order):
         if children[path]:
             yield from _files_in(path, (*above, place), result)
         elif path.suffix.lower() in _SUFFIXES and not _NOTES.fullmatch(path.name):
@@ -147,6 +147,6 @@ def _class_in_name(path: Path) -> str:
     return name.strip() or path.stem
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
+def natural_order(path: Path) -> tuple[list[str | int], str]:
     parts = re.split(r"(\d+)", path.stem.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
