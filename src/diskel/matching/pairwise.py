@@ -63,8 +63,9 @@ def match(
     Examples
     --------
     >>> wedge = [(0, 0), (90, 10), (20, 40)]
-    >>> match(wedge, [(2 * y, 2 * x) for x, y in wedge])
-    Match(distance=0.000, score=1.000, pairs=6)
+    >>> found = match(wedge, [(2 * y, 2 * x) for x, y in wedge])
+    >>> round(found.distance, 1), found.mirrored, len(found.pairs)
+    (0.0, True, 6)
     """
     comparison = Comparison(measure, mirror, prior)
     a, b = skeletonize(first), skeletonize(second)

@@ -38,9 +38,8 @@ def distance_matrix(
     Examples
     --------
     >>> bars = [[(0, 0), (length, 0), (length, 10), (0, 10)] for length in (20, 80, 90)]
-    >>> distance_matrix(bars).argsort()
-    array([[0, 1, 2],
-           [1, 2, 0],
+    >>> distance_matrix(bars[1:], bars).argsort()
+    array([[1, 2, 0],
            [2, 1, 0]])
     """
     comparison = Comparison(measure, mirror, prior)

@@ -76,7 +76,7 @@ def v_function(shape: ShapeLike, rho: float = math.inf) -> VFunction:
         raise InputError(f"{shape.name or 'shape'}: covers no pixel centre, so it has no v-function; scale it up")
 
     solved = np.append(_solve(grid, cell / rho) * cell**2, 0)[grid.nodes]
-    w = ndimage.affine_transform(solved, [1 / cell] * 2, -corner[::-1], mask.shape, order=1)
+    w = ndimage.affine_transform(solved, np.eye(2) / cell, -corner[::-1], mask.shape, order=1)
     return VFunction(w * mask, rho)
 
 
