@@ -1,6 +1,8 @@
 """Everything that diskel raises on purpose."""
 
 import importlib
+import shlex
+import sys
 from types import ModuleType
 
 
@@ -29,5 +31,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        advice = f'run pip install ".[{extra}]" in your clone of diskel'
-        raise MissingExtraError(f"this needs {module}, from the extra diskel[{extra}]: {advice}") from error
+        # pip keeps the diskel that is installed, wherever it came from. A bare pip may be another environment's.
+        command = f'{shlex.quote(sys.executable)} -m pip install "diskel[{extra}]"'
+        raise MissingExtraError(f"this needs {module}; to install it, run: {command}") from error
