@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 
 import numpy as np
@@ -79,3 +80,11 @@ def test_saving_over_a_private_file_keeps_it_private(saved):
     saved.chmod(0o600)
     storage.save(saved, "gallery", {}, {})
     assert saved.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes a pipe")
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="Not a regular file"):
+        storage.save(tmp_path / "pipe", "gallery", {}, ARRAYS)
+    assert (tmp_path / "pipe").is_fifo()

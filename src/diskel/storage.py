@@ -1,5 +1,6 @@
 """The one file format of everything that diskel saves: a zip of ``header.json`` and ``.npy`` arrays."""
 
+import errno
 import json
 import os
 import secrets
@@ -42,6 +43,8 @@ class Stored:
 def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     """Open a file that takes the place of `path` only once it is whole and on disk."""
     target = Path(path).resolve()
+    if target.exists() and not target.is_file():  # Renaming would destroy a device or a pipe.
+        raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "Not a regular file", os.fspath(path))
     draft = target.with_name(f".diskel-{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as file:

@@ -200,3 +200,34 @@ def test_a_cluster_gives_the_same_results(run):
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         assert [run(*command, "--scheduler", cluster.scheduler_address) for command in commands] == expected
         assert sum(worker.state.executed_count for worker in cluster.workers.values()) > 1
+
+
+@pytest.mark.parametrize(("output", "cause"), [("none/a.diskel", "does not exist"), ("a.diskel", "cannot be written")])
+def test_an_output_that_cannot_be_written_is_refused_before_any_reading(run, monkeypatch, output, cause):
+    monkeypatch.setattr("os.access", lambda *_: False)  # Permissions would not stop root.
+    _, err = run("index", "set", "missing.png", "-o", output, status=1)
+    assert cause in err
+    assert "missing.png" not in err
+
+
+def test_a_report_whose_name_is_left_out_does_not_replace_the_next_argument(run):
+    assert "would overwrite" in run("search", "set", "--report", "new/cat-4.png", "new/hand-4.png", status=1)[1]
+    assert Path("new/cat-4.png").read_bytes() == (SHAPES / "cat/cat-4.png").read_bytes()
+
+
+def test_a_format_that_needs_latex_is_refused():
+    with pytest.raises(SystemExit):
+        main(["match", CAT, OTHER_CAT, "-o", "match.pgf"])
+
+
+def test_errors_blame_the_right_thing(run):
+    run("index", "new")
+    assert "such as a gallery" in run("search", CAT, "gallery.diskel", status=1)[1]
+    assert run("skeleton", "new", "--prune", "0", status=1)[1].startswith("diskel: prune")
+
+
+def test_too_many_classes_to_draw_are_refused_before_the_work(run, monkeypatch):
+    monkeypatch.setattr("diskel.plot.confusion.MOST_CLASSES", 2)
+    out, err = run("evaluate", "set", "-o", "confusion.png", status=1)
+    assert not out
+    assert "over the limit" in err

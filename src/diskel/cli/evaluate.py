@@ -46,6 +46,10 @@ def evaluate(
     batch = read_batch([folder], ground, workers.jobs, [report, output])
     if len({*batch.labels}) == len(batch.labels):
         raise InputError(f"{folder}: no class has two shapes; give each a subfolder, or names like apple-12.gif")
+    if output:
+        from diskel.plot import canvas, confusion
+
+        inches = confusion.confusion_size(len({*batch.labels}))  # Too many classes are refused before the work.
     with workers.started() as n_jobs:
         shapes: Sequence[ShapeLike] = diskel.skeletonize_all(batch.shapes, n_jobs=n_jobs) if report else batch.shapes
         distances = diskel.distance_matrix(shapes, rerank=rerank, n_jobs=n_jobs, **options)
@@ -58,10 +62,8 @@ def evaluate(
         print_table([figures | {"failures": len(batch.failures)}])
 
     if output:
-        from diskel.plot import canvas, confusion
-
         answers = [batch.labels[other] for (other,) in nearest_others(distances, 1)]
-        ax = canvas.detached_axes(confusion.confusion_size(sizes["classes"]))
+        ax = canvas.detached_axes(inches)
         canvas.save_picture(confusion.draw_confusion(batch.labels, answers, ax), output)
     if report:
         reports.write_rankings(

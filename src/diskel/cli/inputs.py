@@ -1,7 +1,7 @@
 """The files that a command is given."""
 
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from diskel import storage
@@ -10,11 +10,12 @@ from diskel.errors import FormatError, InputError
 from diskel.shape import Folder, Ground, read_files
 
 
-def read_batch(paths: Iterable[Path], ground: Ground, jobs: int, outputs: Iterable[Path | None] = ()) -> Folder:
+def read_batch(paths: Iterable[Path], ground: Ground, jobs: int, outputs: Sequence[Path | None] = ()) -> Folder:
     """Read files and folders on this machine, and list each bad file on standard error.
 
     Refuses if no file is good, or if one of the command's `outputs` could not be written or would replace one.
     """
+    check_outputs([], outputs)
     batch = read_files(paths, ground=ground, n_jobs=jobs)
     for failure in batch.failures:
         print_error(failure)

@@ -23,9 +23,17 @@ def _check_picture(_: object, path: Path | None) -> None:
         picture_format(path)
 
 
+def _check_page(_: object, path: Path | None) -> None:
+    # If the page's name is left out, the next argument would be overwritten.
+    if path is not None and path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+        raise FileExistsError(f"{path}: the report would overwrite this file; give it a name that ends in .html")
+
+
 GroundOption = Annotated[Ground, Parameter(help="Which pixels are not the shape; auto takes what fills the frame.")]
 Rerank = Annotated[bool, Parameter(negative="", help="Prefer shapes that have neighbours in common.")]
-Report = Annotated[Path | None, Parameter(help="Write a self-contained HTML page of the results.")]
+Report = Annotated[
+    Path | None, Parameter(validator=_check_page, help="Write a self-contained HTML page of the results.")
+]
 Picture = Annotated[Path | None, Parameter(name=["--output", "-o"], validator=_check_picture)]
 
 _CONNECT_SECONDS = 10

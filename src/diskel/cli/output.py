@@ -1,6 +1,7 @@
 """What commands print and write: a table for people, JSON for programs, and files that replace no input."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -53,6 +54,10 @@ def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None])
     for path in filter(None, outputs):
         if path.is_dir() or not path.parent.is_dir():
             raise InputError(f"{path}: {'this is a folder' if path.is_dir() else 'its folder does not exist'}")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: not a regular file")
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise InputError(f"{path}: its folder cannot be written to")
         for other in taken:
             if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
                 raise InputError(f"{path}: would overwrite {other}; choose another name")

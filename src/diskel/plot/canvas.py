@@ -60,7 +60,7 @@ def save_picture(ax: Axes, path: FilePath) -> None:
 def picture_format(path: FilePath) -> str:
     """The format that a path's suffix names, if pictures can be saved in it."""
     suffix = Path(path).suffix.lower().removeprefix(".")
-    if suffix not in FigureCanvasBase.get_supported_filetypes():
+    if suffix not in FigureCanvasBase.get_supported_filetypes() or suffix == "pgf":  # That one needs LaTeX.
         raise InputError(f"{path}: a picture's name must end in a format, such as .png, .svg or .pdf")
     return suffix
 

@@ -42,8 +42,7 @@ def skeletonize(shape: ShapeLike, *, prune: float | None = None) -> Skeleton:
     """
     if isinstance(shape, Skeleton) and prune is None:
         return shape
-    if prune is not None and not prune > 0:
-        raise InputError(f"prune must be above 0, not {prune}")
+    _check_prune(prune)
     shape = read_shape(shape)
     outline = frame_outline(shape.polygon)
     field = diffuse(outline)
@@ -56,9 +55,17 @@ def skeletonize(shape: ShapeLike, *, prune: float | None = None) -> Skeleton:
     return Skeleton(shape, outline.to_pixels(field.centers()), branches, outline, reach * outline.cell)
 
 
-def skeletonize_all(shapes: Iterable[ShapeLike], *, prune: float | None = None, n_jobs: int = -1) -> list[Skeleton]:
+def skeletonize_all(
+    shapes: Iterable[ShapeLike], *, prune: float | None = None, n_jobs: int | None = -1
+) -> list[Skeleton]:
     """`skeletonize` each shape, on `n_jobs` workers."""
+    _check_prune(prune)
     return [*map_shapes(partial(skeletonize, prune=prune), shapes, "skeletons", n_jobs)]
+
+
+def _check_prune(prune: float | None) -> None:
+    if prune is not None and not prune > 0:
+        raise InputError(f"prune must be above 0, not {prune}")
 
 
 def _trace_branches(
