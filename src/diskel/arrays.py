@@ -1,4 +1,4 @@
-"""Names for the array types that appear in signatures, and runs of rows kept one after another."""
+"""Names for the array types that appear in signatures, users' columns, and runs of rows kept one after another."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,6 +10,22 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
+
+
+def flatten_column(items: Any) -> Any:
+    """A data frame as an array, and either as a plain series if it has one column. Anything else is given back.
+
+    >>> flatten_column(np.array([[4], [7]]))
+    array([4, 7])
+    """
+    if hasattr(items, "columns"):  # Iterating over a data frame would give these names.
+        items = np.asarray(items)
+    return items[:, 0] if isinstance(items, np.ndarray) and items.shape[1:] == (1,) else items
+
+
+def holds_objects(items: Any) -> bool:
+    """Whether something is an array or series of objects or text, rather than of numbers."""
+    return getattr(getattr(items, "dtype", None), "kind", None) in ("O", "U", "T")
 
 
 def take_runs(starts: Integers, indexes: Integers) -> tuple[Integers, Integers]:

@@ -13,6 +13,7 @@ from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_sections, add_skeleton
 from diskel.printable import printable
 from diskel.shape import ShapeLike, read_shape
+from diskel.shape.batches import list_shapes
 from diskel.skeleton import skeletonize
 
 Content = Literal["shape", "skeleton", "sections"]
@@ -45,11 +46,12 @@ def draw_sheet(
     captions : sequence, optional
         One for each shape. By default, their names.
     """
-    given = [*shapes]
+    given = list_shapes(shapes)
     if show not in ("shape", "skeleton", "sections"):
         raise InputError(f"show must be 'shape', 'skeleton' or 'sections', not {show!r}")
     if captions is not None and len(captions) != len(given):
         raise InputError(f"there are {len(captions)} captions for {len(given)} shapes")
+    captions = None if captions is None else [*captions]  # A series would be indexed by its own row names.
     ax = pixel_axes(ax, sheet_size(len(given), columns))
     for index, item in enumerate(given):
         shape = read_shape(item)

@@ -100,14 +100,14 @@ class Gallery:
         """Add shapes with their labels, or one with its label, and give their indexes. An error adds none."""
         given: Any = shapes
         if is_one_shape(given):
-            given, labels = [given], labels if isinstance(labels, list | tuple) else [labels]
-        given = [*given]
+            given, labels = [given], labels if np.iterable(labels) and not isinstance(labels, str) else [labels]
+        given = list_shapes(given)
         labels = check_labels(labels, len(given))
         return self._append(Part.embedding(store_all(given, n_jobs)), labels)
 
     def remove(self, indexes: int | Iterable[int]) -> None:
         """Remove one shape or several. The others keep their indexes. An error removes none."""
-        wanted = [*indexes] if isinstance(indexes, Iterable) else [indexes]
+        wanted: list[Any] = [*indexes] if np.iterable(indexes) else [indexes]
         with _CHANGING:
             old = self._contents
             places = _places(old, wanted)
@@ -239,7 +239,7 @@ class Gallery:
         contents = self._contents
         catalog, rows = contents.catalog, contents.rows
         rerank = rerank and len(rows) > 1
-        found = catalog.nearest(queries, rows, max(k, NEIGHBORS * rerank), comparison, candidates, n_jobs)
+        found = catalog.nearest(queries, rows, max(int(k), NEIGHBORS * rerank), comparison, candidates, n_jobs)
         if rerank and found:
             found = rerank_nearest(catalog, self._find_neighborhood(contents, comparison, n_jobs), queries, found, k)
         return [[_hit(contents, place, distance) for place, distance in zip(*one, strict=True)] for one in found]

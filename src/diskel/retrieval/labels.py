@@ -1,11 +1,12 @@
 """The labels that users give to shapes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
 
+from diskel.arrays import flatten_column
 from diskel.errors import InputError
 
 Label = str | int | float | None
@@ -15,9 +16,9 @@ def check_labels(labels: Iterable[Any] | None, count: int) -> tuple[Label, ...]:
     """One label for each of `count` shapes, each of a kind that a saved file gives back unchanged."""
     if labels is None:
         return (None,) * count
-    if isinstance(labels, str) or not isinstance(labels, Iterable):
-        raise InputError(f"labels must be a list with one for each shape, not {labels!r}")
-    plain = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
+    if isinstance(labels, str | bytes | Mapping | Set) or not np.iterable(labels):
+        raise InputError(f"labels must be a list with one for each shape, in order, not one {type(labels).__name__}")
+    plain = tuple(label.item() if isinstance(label, np.generic) else label for label in flatten_column(labels))
     if len(plain) != count:
         raise InputError(f"there are {count} shapes but {len(plain)} labels")
     for index, label in enumerate(plain):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Floats, Integers
+from diskel.arrays import Floats, Integers, flatten_column
 from diskel.errors import InputError
 from diskel.retrieval.search import smallest
 
@@ -37,7 +37,7 @@ def retrieval_scores(distances: ArrayLike, labels: Iterable[Hashable]) -> Scores
     Scores(bullseye=100.0, precision=75.0, nearest=75.0)
     """
     numbers: dict[Hashable, int] = {}
-    classes = np.array([numbers.setdefault(label, len(numbers)) for label in labels], int)
+    classes = np.array([numbers.setdefault(label, len(numbers)) for label in flatten_column(labels)], int)
     distances = np.asarray(distances)
     if distances.shape != (len(classes), len(classes)):
         raise InputError(f"{len(classes)} labels need a square matrix of that size, not one of {distances.shape}")

@@ -7,6 +7,7 @@ from functools import partial
 from numbers import Number
 from typing import Any, TypeVar
 
+from diskel.arrays import flatten_column, holds_objects
 from diskel.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.shape.read import ShapeLike
@@ -16,9 +17,10 @@ Result = TypeVar("Result")
 
 def is_one_shape(source: Any) -> bool:
     """Tell one shape from a series of them. A stack of masks is a series; one with channels last is not."""
+    source = flatten_column(source)
     if isinstance(source, str | bytes | os.PathLike | io.IOBase | Mapping) or not isinstance(source, Iterable):
         return True
-    if hasattr(source, "ndim") and getattr(source.dtype, "kind", "") not in ("O", "U", "T"):  # type: ignore[attr-defined]
+    if hasattr(source, "ndim") and not holds_objects(source):
         axes = source.shape  # type: ignore[attr-defined]
         return len(axes) < 3 or (len(axes) == 3 and (axes[2] in (1, 3, 4) or axes[1:] == (1, 2)))
     first = source[0] if isinstance(source, list | tuple) and source else None
@@ -26,12 +28,15 @@ def is_one_shape(source: Any) -> bool:
 
 
 def list_shapes(shapes: Iterable[ShapeLike]) -> list[ShapeLike]:
-    """The shapes of any series, such as a list, a generator or a stack of masks."""
+    """The shapes of any series, such as a list, a generator, a table's column or a stack of masks."""
     if is_one_shape(shapes):
         raise InputError(
             f"a list of shapes is wanted, not one {type(shapes).__name__}:"
             " put a single shape in a list, or give a folder as read_folder(path).shapes"
         )
+    shapes = flatten_column(shapes)
+    if holds_objects(shapes) and getattr(shapes, "ndim", 1) == 2:
+        raise InputError("a list of shapes is wanted, not a table: give the one column that holds them")
     return [*shapes]
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
+from diskel.arrays import flatten_column
 from diskel.batch import map_in_parallel
 from diskel.errors import InputError, LimitError
 from diskel.shape.entries import ForeignFileError
@@ -90,10 +92,10 @@ def read_folder(folder: FilePath, *, ground: Ground = "auto", n_jobs: int | None
     return read_files([folder], ground=ground, n_jobs=n_jobs)
 
 
-def read_files(paths: Iterable[FilePath], *, ground: Ground = "auto", n_jobs: int | None = -1) -> Folder:
+def read_files(paths: FilePath | Iterable[FilePath], *, ground: Ground = "auto", n_jobs: int | None = -1) -> Folder:
     """Read files and folders, in the order given, as `read_folder` does."""
     check_ground(ground)
-    given = [Path(path) for path in paths]
+    given = [Path(paths)] if isinstance(paths, str | PathLike) else [*map(Path, flatten_column(paths))]
     result = Folder()
     files: list[_File] = []
     for path in given:

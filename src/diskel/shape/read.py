@@ -1,15 +1,17 @@
 """Any input to shapes."""
 
 import os
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import IO, Any, NamedTuple, Protocol, TypeAlias, get_args
 
+import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from diskel.arrays import flatten_column, holds_objects
 from diskel.errors import InputError
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.pictures import Ground
@@ -73,12 +75,12 @@ def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None =
     held = getattr(source, "shape", source)
     if isinstance(held, Shape):
         return held if name is None else replace(held, name=name)
-    if _is_collection(source):
-        items: Any = source
-        if len(items) > 1:
-            raise InputError(f"one shape is wanted, not a list of {len(items)}: give one, or call read_shapes")
-        return read_shape(items[0], ground=ground, name=name)
-    with _reading(source, ground, all_pages=False) as traced:
+    given = _unpacked(source)
+    if _is_collection(given):
+        if len(given) > 1:
+            raise InputError(f"one shape is wanted, not a list of {len(given)}: give one, or call read_shapes")
+        return read_shape(given[0], ground=ground, name=name)
+    with _reading(given, ground, all_pages=False) as traced:
         entry, polygon = next(traced)
         if other := next(traced, None):
             raise InputError(
@@ -88,7 +90,7 @@ def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None =
     return Shape(polygon, _stem(source) if name is None else name, grid=entry.grid)
 
 
-def read_shapes(source: ShapeLike | list[ShapeLike], *, ground: Ground = "auto") -> list[Shape]:
+def read_shapes(source: ShapeLike | Iterable[ShapeLike], *, ground: Ground = "auto") -> list[Shape]:
     """Read every page, labelled object, annotation or outline of a source, or of each in a list.
 
     Blank ones are passed over. Where there are several, each is named for its file or category and its number,
@@ -99,17 +101,17 @@ def read_shapes(source: ShapeLike | list[ShapeLike], *, ground: Ground = "auto")
     >>> [shape.name for shape in read_shapes([[0, 1, 1, 2], [0, 1, 1, 2], [0, 0, 0, 0], [0, 0, 0, 0]])]
     ['1', '2']
     """
-    if _is_collection(source):
-        items: Any = source
+    given = _unpacked(source)
+    if _is_collection(given):
         shapes: list[Shape] = []
-        for item in items:
+        for item in given:
             with suppress(NoShapeError):
                 shapes += read_shapes(item, ground=ground)
         if not shapes:
             raise NoShapeError("there is no shape in any item of the list")
         return shapes
     held = getattr(source, "shape", source)
-    return [held] if isinstance(held, Shape) else [found.shape for found in find_shapes(source, ground)]
+    return [held] if isinstance(held, Shape) else [found.shape for found in find_shapes(given, ground)]
 
 
 def find_shapes(source: object, ground: Ground) -> list[Found]:
@@ -155,6 +157,14 @@ def _traced(entries: Iterator[Entry]) -> Generator[tuple[Entry, shapely.Polygon]
             yield entry, polygon
     if blank:
         raise blank
+
+
+def _unpacked(source: Any) -> Any:
+    """A generator, or a column of objects, as a list. Anything else is given back."""
+    if isinstance(source, Iterator) and not hasattr(source, "read"):
+        return [*source]
+    column = flatten_column(source)
+    return np.asarray(column).tolist() if holds_objects(column) and column.ndim == 1 else source
 
 
 def _is_collection(source: object) -> bool:

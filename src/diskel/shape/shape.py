@@ -34,6 +34,7 @@ class Shape:
         if not isinstance(self.polygon, shapely.Polygon) or self.polygon.is_empty:
             raise InputError("a Shape is made of one polygon that is not empty: for other input, call read_shape")
         object.__setattr__(self, "polygon", shapely.orient_polygons(self.polygon))
+        object.__setattr__(self, "name", str(self.name))
 
     @property
     def origin(self) -> tuple[int, int]:

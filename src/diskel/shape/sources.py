@@ -62,6 +62,8 @@ def _file_entries(path: Path, ground: Ground) -> Iterator[Entry]:
             raise InputError("this is a folder, which read_folder reads" if path.is_dir() else "not a regular file")
         if not size:
             raise InputError("the file is empty")
+        if suffix == ".diskel":
+            raise InputError("this is a file that diskel saved, such as a gallery, where a shape is wanted")
         if suffix in JSON_SUFFIXES:
             yield from document_entries(read_json(path, fold_keys=True))
         elif suffix in TEXT_SUFFIXES:
@@ -86,10 +88,15 @@ def _mapped_array(path: Path) -> Array:
 def _as_array(source: Any) -> Array:
     if hasattr(source, "detach"):  # A tensor may carry a gradient, or lie on a graphics card.
         source = source.detach().cpu()
+    names = [str(name).casefold() for name in getattr(source, "columns", ())]
+    if {"x", "y"} < {*names}:
+        raise InputError("has other columns beside x and y: give just those two, with the rows of one outline")
     try:
         array = np.asarray(source)
+        if array.dtype == object and array.ndim:  # as when cut from a table that also has text
+            array = np.array(array.tolist())
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot be read as an array: {error}") from error
     if array.dtype == object and not array.ndim:
         raise InputError("give a path, an array, a PIL image or a shapely polygon")
-    return array
+    return array[:, ::-1] if names == ["y", "x"] else array
