@@ -82,3 +82,13 @@ def test_numbers_of_numpy_and_numbers_for_names(tmp_path):
 def test_captions_go_by_place():
     ax = plot.draw_sheet(FILES, Figure().add_subplot(), show="shape", captions=pd.Series([*"abc"], [2, 1, 0]))
     assert [text.get_text() for text in ax.texts] == [*"abc"]
+
+
+def test_the_first_shape_of_a_list_loses_no_point():
+    [skeleton] = diskel.skeletonize_all([iter(WEDGE)])
+    assert skeleton.shape == diskel.read_shape(WEDGE)
+
+
+def test_a_parsed_labelme_document_keeps_the_size_of_its_image():
+    document = {"shapes": [{"label": "wedge", "points": WEDGE}], "imageHeight": 200, "imageWidth": 300}
+    assert diskel.read_shape(document).mask.shape == (200, 300)

@@ -231,3 +231,12 @@ def test_too_many_classes_to_draw_are_refused_before_the_work(run, monkeypatch):
     out, err = run("evaluate", "set", "-o", "confusion.png", status=1)
     assert not out
     assert "over the limit" in err
+
+
+def test_an_interrupt_while_a_command_loads_is_quiet(monkeypatch, capsys):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("cyclopts.App.parse_args", interrupt)
+    assert main(["index", "set"]) == 130
+    assert capsys.readouterr() == ("", "")

@@ -34,11 +34,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name may have letters that the console lacks.
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0] in app.help_flags:
-        for name in _COMMANDS:
-            _ = app[name]  # The list of commands shows the summaries of those that are loaded.
     try:
+        if not arguments or arguments[0] in app.help_flags:
+            for name in _COMMANDS:
+                _ = app[name]  # The list of commands shows the summaries of those that are loaded.
         return app(arguments) or 0
+    except KeyboardInterrupt:  # Cyclopts catches it only once the command has loaded.
+        return 130
     except BrokenPipeError:
         # The reader, such as head, has had enough; Python must not flush into the pipe at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

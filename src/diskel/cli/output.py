@@ -38,11 +38,6 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
         print(_GAP.join(line).rstrip())
 
 
-def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
-    """Print rows in the form that the user asked for."""
-    (print_json if as_json else print_table)(rows)
-
-
 def print_error(message: object) -> None:
     """Say on standard error what went wrong."""
     print(f"diskel: {printable(message)}", file=sys.stderr)

@@ -42,7 +42,9 @@ def _entries(document: Any) -> Iterator[Entry]:
         case {"counts": _, "size": _}:
             yield from _coco([{"segmentation": document}], {})
         case {"shapes": [*shapes]}:
-            yield from _labelme(shapes, _grid(document.get("imageheight"), document.get("imagewidth")))
+            # A dict that the caller parsed still has LabelMe's own capitals.
+            height, width = (document.get(key, document.get(key.lower())) for key in ("imageHeight", "imageWidth"))
+            yield from _labelme(shapes, _grid(height, width))
         case {"features": [*features]} | {"geometries": [*features]}:
             check_limit(len(features), MAX_OBJECTS, "features")
             yield from numbered(map(_entries, features), "features")

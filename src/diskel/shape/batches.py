@@ -24,7 +24,9 @@ def is_one_shape(source: Any) -> bool:
         axes = source.shape  # type: ignore[attr-defined]
         return len(axes) < 3 or (len(axes) == 3 and (axes[2] in (1, 3, 4) or axes[1:] == (1, 2)))
     first = source[0] if isinstance(source, list | tuple) and source else None
-    return isinstance(first, Iterable) and not isinstance(first, bytes) and isinstance(next(iter(first), None), Number)
+    if not isinstance(first, Iterable) or isinstance(first, bytes | Iterator):  # A look would use up a stream.
+        return False
+    return isinstance(next(iter(first), None), Number)
 
 
 def list_shapes(shapes: Iterable[ShapeLike]) -> list[ShapeLike]:
