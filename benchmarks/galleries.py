@@ -17,7 +17,7 @@ from benchmarks.timing import timed
 from tools.creatures import as_places, random_places, vary
 
 SIZE = 100_000
-QUERIES = 50
+QUERIES = 80
 BATCH = 5000
 GENERATED_SHARE = 0.2
 

@@ -1,6 +1,7 @@
 """Long work: spread over joblib's workers, with progress on a terminal."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import joblib
@@ -29,8 +30,7 @@ def map_in_parallel(
     The workers are threads unless `joblib.parallel_config` names another backend, such as Dask.
     So `function` must pickle, and must return its result rather than write into shared memory.
     """
-    if n_jobs == 0:
-        raise InputError("n_jobs cannot be 0: give a number of workers, or -1 for all cores")
+    _check_jobs(n_jobs)
     if total is None:
         items = [*items]
         total = len(items)
@@ -38,3 +38,18 @@ def map_in_parallel(
         return map(function, items)
     workers = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
     return progress(workers(joblib.delayed(function)(item) for item in items), description, total)
+
+
+def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None) -> list[Result]:
+    """For brief work on large data, which is not worth sending anywhere, nor the 10 ms at which joblib polls."""
+    _check_jobs(n_jobs)
+    threads = min(len(items), joblib.parallel.ThreadingBackend().effective_n_jobs(n_jobs))
+    if threads <= 1:
+        return [*map(function, items)]
+    with ThreadPoolExecutor(threads) as pool:
+        return [*pool.map(function, items)]
+
+
+def _check_jobs(n_jobs: int | None) -> None:
+    if n_jobs == 0:
+        raise InputError("n_jobs cannot be 0: give a number of workers, or -1 for all cores")

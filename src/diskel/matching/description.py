@@ -17,7 +17,7 @@ from diskel.shape.batches import map_shapes
 from diskel.skeleton import skeletonize
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
-DESCRIPTION_VERSION = 2
+DESCRIPTION_VERSION = 3
 
 _LEAST_VARIANCE = 0.04
 _VARIETY_POWER = 0.625

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.arrays import Floats, Integers
-from diskel.batch import map_in_parallel
+from diskel.batch import map_in_parallel, map_on_threads
 from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.retrieval.search import filter_and_refine, smallest
 from diskel.retrieval.spectra import Spectra, embed
 
 EXACT_UP_TO = 2000
 
-_CANDIDATE_SHARE = 0.025
-_MEASURED_AT_ONCE = 16_384  # rows: about 100 MB
+_CANDIDATE_SHARE = 1 / 36
+_MEASURED_AT_ONCE = 256  # rows, which then stay in the processor's cache
 _QUERIES_A_TASK = 16
 _MOST_TASKS = 256
 
@@ -84,8 +84,13 @@ class Catalog:
 
     def distances(self, query: Descriptions, rows: Integers, comparison: Comparison, n_jobs: int | None) -> Floats:
         """From one query to each of the rows."""
-        batches = np.split(rows, range(_MEASURED_AT_ONCE, len(rows), _MEASURED_AT_ONCE))
-        return np.concatenate([comparison.matrix(query, self.descriptions(batch), n_jobs)[0] for batch in batches])
+
+        def measure(batch: Integers) -> Floats:
+            pairs = np.column_stack([np.zeros_like(batch), np.arange(1, len(batch) + 1)])
+            return comparison.distances(Descriptions.join([query, self.descriptions(batch)]), pairs)
+
+        batches = np.array_split(rows, 1 + len(rows) // _MEASURED_AT_ONCE)
+        return np.concatenate(map_on_threads(measure, batches, n_jobs))
 
     def nearest(
         self,

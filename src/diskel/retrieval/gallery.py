@@ -138,7 +138,7 @@ class Gallery:
             As in `match`. Without `rerank`, a hit's distance is that of `match`.
         candidates : int, optional
             How many shapes to match in full, after a quick scan has ranked them all. By default 2,000 or one in
-            forty, whichever is more. ``len(gallery)`` makes the search exhaustive.
+            36, whichever is more. ``len(gallery)`` makes the search exhaustive.
         n_jobs : int
         """
         comparison, skeleton = Comparison(measure, mirror, prior), skeletonize(query)

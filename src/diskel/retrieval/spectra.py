@@ -1,7 +1,7 @@
 """Short vectors that stand in for shapes, and the scan that ranks a whole collection by them.
 
 The strength of each wave along an outline's values does not depend on where the outline starts, or on mirroring.
-The strengths are reduced to their principal components, which ``tools/learn_spectra.py`` takes from generated shapes.
+The strengths are reduced to the components that warping upsets least, which ``tools/learn_spectra.py`` finds.
 """
 
 from collections.abc import Sequence
@@ -68,7 +68,7 @@ class Spectra:
         """Values that grow with the distance from a (views, COMPONENTS) query. As in matching, any near view counts."""
         nearness = np.zeros(self.scales.shape[1], np.float32)
         for view, vectors, vector in zip(VIEWS, self._views, query, strict=True):
-            nearness += 1 / np.square(view.handicap**2 * vectors.squared_distances(vector) + _LEAST_SQUARE)
+            nearness += 1 / (view.handicap**2 * vectors.squared_distances(vector) + _LEAST_SQUARE)
         return -nearness
 
     @cached_property
