@@ -16,6 +16,7 @@ from benchmarks.classifying import report_errors
 from benchmarks.timing import timed
 from diskel import samples
 
+EXAMPLES_A_CLASS = {"kimia99": [], "tari1000": [5], "mpeg7": [5, 10]}
 METHODS = {
     "diskel": diskel.distance_matrix,
     "reranked": partial(diskel.distance_matrix, rerank=True),
@@ -50,11 +51,11 @@ def compare(title: str, masks: peers.Masks, labels: np.ndarray, methods: list[st
 
 
 def main(data: Path) -> None:
-    for name in ("kimia99", "tari1000", "mpeg7"):
+    for name in EXAMPLES_A_CLASS:
         masks, labels = sets.read_scrambled(data / name)
         matrices = compare(name, masks, labels, [*METHODS])
-        if name != "kimia99":
-            report_errors(name, masks, labels, matrices, examples=10 if name == "mpeg7" else 5)
+        for examples in EXAMPLES_A_CLASS[name]:
+            report_errors(name, masks, labels, matrices, examples)
     compare("mpeg7[:400]", masks[:400], labels[:400], ["diskel", "idsc"])
     compare("individuals", *individuals(), ["diskel", "outline", "skeleton", "idsc"])
 

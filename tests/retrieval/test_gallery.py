@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import diskel
 from diskel import Gallery, samples, storage
 from diskel.errors import FormatError, InputError
-from diskel.retrieval import catalog, neighbors
+from diskel.retrieval import neighbors
 
 
 @pytest.fixture(scope="module")
@@ -84,8 +84,7 @@ def test_a_graph_that_is_kept_up_equals_a_fresh_one(shared, skeletons, removed, 
 
 def test_the_graph_of_a_large_gallery_comes_from_searches(shared, monkeypatch):
     exact = copy.copy(shared).neighbors()
-    for module in (catalog, neighbors):
-        monkeypatch.setattr(module, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(neighbors, "_ALL_PAIRS_UP_TO", 10)
     monkeypatch.setattr(neighbors, "_CANDIDATES", 40)
     assert (copy.copy(shared).neighbors().indexes[:, :5] == exact.indexes[:, :5]).all()
 

@@ -193,7 +193,7 @@ def score(
     with workers.started() as n_jobs:
         skeletons = skeletonize_all(batch.shapes, n_jobs=n_jobs)
     plausibilities = loaded.plausibilities(skeletons, n_jobs=1).tolist()
-    verdicts = zip(titles(batch), origins(batch), plausibilities, map(loaded.explain, skeletons), strict=True)
+    verdicts = zip(titles(batch), origins(batch), plausibilities, loaded.explanations(skeletons, n_jobs=1), strict=True)
     rows: list[dict[str, Any]] = []
     for title, origin, plausibility, findings in verdicts:
         if as_json:

@@ -175,9 +175,13 @@ class ArticulationPrior:
 
     def explain(self, shape: ShapeLike) -> list[Finding]:
         """A record for each section, present or missing, and then for each extra limb."""
-        skeleton = skeletonize(shape)
-        limbs = measure_limbs(branch_tables([skeleton]))
-        return explain(self._model, [*self._declarations], [skeleton], limbs, self.assess(limbs))[0]
+        return self.explanations([skeletonize(shape)])[0]
+
+    def explanations(self, shapes: Series, *, n_jobs: int = -1) -> list[list[Finding]]:
+        """`explain` each of many shapes."""
+        skeletons = skeletonize_all(series_of(shapes, n_jobs), n_jobs=n_jobs)
+        limbs = measure_limbs(branch_tables(skeletons))
+        return explain(self._model, [*self._declarations], skeletons, limbs, self.assess(limbs))
 
     def trajectories(self, frames: Series, *, n_jobs: int = -1) -> dict[str, Trajectory]:
         """Follow each section through a sequence of shapes. Left and right stay as they are from frame to frame."""

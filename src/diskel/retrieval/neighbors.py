@@ -6,10 +6,11 @@ import numpy as np
 
 from diskel.arrays import Booleans, Integers
 from diskel.matching import Comparison, Descriptions
-from diskel.retrieval.catalog import EXACT_UP_TO, Catalog, Nearest
+from diskel.retrieval.catalog import Catalog, Nearest
 from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph, shorten
 from diskel.retrieval.search import smallest
 
+_ALL_PAIRS_UP_TO = 1000
 _CANDIDATES = 256  # far fewer than a query gets: there are as many searches as shapes, and walks forgive a miss
 _SEARCHED_AT_ONCE = 4096
 
@@ -33,11 +34,11 @@ def find_neighborhood(
     new = stale = np.ones(len(rows), bool)
     if known is not None and known.comparison == comparison and known.graph.indexes.shape[1] == count:
         new, stale = _carry_over(known, rows, graph)
-    if len(rows) <= EXACT_UP_TO and 2 * stale.sum() >= len(rows):
+    if len(rows) <= _ALL_PAIRS_UP_TO and 2 * stale.sum() >= len(rows):
         graph = NeighborGraph.from_matrix(comparison.matrix(catalog.descriptions(rows), n_jobs=n_jobs), square=True)
         return Neighborhood(comparison, rows, graph)
 
-    candidates = len(rows) if len(rows) <= EXACT_UP_TO else _CANDIDATES
+    candidates = len(rows) if len(rows) <= _ALL_PAIRS_UP_TO else _CANDIDATES
     for batch in np.array_split(np.flatnonzero(stale), 1 + stale.sum() // _SEARCHED_AT_ONCE):
         found = catalog.nearest(catalog.descriptions(rows[batch]), rows, candidates, comparison, candidates, n_jobs)
         for item, (places, distances) in zip(batch, found, strict=True):
