@@ -18,13 +18,6 @@ def run_idsc(masks: Masks) -> np.ndarray:
     return distance + distance.T
 
 
-def run_hu(masks: Masks) -> np.ndarray:
-    import cv2
-
-    rings = [idsc.outline(mask).astype("f4") for mask in masks]
-    return np.array([[cv2.matchShapes(a, b, cv2.CONTOURS_MATCH_I2, 0) for b in rings] for a in rings])
-
-
 def run_fourier(masks: Masks) -> np.ndarray:
     """Magnitudes of normalised coefficients: their signs flip with the start point."""
     from pyefd import elliptic_fourier_descriptors

@@ -51,7 +51,7 @@ def index(
     with workers.started() as n_jobs:
         gallery.add(batch.shapes, batch.labels, n_jobs=n_jobs)
         if rerank:
-            gallery.search(batch.shapes[0], rerank=True, n_jobs=n_jobs)
+            gallery.neighbors(n_jobs=n_jobs)
         gallery.save(output)
     summary = {"gallery": str(output), "shapes": len(gallery), "classes": len({*gallery.labels})}
     summary["added"] = len(batch.shapes)

@@ -1,6 +1,5 @@
 """``diskel hand``: build the database of rendered hands, find the pose in photos, and measure how well that works."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,7 +7,7 @@ from cyclopts import App, Parameter
 
 from diskel import hands, plot
 from diskel.batch import progress
-from diskel.cli.output import Jobs, JsonFlag, check_outputs, print_json, print_table
+from diskel.cli.output import Jobs, JsonFlag, check_outputs, print_error, print_json, print_table
 from diskel.errors import InputError
 from diskel.hands.model import checked_angles
 from diskel.hands.shapes import resolve_names
@@ -132,11 +131,11 @@ def evaluate(
     shapes = resolve_names(_names(among) or opened.shapes, opened.shapes)
     photos, skipped = hands.labelled_photos(folder, shapes, joints)
     if skipped:
-        print(f"diskel: passed over folders of other shapes: {printable(' '.join(skipped))}", file=sys.stderr)
+        print_error(f"passed over folders of other shapes: {' '.join(skipped)}")
     outcomes = hands.evaluate(opened, photos, shapes, hand, jobs)
     for outcome in outcomes:
         if outcome.failure:
-            print(f"diskel: {printable(outcome.failure)}", file=sys.stderr)
+            print_error(outcome.failure)
     summary = hands.summarize(outcomes)
     if as_json:
         print_json(summary)
@@ -160,7 +159,7 @@ def _read_shapes(path: Path | None) -> dict[str, Any]:
 
 
 def _failure(path: Path, message: str) -> dict[str, Any]:
-    print(f"diskel: {printable(message)}", file=sys.stderr)
+    print_error(message)
     return {"file": str(path), "hand_shape": None, "error": message, "matches": []}
 
 

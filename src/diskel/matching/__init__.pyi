@@ -1,4 +1,3 @@
-from ._pairing import NO_PARTNER as NO_PARTNER
 from .comparison import Comparison as Comparison
 from .comparison import Measure as Measure
 from .description import Descriptions as Descriptions
@@ -8,6 +7,7 @@ from .feedback import Poses as Poses
 from .feedback import Prior as Prior
 from .pairwise import Match as Match
 from .pairwise import match as match
+from .rings import NO_PARTNER as NO_PARTNER
 from .stored import StoredShapes as StoredShapes
 from .stored import store as store
 from .stored import store_all as store_all

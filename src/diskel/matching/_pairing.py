@@ -1,6 +1,5 @@
 """Pairing the branches of two skeletons in order around the outline, and scoring the pairs."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +7,7 @@ import numpy as np
 from diskel.arrays import Floats, Integers
 from diskel.compiled import kernel
 from diskel.matching.branch_table import ARC, BEARING, FALL, GIRTH, LENGTH, POSITION, RADIUS, REACH, RISE, WEIGHT
-
-NO_PARTNER = -1
+from diskel.matching.rings import read_partners, wrap
 
 # How much of a difference counts as one unit of unlikeness: a share of the two values' sum, softened by a floor.
 _COMPARED = (LENGTH, REACH, RADIUS, ARC, GIRTH, RISE, FALL)
@@ -119,13 +117,7 @@ def _pair_from(
                 similarities[i, j] = _similarity(work.unlikeness[i, j] + apart**2 + askew**2)
                 total = max(total, totals[row, column] + similarities[i, j] * pair_weight(first, second, i, j))
             totals[row + 1, column + 1] = total
-    column = columns
-    for row in range(rows, 0, -1):
-        while column and totals[row, column] == totals[row, column - 1]:
-            column -= 1
-        paired = column > 0 and totals[row, column] > totals[row - 1, column]
-        column -= paired
-        work.partners[(i0 + way * (row - 1)) % rows] = (j0 + column) % columns if paired else NO_PARTNER
+    read_partners(totals, rows, columns, i0, j0, way, work.partners)
     return totals[rows, columns]
 
 
@@ -142,4 +134,4 @@ def _similarity(unlikeness: float) -> float:
 
 @kernel
 def _turns_apart(a: float, b: float) -> float:
-    return abs(a - b - math.floor(a - b + 0.5))
+    return abs(wrap(a - b))

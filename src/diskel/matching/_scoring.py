@@ -8,7 +8,6 @@ from diskel.arrays import Floats, Integers
 from diskel.compiled import kernel
 from diskel.matching._alignment import Workspace, align, fill_costs, take_shape, trace_back
 from diskel.matching._pairing import (
-    NO_PARTNER,
     Pairing,
     compare_branches,
     pair_along_outlines,
@@ -19,6 +18,7 @@ from diskel.matching.description import Descriptions
 from diskel.matching.features import POINTS
 from diskel.matching.feedback import Poses, pose_similarity
 from diskel.matching.projection import TYPICAL_DISTANCE
+from diskel.matching.rings import NO_PARTNER
 from diskel.matching.views import VIEWS
 
 _HANDICAPS = tuple(view.handicap for view in VIEWS)

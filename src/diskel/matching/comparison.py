@@ -10,11 +10,12 @@ from diskel.arrays import Booleans, Floats, Integers
 from diskel.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._alignment import make_workspace
-from diskel.matching._pairing import NO_PARTNER, make_pairing
+from diskel.matching._pairing import make_pairing
 from diskel.matching._scoring import Outcomes, align_outlines, align_skeletons, pair_branches
 from diskel.matching.description import Descriptions
 from diskel.matching.features import POINTS
 from diskel.matching.feedback import Poses, Prior
+from diskel.matching.rings import NO_PARTNER
 
 Measure = Literal["both", "skeleton", "outline"]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diskel.matching._pairing import NO_PARTNER
 from diskel.matching.comparison import Comparison, Measure
 from diskel.matching.description import Descriptions, describe
 from diskel.matching.feedback import Prior
+from diskel.matching.rings import NO_PARTNER
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from diskel.arrays import Floats, Integers
 from diskel.compiled import kernel
+from diskel.matching.rings import NO_PARTNER, read_partners, wrap
 from diskel.priors.limbs import BEARING, FEATURES, POSITION, REACH
 
-EXTRA = -1
+EXTRA = NO_PARTNER
 
 # Each feature follows Student's t with this many degrees of freedom, so that one odd value cannot veto a limb.
 FREEDOM = 4.0
@@ -111,19 +112,13 @@ def _assign_from(limbs: Floats, way: int, limb: int, section: int, terms: Terms,
         for column in range(columns):
             j = section + column - columns * (section + column >= columns)
             total = max(totals[row, column + 1], totals[row + 1, column])
-            along = _wrapped(position - centres[j, POSITION])
+            along = wrap(position - centres[j, POSITION])
             if abs(along) < _FARTHEST and totals[row, column] + gains[i, j] > total:
-                around = _wrapped(bearing - centres[j, BEARING])
+                around = wrap(bearing - centres[j, BEARING])
                 misfit = (1 + along**2 * weights[j, POSITION]) * (1 + around**2 * weights[j, BEARING])
                 total = max(total, totals[row, column] + gains[i, j] - _POWER * math.log(misfit))
             totals[row + 1, column + 1] = total
-    column = columns
-    for row in range(rows, 0, -1):
-        while column and totals[row, column] == totals[row, column - 1]:
-            column -= 1
-        paired = column > 0 and totals[row, column] > totals[row - 1, column]
-        column -= paired
-        sections[(limb + way * (row - 1)) % rows] = (section + column) % columns if paired else EXTRA
+    read_partners(totals, rows, columns, limb, section, way, sections)
     return totals[rows, columns]
 
 
@@ -136,12 +131,7 @@ def _refine_shift(limbs: Floats, terms: Terms, work: _Work) -> None:
         for i in range(len(limbs)):
             j = work.sections[i]
             if j != EXTRA:
-                error = _wrapped(centres[j, place] - limbs[i, place] - work.shift[place])
+                error = wrap(centres[j, place] - limbs[i, place] - work.shift[place])
                 weight = weights[j, place] / (1 + error**2 * weights[j, place])
                 pull, mass = pull + weight * error, mass + weight
         work.shift[place] += pull / mass
-
-
-@kernel
-def _wrapped(turns: float) -> float:
-    return turns - np.floor(turns + 0.5)

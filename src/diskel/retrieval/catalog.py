@@ -60,10 +60,6 @@ class Catalog:
 
     parts: tuple[Part, ...]
 
-    @property
-    def size(self) -> int:
-        return sum(part.shapes.size for part in self.parts)
-
     def extended(self, part: Part) -> "Catalog":
         """With more rows at the end."""
         parts = [*self.parts, part]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from diskel.arrays import Array, Booleans, Floats, Integers
+from diskel.arrays import Array, Booleans, Floats, Integers, join_runs
 from diskel.errors import InputError, LimitError
 from diskel.retrieval import _chamfer
 from diskel.retrieval.byte_vectors import read_only
@@ -86,8 +86,8 @@ class EdgeImages:
     @classmethod
     def joined(cls, parts: Sequence["EdgeImages"]) -> "EdgeImages":
         """Several sequences of one image size, end to end."""
-        counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-        return cls(np.concatenate([part.points for part in parts]), counts.cumsum(), parts[0].shape)
+        starts = join_runs(part.starts for part in parts)
+        return cls(np.concatenate([part.points for part in parts]), starts, parts[0].shape)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "EdgeImages":
