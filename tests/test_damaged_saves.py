@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import diskel
-from diskel import storage
 from diskel.errors import FormatError
+from diskel.io import storage
 
 LOADERS = {
     "gallery": diskel.Gallery.load,

@@ -16,8 +16,7 @@ import diskel
 from diskel import samples
 
 LAYERS = (
-    "errors arrays printable compiled batch storage table shape samples skeleton matching priors retrieval classifier"
-    " hands puppet warmup plot report cli"
+    "errors core io shape samples skeleton matching priors retrieval classifier hands puppet warmup plot report cli"
 )
 
 

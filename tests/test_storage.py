@@ -5,8 +5,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from diskel import storage
 from diskel.errors import FormatError, InputError
+from diskel.io import storage
 
 ARRAYS = {"grid": np.arange(12.0).reshape(3, 4).T, "none": np.empty((0, 2), "i1"), "one": np.array(3)}
 

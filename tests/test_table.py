@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diskel import table as tables
 from diskel.errors import InputError, LimitError
-from diskel.table import read_json, read_table
+from diskel.io import table as tables
+from diskel.io.table import read_json, read_table
 
 
 @pytest.fixture

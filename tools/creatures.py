@@ -5,7 +5,7 @@ import shapely
 from scipy.ndimage import gaussian_filter1d
 
 from diskel import samples
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.skeleton.outline import arc_lengths, resample
 
 VERTICES = 400

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 
-from diskel import skeletonize, storage
-from diskel.arrays import Floats
-from diskel.batch import map_in_parallel
+from diskel import skeletonize
+from diskel.core.arrays import Floats
+from diskel.core.batch import map_in_parallel
+from diskel.io import storage
 from diskel.matching import projection
 from diskel.matching.features import POINTS, Feature, measure_views
 from diskel.skeleton.outline import arc_lengths, resample

@@ -7,9 +7,9 @@ Run this after any change to descriptions, and raise DESCRIPTION_VERSION.
 import numpy as np
 from scipy.linalg import eigh
 
-from diskel import storage
+from diskel.io import storage
 from diskel.matching import describe_all
-from diskel.retrieval import spectra
+from diskel.retrieval.galleries import spectra
 from tools.creatures import random_places, vary
 
 SHAPES = 2000

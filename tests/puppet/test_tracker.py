@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from diskel import storage
 from diskel.errors import FormatError, InputError, LimitError
+from diskel.io import storage
 from diskel.puppet import Box, Footage, Puppet, Video
 from diskel.puppet.labels import read_labels
 

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import diskel
-from diskel import Gallery, samples, storage
+from diskel import Gallery, samples
 from diskel.errors import FormatError, InputError
-from diskel.retrieval import neighbors
+from diskel.io import storage
+from diskel.retrieval.galleries import neighbors
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
 
 from diskel.retrieval import retrieval_scores
-from diskel.retrieval.reranking import NeighborGraph, shorten
+from diskel.retrieval.galleries.reranking import NeighborGraph, shorten
 
 
 def chains():

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.matching import describe_all
 from diskel.matching.views import VIEWS
-from diskel.retrieval.spectra import COMPONENTS, embed
+from diskel.retrieval.galleries.spectra import COMPONENTS, embed
 from diskel.shape import ShapeLike
 
 

@@ -9,17 +9,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from diskel import storage
-from diskel.arrays import Array, Floats, Integers
 from diskel.classifier.posing import fit_priors, penalties
 from diskel.classifier.voting import Voting
+from diskel.core.arrays import Array, Floats, Integers
 from diskel.errors import InputError
+from diskel.io import storage
 from diskel.matching import Comparison, Match, Measure, describe_all, match
 from diskel.matching.stored import is_current
 from diskel.retrieval import Gallery, Hit
-from diskel.retrieval.gallery import MAPPED_ARRAYS
-from diskel.retrieval.labels import Label, check_labels
-from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph
+from diskel.retrieval.galleries.gallery import MAPPED_ARRAYS
+from diskel.retrieval.galleries.labels import Label, check_labels
+from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
 from diskel.shape import ShapeLike
 from diskel.shape.batches import list_shapes
 from diskel.skeleton import skeletonize

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from diskel.arrays import Floats
-from diskel.batch import map_in_parallel
+from diskel.core.arrays import Floats
+from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching import Descriptions, StoredShapes
 from diskel.priors import ArticulationPrior
 from diskel.priors.limbs import measure_limbs
 from diskel.retrieval import Gallery
-from diskel.retrieval.labels import Label
+from diskel.retrieval.galleries.labels import Label
 
 # Limbs are far noisier evidence than outlines: a prior may lengthen a distance by 2% at most.
 _WEIGHT = 0.002

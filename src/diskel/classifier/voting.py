@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from diskel.arrays import Booleans, Floats, Integers
-from diskel.retrieval.reranking import NeighborGraph
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.retrieval.galleries.reranking import NeighborGraph
 
 _CROWD = 10  # neighbours by which an example's surroundings are judged
 _SOFTNESS = 16  # the power of the soft minimum over a class's examples

@@ -12,8 +12,8 @@ from diskel.errors import DiskelError
 
 _COMMANDS = {
     "demo": "demo:demo",
-    "skeleton": "shapes:skeleton",
-    "match": "shapes:match",
+    "skeleton": "skeleton:skeleton",
+    "match": "match:match",
     "index": "galleries:index",
     "search": "galleries:search",
     "classify": "classify:classify",

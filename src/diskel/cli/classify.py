@@ -8,11 +8,11 @@ from cyclopts import Parameter
 
 import diskel
 from diskel import report as reports
-from diskel import storage
 from diskel.cli.inputs import check_replaceable, is_saved, origins, read_batch, titles
 from diskel.cli.options import ALL_CORES, GroundOption, Report, Workers
 from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
 from diskel.errors import InputError
+from diskel.io import storage
 from diskel.matching import Comparison, Measure
 from diskel.shape import Folder
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import diskel
 from diskel import report as reports
-from diskel.arrays import Floats
 from diskel.cli.inputs import read_batch
 from diskel.cli.options import ALL_CORES, PLAIN, Comparing, GroundOption, Picture, Report, Rerank, Workers
 from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.matching import Comparison
 from diskel.retrieval import Hit, nearest_others, retrieval_scores

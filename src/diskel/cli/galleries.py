@@ -13,7 +13,7 @@ from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
 from diskel.errors import InputError
 from diskel.matching import Comparison
 from diskel.retrieval import Gallery
-from diskel.retrieval.search import check_count
+from diskel.retrieval.search.refining import check_count
 from diskel.shape import Folder
 
 _MOST_DRAWN = 59

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from diskel import hands, plot
-from diskel.batch import progress
 from diskel.cli.output import Jobs, JsonFlag, check_outputs, print_error, print_json, print_table
+from diskel.core.batch import progress
+from diskel.core.printable import printable
 from diskel.errors import InputError
 from diskel.hands.model import checked_angles
 from diskel.hands.shapes import resolve_names
-from diskel.printable import printable
-from diskel.table import read_json
+from diskel.io.table import read_json
 
 app = App(name="hand", help="Find the 3D pose of a hand in a photo.")
 

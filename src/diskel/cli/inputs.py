@@ -4,9 +4,9 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from diskel import storage
 from diskel.cli.output import check_outputs, print_error
 from diskel.errors import FormatError, InputError
+from diskel.io import storage
 from diskel.shape import Folder, Ground, read_files
 
 

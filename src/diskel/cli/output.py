@@ -10,8 +10,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 from rich.cells import cell_len
 
+from diskel.core.arrays import Floats
+from diskel.core.printable import cell_text, printable
 from diskel.errors import InputError
-from diskel.printable import cell_text, printable
 
 JsonFlag = Annotated[bool, Parameter(name="--json", negative="", help="Print JSON instead of a table.")]
 Jobs = Annotated[int, Parameter(name="--jobs", help="Number of workers; -1 uses all cores.")]
@@ -57,3 +58,8 @@ def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None])
             if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
                 raise InputError(f"{path}: would overwrite {other}; choose another name")
         taken.append(path)
+
+
+def point_text(point: Floats) -> str:
+    """A point as a table shows it."""
+    return "({:z.1f}, {:z.1f})".format(*point)

@@ -10,11 +10,11 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from diskel import plot, puppet
-from diskel.arrays import Array
-from diskel.batch import progress
 from diskel.cli.output import check_outputs
+from diskel.core.arrays import Array
+from diskel.core.batch import progress
 from diskel.errors import InputError
-from diskel.table import read_table
+from diskel.io.table import read_table
 
 app = App(name="puppet", help="Track a hand in video, and let it work a desk lamp.")
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel, vector_kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel, vector_kernel
 
 # The rows of a table of edge points, from a photo or from the model. INNER is 0 on the outline and 1 inside it.
 X, Y, NORMAL_X, NORMAL_Y, WEIGHT, INNER = range(6)

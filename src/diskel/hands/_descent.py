@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel, vector_kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel, vector_kernel
 from diskel.hands._capsules import ALONG, CAPSULE, NORMAL_X, NORMAL_Y, X, Y, Z, visible_contours
 from diskel.hands._matching import Weights, pair_up
 from diskel.hands.flesh import CAPSULES, CLEARANCES

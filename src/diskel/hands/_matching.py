@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel, vector_kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel, vector_kernel
 from diskel.hands._capsules import CAPSULE, INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 from diskel.hands.flesh import ARM_CAPSULES
 

@@ -5,15 +5,15 @@ from functools import partial
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Array, Floats
-from diskel.batch import map_in_parallel
+from diskel.core.arrays import Array, Floats
+from diskel.core.batch import map_in_parallel
 from diskel.hands._capsules import CAPSULE, INNER, WEIGHT, X, Y, visible_contours
 from diskel.hands.flesh import CAPSULES, CLEARANCES
 from diskel.hands.harmonics import ViewFilter, describe
 from diskel.hands.variation import VariableHands
 from diskel.hands.views import MIDDLE, SIDE, SPACING, bring_to_frame
-from diskel.retrieval.chamfer_index import ChamferIndex
-from diskel.retrieval.edge_images import EdgeImages
+from diskel.retrieval.edges.chamfer_index import ChamferIndex
+from diskel.retrieval.edges.edge_images import EdgeImages
 
 _VARIANTS = 12
 _WOBBLE = np.radians([6.5, 6.5, 2.5])  # about as far as a hand is from the nearest view

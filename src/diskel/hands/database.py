@@ -13,8 +13,7 @@ import platformdirs
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from diskel import storage
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
 from diskel.errors import FormatError, InputError
 from diskel.hands.building import render_poses
 from diskel.hands.detection import detect
@@ -25,9 +24,10 @@ from diskel.hands.poses import SIDES, Estimate, estimate_from
 from diskel.hands.query import Query
 from diskel.hands.segmentation import close_ups
 from diskel.hands.shapes import HAND_SHAPES, Among, resolve_names
-from diskel.retrieval.chamfer_index import MAPPED_ARRAYS, ChamferIndex
-from diskel.retrieval.search import check_count
-from diskel.shape.limits import check_limit
+from diskel.io import storage
+from diskel.io.limits import check_limit
+from diskel.retrieval.edges.chamfer_index import MAPPED_ARRAYS, ChamferIndex
+from diskel.retrieval.search.refining import check_count
 
 Hand = Literal["auto", "right", "left"]
 

@@ -7,7 +7,7 @@ from itertools import tee
 
 import numpy as np
 
-from diskel.arrays import Booleans
+from diskel.core.arrays import Booleans
 from diskel.hands._capsules import INNER, WEIGHT
 from diskel.hands.finder import ViewFinder
 from diskel.hands.fitting import Fits, fit, starts_for

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Floats
-from diskel.batch import map_in_parallel
+from diskel.core.arrays import Floats
+from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.hands.database import Hand, HandDatabase
 from diskel.hands.model import DIGIT_JOINTS, DIGITS, FINGERTIPS, JOINT_NAMES, PALM_JOINTS, joint_positions
@@ -19,9 +19,9 @@ from diskel.hands.photos import read_photo
 from diskel.hands.poses import Estimate
 from diskel.hands.rendering import Side
 from diskel.hands.shapes import Among, own_name, resolve_names
+from diskel.io.storage import FilePath
+from diskel.io.table import read_table
 from diskel.shape.sources import IMAGE_SUFFIXES
-from diskel.storage import FilePath
-from diskel.table import read_table
 
 #: A match is correct if it has the right shape and its orientation is off by less than this many degrees.
 CORRECT_WITHIN = 30.0

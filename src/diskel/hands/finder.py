@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats
+from diskel.core.arrays import Array, Booleans, Floats
 from diskel.hands import fitting, views
 from diskel.hands._descent import view_cost
 from diskel.hands.building import learn_views
@@ -14,7 +14,7 @@ from diskel.hands.fitting import Fits
 from diskel.hands.harmonics import ViewFilter
 from diskel.hands.query import Query
 from diskel.hands.variation import VariableHands
-from diskel.retrieval.search import smallest
+from diskel.retrieval.search.refining import smallest
 
 # Both are on the scale of the logarithm of a view's squared distance.
 _VIEW_COST_SHARE = 0.0033

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
 from diskel.hands._descent import SCALE, advance
 from diskel.hands._matching import Weights
 from diskel.hands.query import Query

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.hands.model import DIGITS, JOINT_NAMES
 
 _JOINT_RADII = {

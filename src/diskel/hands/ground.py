@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from diskel.arrays import Booleans, Floats
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Booleans, Floats
+from diskel.core.compiled import vector_kernel
 
 Box = tuple[float, float, float, float]
 

@@ -11,8 +11,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from diskel.arrays import Array, Floats
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Array, Floats
+from diskel.core.compiled import vector_kernel
 from diskel.hands._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 
 HARMONICS = 16

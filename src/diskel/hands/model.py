@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 
 DIGITS = ("thumb", "index", "middle", "ring", "little")

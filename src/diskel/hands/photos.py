@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import InputError
 from diskel.hands.ground import Box
-from diskel.shape.decoding import decoding, open_image, upright
-from diskel.shape.limits import MAX_PIXELS, check_limit
+from diskel.io.limits import MAX_PIXELS, check_limit
+from diskel.io.pictures import decoding, open_image, upright
 from diskel.shape.pictures import is_cut_out
 
 PhotoLike: TypeAlias = str | os.PathLike[str] | Image.Image | ArrayLike

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Booleans, Floats
+from diskel.core.arrays import Booleans, Floats
 from diskel.hands._descent import AMOUNTS, SCALE, SHIFT, posed_balls
 from diskel.hands.fitting import Fits
 from diskel.hands.model import ANGLE_LIMITS, JOINT_NAMES

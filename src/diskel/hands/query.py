@@ -6,12 +6,12 @@ import contourpy
 import numpy as np
 from scipy import ndimage
 
-from diskel.arrays import Booleans, Floats
-from diskel.compiled import kernel
+from diskel.core.arrays import Booleans, Floats
+from diskel.core.compiled import kernel
 from diskel.hands._capsules import NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 from diskel.hands.segmentation import CloseUp
 from diskel.hands.views import MIDDLE, SIDE, SPACING, SPREAD, bring_to_frame
-from diskel.retrieval.edge_images import EdgeImages
+from diskel.retrieval.edges.edge_images import EdgeImages
 
 _EDGE_BLUR = 0.75
 _EDGE_MARGIN = 3.0

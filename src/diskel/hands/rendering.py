@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.errors import InputError, LimitError
 from diskel.hands import _capsules
 from diskel.hands.flesh import ARM_BALLS, CAPSULES, CLEARANCES, IN_PALM, balls_around

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
 from diskel.hands.flesh import ARM_BALLS, balls_around
 from diskel.hands.model import ANGLE_LIMITS, DIGIT_JOINTS, joint_positions
 from diskel.hands.shapes import OTHER_STYLES

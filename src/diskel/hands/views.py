@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Floats
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats
+from diskel.core.compiled import kernel
 from diskel.hands._capsules import INNER, NORMAL_X, NORMAL_Y, X, Y
 
 SIDE = 128

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from diskel.arrays import Booleans, Floats
+from diskel.core.arrays import Booleans, Floats
 
 _LEAST_ARM_WIDTH = 0.8
 _PALM_FROM_TIP = 6.0

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.matching._lanes import LANES, dot_pairs, least, load, root, spread, store
 from diskel.matching.features import POINTS
 from diskel.matching.projection import BLOCKS, TYPICAL_DISTANCE, VALUES

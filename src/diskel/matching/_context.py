@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats, Integers
-from diskel.compiled import kernel, vector_kernel
+from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.compiled import kernel, vector_kernel
 
 RINGS, SECTORS = 5, 12
 

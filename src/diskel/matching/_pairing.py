@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.matching.branch_table import ARC, BEARING, FALL, GIRTH, LENGTH, POSITION, RADIUS, REACH, RISE, WEIGHT
 from diskel.matching.rings import read_partners, wrap
 

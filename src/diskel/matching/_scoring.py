@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.matching._alignment import Workspace, align, fill_costs, take_shape, trace_back
 from diskel.matching._pairing import (
     Pairing,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.matching.features import tip_positions
 from diskel.skeleton import Skeleton
 from diskel.skeleton.outline import UNIT

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats, Integers
-from diskel.batch import map_in_parallel
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._alignment import make_workspace
 from diskel.matching._pairing import make_pairing

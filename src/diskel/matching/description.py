@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers, join_runs, take_runs
+from diskel.core.arrays import Floats, Integers, join_runs, take_runs
 from diskel.matching._alignment import pack, unpack
 from diskel.matching.branch_table import COLUMNS, tabulate_branches
 from diskel.matching.features import POINTS, measure_views

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Array, Floats
-from diskel.compiled import kernel
+from diskel.core.arrays import Array, Floats
+from diskel.core.compiled import kernel
 from diskel.matching._context import SECTORS, inner_paths, polar_histograms, touching_curvatures
 from diskel.matching.views import SAMPLES, VIEWS, see
 from diskel.skeleton import Skeleton

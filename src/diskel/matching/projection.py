@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel import storage
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
+from diskel.io import storage
 from diskel.matching.features import POINTS, Feature
 
 PATH = Path(__file__).with_name("projection.diskel")

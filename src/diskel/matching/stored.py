@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from diskel.arrays import Array, Floats, Integers, join_runs, take_runs
+from diskel.core.arrays import Array, Floats, Integers, join_runs, take_runs
 from diskel.matching.description import DESCRIPTION_VERSION, Descriptions, describe, describe_all
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import map_shapes
@@ -61,7 +61,7 @@ class StoredShapes(NamedTuple):
         )
 
     def to_arrays(self) -> dict[str, Array]:
-        """What `diskel.storage.save` takes."""
+        """What `diskel.io.storage.save` takes."""
         names = [name.encode(errors="surrogatepass") for name in self.names]
         return self.descriptions._asdict() | {
             "description_version": np.array(DESCRIPTION_VERSION),

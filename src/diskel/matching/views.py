@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats
-from diskel.compiled import kernel
+from diskel.core.arrays import Booleans, Floats
+from diskel.core.compiled import kernel
 from diskel.skeleton.outline import UNIT, arc_lengths, moments, resample, smooth
 
 SAMPLES = 256

@@ -10,7 +10,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from diskel.errors import InputError
-from diskel.storage import FilePath, replacing
+from diskel.io.storage import FilePath, replacing
 
 Size = tuple[float, float]
 

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
+from diskel.core.printable import printable
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import PLAIN_TEXT, Size, axes_or_new
-from diskel.printable import printable
 
 MOST_CLASSES = 300
 

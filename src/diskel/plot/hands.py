@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from PIL import Image
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.hands import Estimate, Match, read_photo
 from diskel.hands.model import DIGIT_JOINTS
 from diskel.hands.photos import PhotoLike

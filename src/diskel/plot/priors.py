@@ -8,6 +8,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Ellipse
 from matplotlib.transforms import Affine2D
 
+from diskel.core.printable import printable
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import PLAIN_TEXT, axes_or_new, pixel_axes
@@ -15,7 +16,6 @@ from diskel.plot.matches import draw_hits
 from diskel.plot.sheets import sheet_size
 from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_branches, add_dots
-from diskel.printable import printable
 from diskel.priors import ArticulationPrior, Finding, Gaussian, SectionPrior, Trajectory
 from diskel.retrieval import Gallery
 from diskel.shape import ShapeLike

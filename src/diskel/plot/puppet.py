@@ -6,7 +6,7 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.plot.canvas import PLAIN_TEXT, axes_or_new
 from diskel.puppet import Eigenimages, Puppet
 

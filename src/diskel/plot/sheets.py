@@ -6,12 +6,12 @@ from typing import Literal
 
 from matplotlib.axes import Axes
 
+from diskel.core.printable import printable
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import PLAIN_TEXT, Size, pixel_axes
 from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_sections, add_skeleton
-from diskel.printable import printable
 from diskel.shape import ShapeLike, read_shape
 from diskel.shape.batches import list_shapes
 from diskel.skeleton import skeletonize

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.transforms import Affine2D
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.plot import colours
 from diskel.plot.canvas import pixel_axes
 from diskel.plot.silhouettes import add_silhouette

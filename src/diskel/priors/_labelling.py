@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.matching.rings import NO_PARTNER, read_partners, wrap
 from diskel.priors.limbs import BEARING, FEATURES, POSITION, REACH
 

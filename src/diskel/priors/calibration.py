@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.matching import Descriptions
 from diskel.priors.declarations import Declaration
 from diskel.priors.discovery import Discovery, read_examples

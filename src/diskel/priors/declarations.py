@@ -7,10 +7,10 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from diskel.errors import InputError
+from diskel.io.storage import FilePath
+from diskel.io.table import read_table
 from diskel.priors.frames import FRAMES, FrameName
 from diskel.priors.gaussian import Gaussian
-from diskel.storage import FilePath
-from diskel.table import read_table
 
 Kind = Literal["learned", "rigid", "free", "given"]
 

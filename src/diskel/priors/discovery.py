@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.errors import InputError
 from diskel.matching import Descriptions
 from diskel.priors._labelling import EXTRA, Labelling

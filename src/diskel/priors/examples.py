@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
+from diskel.io.storage import FilePath
 from diskel.matching import Descriptions
 from diskel.matching.branch_table import REACH, tabulate_branches
 from diskel.matching.stored import StoredShapes, store_described
 from diskel.shape import ShapeLike, read_files
 from diskel.shape.batches import map_shapes
 from diskel.skeleton import Skeleton, skeletonize
-from diskel.storage import FilePath
 
 MOST_KEPT = 1000
 

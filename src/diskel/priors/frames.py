@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.priors.limbs import AFTER, BEFORE, END, TIP
 from diskel.skeleton import bookstein_coordinates, la_coordinates
 

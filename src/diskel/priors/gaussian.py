@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 
 _THINNEST = 1e-6  # the variance that points on a line get across it, as a share of that along the axes

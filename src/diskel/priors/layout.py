@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.priors._labelling import EXTRA, FREEDOM, Labelling, Terms, assign
 from diskel.priors.limbs import FEATURES, PLACES, POSITION, REACH, Limbs
 

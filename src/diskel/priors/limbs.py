@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.matching import Descriptions
 from diskel.matching import branch_table as table
 

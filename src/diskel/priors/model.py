@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats, Integers
+from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.matching.feedback import UNKNOWN, Poses
 from diskel.priors._labelling import EXTRA, Labelling
 from diskel.priors.declarations import Declaration

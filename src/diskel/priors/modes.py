@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betainc
 
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.priors.gaussian import Gaussian
 
 _DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24) * np.pi / 24])

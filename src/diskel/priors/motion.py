@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats
+from diskel.core.arrays import Array, Booleans, Floats
 from diskel.priors.frames import base
 from diskel.priors.limbs import AFTER, BEFORE, TIP
 

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel import storage
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
+from diskel.io import storage
+from diskel.io.storage import FilePath
 from diskel.matching import Descriptions, Poses
 from diskel.matching.stored import StoredShapes, is_current
 from diskel.priors.calibration import held_out_oddness, plausibilities
@@ -27,7 +28,6 @@ from diskel.priors.section import SectionPrior
 from diskel.priors.trajectories import Trajectory, section_swings, trace
 from diskel.shape import Shape, ShapeLike
 from diskel.skeleton import skeletonize, skeletonize_all
-from diskel.storage import FilePath
 
 KIND = "prior"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Array, Floats, Integers
+from diskel.core.arrays import Array, Floats, Integers
 from diskel.priors.declarations import Declaration, Kind
 from diskel.priors.frames import FRAMES, FrameName, coordinates, log_areas, noise_covariance
 from diskel.priors.gaussian import Gaussian

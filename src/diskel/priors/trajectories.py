@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.priors.limbs import Limbs
 from diskel.priors.model import MISSING, Assessment, Model
 from diskel.priors.motion import LEAST_SWING, swings

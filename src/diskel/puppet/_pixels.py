@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from diskel.arrays import Array, Floats, Integers
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Array, Floats, Integers
+from diskel.core.compiled import vector_kernel
 
 CHANNELS = 8
 LEVELS = 16

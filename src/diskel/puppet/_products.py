@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from diskel.arrays import Floats
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Floats
+from diskel.core.compiled import vector_kernel
 
 
 def row_products(first: Floats, second: Floats) -> Floats:

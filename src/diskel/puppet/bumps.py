@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy import linalg
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.puppet._products import row_products
 
 _SMOOTHING = 0.1

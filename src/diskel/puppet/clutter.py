@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 
 _SHAPES = 260
 _RADII = (0.02, 0.3)  # of the longer side

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from diskel.arrays import Array, Floats, Integers
+from diskel.core.arrays import Array, Floats, Integers
 from diskel.puppet import _pixels
 from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples, spread_out
 

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
+from diskel.io.storage import FilePath
+from diskel.io.table import read_table
 from diskel.puppet.examples import MIN_EXAMPLES, PATCH_BOX, PATCH_MARGIN, Examples, choose_examples
 from diskel.puppet.frames import Frame, as_rgb
 from diskel.puppet.labels import check_pose_names, pose_columns
 from diskel.puppet.pose_map import checked_values
 from diskel.puppet.video import pictures_in, read_picture
-from diskel.storage import FilePath
-from diskel.table import read_table
 
 CropSource = FilePath | Sequence[Frame]
 PoseSource = FilePath | Mapping[str, ArrayLike] | None

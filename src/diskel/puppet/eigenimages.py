@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.puppet._products import row_products
 

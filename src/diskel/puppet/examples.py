@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats, Integers
+from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.puppet.frames import Box, resample
 
 MIN_EXAMPLES = 3

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats
+from diskel.core.arrays import Array, Booleans, Floats
 from diskel.puppet.bumps import Bumps
 from diskel.puppet.eigenimages import Eigenimages
 from diskel.puppet.frames import Box

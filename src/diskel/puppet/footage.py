@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.hands.rendering import SKIN_TONES, render
 from diskel.puppet.clutter import clutter
 from diskel.puppet.frames import Box

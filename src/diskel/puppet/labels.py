@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
+from diskel.io.storage import FilePath
+from diskel.io.table import Table, read_table
 from diskel.puppet.examples import MIN_EXAMPLES
 from diskel.puppet.frames import Box
-from diskel.storage import FilePath
-from diskel.table import Table, read_table
 
 LabelSource = FilePath | Iterable[Mapping[str, Any]]
 

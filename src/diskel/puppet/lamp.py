@@ -9,7 +9,7 @@ import shapely
 from PIL import Image, ImageDraw
 from scipy.spatial.transform import Rotation
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 
 FOOT = (0.42, 0.86)
 LOWER_ARM, UPPER_ARM = 0.37, 0.35

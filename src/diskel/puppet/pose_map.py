@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import RBFInterpolator
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.puppet.examples import PATCH_BOX, Examples
 from diskel.puppet.finder import Candidate, Finder
 from diskel.puppet.pose_map import PoseMap

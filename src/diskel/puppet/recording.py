@@ -11,11 +11,11 @@ from typing import TextIO
 
 from PIL import GifImagePlugin, Image
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import InputError, import_extra
+from diskel.io.storage import FilePath
 from diskel.puppet.labels import PLACE_COLUMNS
 from diskel.puppet.tracker import Hand
-from diskel.storage import FilePath
 
 Recorder = Callable[[Array], None]
 

@@ -3,9 +3,9 @@
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from diskel import storage
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import FormatError
+from diskel.io import storage
 from diskel.puppet.examples import Examples
 from diskel.puppet.finder import Finder
 from diskel.puppet.posing import Poser

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from diskel.arrays import Array, Booleans, Floats
+from diskel.core.arrays import Array, Booleans, Floats
 from diskel.puppet.finder import Candidate, Finder
 from diskel.puppet.frames import Box, shrink
 from diskel.puppet.windows import CELLS, Region

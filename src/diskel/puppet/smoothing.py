@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 
 _RESTING_HERTZ = 1.0
 _HERTZ_PER_SPEED = 20.0

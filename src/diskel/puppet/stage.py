@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import InputError
 from diskel.puppet.frames import Frame, as_rgb
 from diskel.puppet.lamp import Lamp

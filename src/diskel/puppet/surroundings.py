@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from diskel.arrays import Array, Booleans, Floats, Integers
+from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.puppet.examples import PATCH_BOX, SCENE_BOX_SIDE, Examples, spread_out
 from diskel.puppet.frames import Box
 from diskel.puppet.variation import Variation

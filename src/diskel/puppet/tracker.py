@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
+from diskel.io.storage import FilePath
 from diskel.puppet.colors import hand_chance
 from diskel.puppet.crops import CropSource, PoseSource, crop_examples
 from diskel.puppet.examples import Examples
@@ -15,7 +16,6 @@ from diskel.puppet.learning import learn_finder
 from diskel.puppet.posing import learn_poser
 from diskel.puppet.saving import Learned, load_puppet, save_puppet
 from diskel.puppet.search import Knowledge, advance
-from diskel.storage import FilePath
 
 
 @dataclass(frozen=True)

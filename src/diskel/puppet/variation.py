@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.puppet.clutter import clutter
 from diskel.puppet.colors import hand_chance
 from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples

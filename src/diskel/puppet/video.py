@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import DiskelError, InputError, import_extra
+from diskel.io.pictures import open_image, upright
+from diskel.io.storage import FilePath
 from diskel.puppet.frames import as_rgb, check_size
-from diskel.shape.decoding import open_image, upright
 from diskel.shape.folders import natural_order
 from diskel.shape.sources import IMAGE_SUFFIXES
-from diskel.storage import FilePath
 
 USUAL_RATE = 30.0
 

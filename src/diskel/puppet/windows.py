@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from diskel.arrays import Array, Booleans, Floats, Integers
+from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.puppet import _pixels
 from diskel.puppet.colors import hand_chance
 from diskel.puppet.frames import Box, resample

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import shapely
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.report.markup import element
 from diskel.skeleton import Skeleton
 

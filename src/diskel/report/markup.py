@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
-from diskel.printable import cell_text, printable
+from diskel.core.printable import cell_text, printable
 
 
 def element(tag: str, *content: object, **attributes: object) -> Element:

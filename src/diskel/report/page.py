@@ -3,9 +3,9 @@
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
+from diskel.io.storage import FilePath, replacing
 from diskel.plot import colours
 from diskel.report.markup import element
-from diskel.storage import FilePath, replacing
 
 # A page runs no script and fetches nothing, whatever it holds.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

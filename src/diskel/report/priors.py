@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from diskel.io.storage import FilePath
 from diskel.plot.canvas import detached_axes
 from diskel.plot.colours import WRONG
 from diskel.plot.priors import PLANE_SIZE, SHAPE_SIZE, draw_explanation, draw_poses, draw_trajectories
@@ -13,7 +14,6 @@ from diskel.report.drawings import Drawings, picture
 from diskel.report.markup import row, section, table, tiles
 from diskel.report.page import write_page
 from diskel.skeleton import skeletonize
-from diskel.storage import FilePath
 
 _ODDEST_SHOWN = 9
 

@@ -7,15 +7,15 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from diskel.io.storage import FilePath
 from diskel.matching import NO_PARTNER, Comparison, describe_all
 from diskel.plot.colours import part_colour
 from diskel.report.drawings import Drawings
 from diskel.report.markup import element, fold, row, section, table, tiles
 from diskel.report.page import write_page
-from diskel.retrieval.search import Hit
+from diskel.retrieval.search.refining import Hit
 from diskel.shape import ShapeLike
 from diskel.skeleton import skeletonize_all
-from diskel.storage import FilePath
 
 MOST_QUERIES = 2000
 MOST_HITS = 12_000  # on one page

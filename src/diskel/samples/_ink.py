@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Floats
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Floats
+from diskel.core.compiled import vector_kernel
 
 # Pixels this far outside the outline still carry their distance to it.
 RIM = 2.0

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from diskel.io.storage import FilePath, replacing
 from diskel.samples.figures import KINDS, Figure, figure, random_figure
-from diskel.storage import FilePath, replacing
 
 _PER_KIND = 8
 

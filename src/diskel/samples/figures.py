@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import InputError
 from diskel.samples import people, quadrupeds, tools, wildlife
 from diskel.samples._ink import RIM, add_part

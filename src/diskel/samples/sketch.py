@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 
 Pose = Mapping[str, float]
 

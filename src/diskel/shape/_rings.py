@@ -6,8 +6,8 @@ Inside pixels that meet at a corner are connected. So no two rings touch, and ea
 
 import numpy as np
 
-from diskel.arrays import Array, Floats
-from diskel.compiled import kernel
+from diskel.core.arrays import Array, Floats
+from diskel.core.compiled import kernel
 
 # A point stays this far from pixel centres, so that the two sides of a thin line never meet.
 _CLEARANCE = 0.05

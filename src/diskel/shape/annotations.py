@@ -12,10 +12,10 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import DiskelError, InputError
+from diskel.io.limits import MAX_OBJECTS, MAX_PIXELS, check_limit
 from diskel.shape.entries import Entry, ForeignFileError, numbered
-from diskel.shape.limits import MAX_OBJECTS, MAX_PIXELS, check_limit
 from diskel.shape.masks import trace
 from diskel.shape.outlines import polygon_from_geometry, polygon_from_points
 

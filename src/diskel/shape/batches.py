@@ -7,8 +7,8 @@ from functools import partial
 from numbers import Number
 from typing import Any, TypeVar
 
-from diskel.arrays import flatten_column, holds_objects
-from diskel.batch import map_in_parallel
+from diskel.core.arrays import flatten_column, holds_objects
+from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.shape.read import ShapeLike
 

@@ -8,16 +8,16 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from diskel.arrays import flatten_column
-from diskel.batch import map_in_parallel
+from diskel.core.arrays import flatten_column
+from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError, LimitError
+from diskel.io.limits import MAX_FOLDER_DEPTH
+from diskel.io.storage import FilePath
 from diskel.shape.entries import ForeignFileError
-from diskel.shape.limits import MAX_FOLDER_DEPTH
 from diskel.shape.pictures import Ground
 from diskel.shape.read import Found, check_ground, find_shapes
 from diskel.shape.shape import Shape
 from diskel.shape.sources import IMAGE_SUFFIXES, JSON_SUFFIXES, TEXT_SUFFIXES
-from diskel.storage import FilePath
 
 # Pictures that diskel cannot read are tried too, so that they are listed as failures.
 _SUFFIXES = IMAGE_SUFFIXES | JSON_SUFFIXES | TEXT_SUFFIXES | {".npy", ".svg", ".heic", ".avif", ".psd", ".eps"}

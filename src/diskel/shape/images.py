@@ -8,12 +8,12 @@ from typing import IO
 import numpy as np
 from PIL import Image
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import InputError, LimitError
-from diskel.shape.decoding import decoding, open_image, upright
+from diskel.io.limits import MAX_FRAMES, MAX_PIXELS, MAX_PIXELS_IN_ALL, check_limit
+from diskel.io.pictures import decoding, open_image, upright
 from diskel.shape.entries import Entry, numbered
 from diskel.shape.labels import labelled_objects
-from diskel.shape.limits import MAX_FRAMES, MAX_PIXELS, MAX_PIXELS_IN_ALL, check_limit
 from diskel.shape.masks import trace
 from diskel.shape.outlines import polygon_from_points
 from diskel.shape.pictures import Ground, is_cut_out, trace_mask, trace_picture, two_levels, without_idle_channels

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import shapely
 
-from diskel.arrays import Array, Booleans
+from diskel.core.arrays import Array, Booleans
+from diskel.io.limits import MAX_OBJECTS, MAX_PIXELS_IN_ALL, check_limit
 from diskel.shape.entries import Entry
-from diskel.shape.limits import MAX_OBJECTS, MAX_PIXELS_IN_ALL, check_limit
 from diskel.shape.masks import trace
 from diskel.shape.pictures import frame_of
 from diskel.shape.pieces import SPECK_SHARE

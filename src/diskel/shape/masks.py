@@ -3,10 +3,10 @@
 import numpy as np
 import shapely
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
+from diskel.io.limits import MAX_OUTLINE_POINTS, MAX_PIECES, check_limit
 from diskel.shape._rings import find_rings, trace_ring
 from diskel.shape.entries import NoShapeError
-from diskel.shape.limits import MAX_OUTLINE_POINTS, MAX_PIECES, check_limit
 from diskel.shape.pieces import SPECK_SHARE, join_pieces
 
 _USUAL_RINGS = 256

@@ -3,10 +3,9 @@
 import numpy as np
 import shapely
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError, LimitError
-from diskel.shape.entries import NoShapeError
-from diskel.shape.limits import (
+from diskel.io.limits import (
     MAX_CLOSE_EDGES,
     MAX_COORDINATE,
     MAX_CROSSINGS,
@@ -14,6 +13,7 @@ from diskel.shape.limits import (
     MIN_EXTENT,
     check_limit,
 )
+from diskel.shape.entries import NoShapeError
 from diskel.shape.pieces import join_pieces, polygons_in
 
 # Area over squared perimeter. Below this, the area is rounding error along a line.

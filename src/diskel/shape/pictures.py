@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from diskel.arrays import Array, Booleans
+from diskel.core.arrays import Array, Booleans
 from diskel.errors import InputError
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import trace

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from diskel.arrays import Array, Floats
-from diskel.shape.limits import MAX_PIECES, check_limit
+from diskel.core.arrays import Array, Floats
+from diskel.io.limits import MAX_PIECES, check_limit
 
 # Shares of the area within the outline of the largest piece.
 SPECK_SHARE = 0.002

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from diskel.arrays import Booleans
+from diskel.core.arrays import Booleans
 
 
 def rasterize(polygon: shapely.Polygon, grid: tuple[int, int], origin: tuple[float, float] = (0, 0)) -> Booleans:

@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from diskel.arrays import flatten_column, holds_objects
+from diskel.core.arrays import flatten_column, holds_objects
 from diskel.errors import InputError
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.pictures import Ground

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from diskel.arrays import Booleans
+from diskel.core.arrays import Booleans
 from diskel.errors import InputError, LimitError
-from diskel.shape.limits import MAX_PIXELS
+from diskel.io.limits import MAX_PIXELS
 from diskel.shape.raster import rasterize
 
 

@@ -11,15 +11,15 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import InputError
+from diskel.io.table import read_json
 from diskel.shape.annotations import document_entries
 from diskel.shape.entries import Entry
 from diskel.shape.images import array_entries, image_entries, image_file_entries, page_entries
 from diskel.shape.outlines import polygon_from_geometry
 from diskel.shape.pictures import Ground
 from diskel.shape.texts import WKT_START, text_file_entries, wkt_entries
-from diskel.table import read_json
 
 JSON_SUFFIXES = {".json", ".geojson"}
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xy", ".wkt"}

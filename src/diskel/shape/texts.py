@@ -12,12 +12,12 @@ import numpy as np
 import shapely
 
 from diskel.errors import InputError, LimitError
+from diskel.io.limits import MAX_OBJECTS, MAX_OUTLINE_POINTS, check_limit
+from diskel.io.table import MAX_NESTING, Table, read_table, read_text
 from diskel.shape.entries import Entry, ForeignFileError, numbered
 from diskel.shape.images import array_entries
-from diskel.shape.limits import MAX_OBJECTS, MAX_OUTLINE_POINTS, check_limit
 from diskel.shape.outlines import polygon_from_geometry, polygon_from_points
 from diskel.shape.pictures import Ground
-from diskel.table import MAX_NESTING, Table, read_table, read_text
 
 WKT_START = re.compile(
     r"\s*(SRID=\d+;\s*)?((MULTI)?POLYGON|LINESTRING|LINEARRING|GEOMETRYCOLLECTION)\s*(ZM?|M)?\s*(\(\s*[-+.(\dPML]|EMPTY$)",

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import vector_kernel
 from diskel.skeleton._grid import LEFT, OUTSIDE, UP, Grid, laplacian_diagonal
 
 

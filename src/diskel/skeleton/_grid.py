@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.compiled import kernel
 
 # Directions from a node. Rows are numbered first, so LEFT and UP lead to earlier nodes.
 LEFT, RIGHT, UP, DOWN = range(4)

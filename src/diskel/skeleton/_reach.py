@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.skeleton._grid import DOWN, LEFT, OUTSIDE, RIGHT, UP, Grid
 
 UNREACHED = 1e9

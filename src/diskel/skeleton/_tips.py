@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 
 # A tip is the middle of the stretch within this many cells of the extreme, so that a blunt end has a steady tip.
 _PLATEAU = 3.2

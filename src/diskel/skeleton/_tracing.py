@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.skeleton._grid import DOWN, LEFT, OUTSIDE, RIGHT, UP, Grid
 
 PROTRUSION, INDENTATION = 1.0, -1.0

@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
 from diskel.errors import InputError
 from diskel.shape import ShapeLike, read_shape
 from diskel.shape.batches import map_shapes

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.skeleton._cholesky import factorize, solve_in_place
 from diskel.skeleton._grid import DOWN, LEFT, OUTSIDE, RIGHT, UP, Grid, make_grid
 from diskel.skeleton.outline import MARGIN, Outline

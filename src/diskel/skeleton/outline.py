@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from diskel.arrays import Booleans, Floats
-from diskel.compiled import kernel
+from diskel.core.arrays import Booleans, Floats
+from diskel.core.compiled import kernel
 
 UNIT = 64.0  # cells to the square root of the area
 MARGIN = 3

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 
 Frame = Literal["affine", "bookstein"]

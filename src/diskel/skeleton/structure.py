@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.shape import Shape
 from diskel.skeleton.outline import Outline
 from diskel.skeleton.sections import Section

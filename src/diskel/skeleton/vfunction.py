@@ -8,7 +8,7 @@ import shapely
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import splu
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
 from diskel.shape import ShapeLike, read_shape
 from diskel.skeleton._grid import OUTSIDE, Grid, laplacian_diagonal, make_grid

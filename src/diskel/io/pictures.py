@@ -7,7 +7,7 @@ from typing import IO
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from diskel.errors import DiskelError, InputError, LimitError
-from diskel.shape.limits import MAX_PIXELS, check_limit
+from diskel.io.limits import MAX_PIXELS, check_limit
 
 # Pillow's other formats include some that it hands to outside programs. Those that it always loads come first.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "PCX", "TGA")

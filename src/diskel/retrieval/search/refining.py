@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from diskel.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.errors import InputError
 
 

@@ -7,14 +7,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel import storage
-from diskel.arrays import Array, Booleans, Floats
+from diskel.core.arrays import Array, Booleans, Floats
 from diskel.errors import FormatError, InputError
-from diskel.retrieval.chamfer import chamfer_distance, chamfer_matrix
-from diskel.retrieval.cosine_filter import CosineFilter
-from diskel.retrieval.edge_images import EdgeImages
-from diskel.retrieval.lipschitz import LipschitzEmbedding
-from diskel.retrieval.search import Hit, check_count, filter_and_refine
+from diskel.io import storage
+from diskel.retrieval.edges.chamfer import chamfer_distance, chamfer_matrix
+from diskel.retrieval.edges.cosine_filter import CosineFilter
+from diskel.retrieval.edges.edge_images import EdgeImages
+from diskel.retrieval.edges.lipschitz import LipschitzEmbedding
+from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]
 

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
-from diskel.storage import FilePath
+from diskel.io.storage import FilePath
 
 MAX_TEXT_BYTES = 64 << 20
 MAX_ROWS = 2_000_000

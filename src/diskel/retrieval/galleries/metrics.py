@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Floats, Integers, flatten_column
+from diskel.core.arrays import Floats, Integers, flatten_column
 from diskel.errors import InputError
-from diskel.retrieval.search import smallest
+from diskel.retrieval.search.refining import smallest
 
 
 class Scores(NamedTuple):

@@ -6,12 +6,12 @@ from typing import Any, Literal, Protocol, get_args
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.batch import map_in_parallel
-from diskel.compiled import vector_kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.batch import map_in_parallel
+from diskel.core.compiled import vector_kernel
 from diskel.errors import InputError
-from diskel.retrieval import references as choice
-from diskel.retrieval.search import check_count
+from diskel.retrieval.edges import references as choice
+from diskel.retrieval.search.refining import check_count
 
 Distance = Callable[[Any, Any], float]
 Table = Callable[[Any, Any], Floats]

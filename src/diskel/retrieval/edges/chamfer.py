@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from diskel.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
-from diskel.retrieval.edge_images import EdgeImages, checked_edges, size_text
-from diskel.shape.limits import MAX_COORDINATE
+from diskel.io.limits import MAX_COORDINATE
+from diskel.retrieval.edges.edge_images import EdgeImages, checked_edges, size_text
 
 
 def chamfer_distance(a: ArrayLike, b: ArrayLike, *, directed: bool = False) -> float:

@@ -1,4 +1,4 @@
-"""The most that one input may hold. Those for text files are in `diskel.table`."""
+"""The most that one input may hold. Those for text files are in `diskel.io.table`."""
 
 from diskel.errors import LimitError
 

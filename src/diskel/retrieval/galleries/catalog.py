@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.batch import map_in_parallel, map_on_threads
+from diskel.core.arrays import Floats, Integers
+from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.matching import Comparison, Descriptions, StoredShapes
-from diskel.retrieval.search import filter_and_refine, smallest
-from diskel.retrieval.spectra import Spectra, embed
+from diskel.retrieval.galleries.spectra import Spectra, embed
+from diskel.retrieval.search.refining import filter_and_refine, smallest
 
 EXACT_UP_TO = 2000
 

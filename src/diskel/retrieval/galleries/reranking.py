@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from diskel.arrays import Floats, Integers
-from diskel.retrieval.search import smallest
+from diskel.core.arrays import Floats, Integers
+from diskel.retrieval.search.refining import smallest
 
 NEIGHBORS = 32
 

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from diskel.arrays import Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 
 # Farther than any two pixels, yet small enough that its square fits 32 bits.
 _NO_EDGE = 1 << 14

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
 from diskel.errors import InputError
 
 _BLOCK_VALUES = 1 << 18

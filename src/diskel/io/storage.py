@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from diskel.arrays import Array
+from diskel.core.arrays import Array
 from diskel.errors import FormatError, InputError
 
 FilePath = str | os.PathLike[str]

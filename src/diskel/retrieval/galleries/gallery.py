@@ -8,18 +8,18 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from diskel import storage
-from diskel.arrays import Integers
+from diskel.core.arrays import Integers
 from diskel.errors import InputError
+from diskel.io import storage
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
 from diskel.matching.stored import BULKY_ARRAYS, is_current
-from diskel.retrieval.catalog import Catalog, Part
-from diskel.retrieval.hits import Hits
-from diskel.retrieval.labels import Label, check_labels
-from diskel.retrieval.neighbors import Neighborhood, find_neighborhood, rerank_nearest
-from diskel.retrieval.reranking import NEIGHBORS, NeighborGraph
-from diskel.retrieval.search import Hit, check_count
-from diskel.retrieval.spectra import Spectra
+from diskel.retrieval.galleries.catalog import Catalog, Part
+from diskel.retrieval.galleries.hits import Hits
+from diskel.retrieval.galleries.labels import Label, check_labels
+from diskel.retrieval.galleries.neighbors import Neighborhood, find_neighborhood, rerank_nearest
+from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
+from diskel.retrieval.galleries.spectra import Spectra
+from diskel.retrieval.search.refining import Hit, check_count
 from diskel.shape import Shape, ShapeLike
 from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from diskel.arrays import Array, Booleans, Floats, Integers, join_runs
+from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs
 from diskel.errors import InputError, LimitError
-from diskel.retrieval import _chamfer
-from diskel.retrieval.byte_vectors import read_only
+from diskel.retrieval.edges import _chamfer
+from diskel.retrieval.search.byte_vectors import read_only
 
 MAX_SIDE = 2048
 

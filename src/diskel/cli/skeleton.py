@@ -1,4 +1,4 @@
-"""``diskel skeleton`` and ``diskel match``."""
+"""``diskel skeleton``."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,11 +6,10 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import diskel
-from diskel.arrays import Floats
 from diskel.cli.inputs import origins, read_batch, titles
-from diskel.cli.options import ALL_CORES, PLAIN, Comparing, GroundOption, Picture, Workers
-from diskel.cli.output import JsonFlag, check_outputs, print_error, print_json, print_table
-from diskel.skeleton import Branch, Skeleton
+from diskel.cli.options import ALL_CORES, GroundOption, Picture, Workers
+from diskel.cli.output import JsonFlag, point_text, print_error, print_json, print_table
+from diskel.skeleton import Skeleton
 from diskel.skeleton.extraction import DEFAULT_PRUNE
 
 _MOST_DRAWN = 120
@@ -55,70 +54,14 @@ def skeleton(
     return int(bool(batch.failures))
 
 
-def match(
-    first: Path,
-    second: Path,
-    /,
-    *,
-    output: Picture = None,
-    comparing: Comparing = PLAIN,
-    ground: GroundOption = "auto",
-    as_json: JsonFlag = False,
-) -> int:
-    """Give the distance between two shapes, and which limb of one is which of the other.
-
-    Parameters
-    ----------
-    first
-        A file that holds one shape.
-    second
-        Another.
-    output
-        A picture to write, with partners in one colour: .png, .svg or .pdf.
-    """
-    check_outputs([first, second, comparing.prior], [output])
-    shapes = []
-    for path in (first, second):
-        try:
-            shapes.append(diskel.read_shape(path, ground=ground))
-        except diskel.DiskelError as error:
-            print_error(error)
-    if len(shapes) < 2:
-        return 1
-
-    found = diskel.match(shapes[0], shapes[1], **comparing.keywords())
-    summary = {"distance": found.distance, "score": found.score, "mirrored": found.mirrored}
-    if as_json:
-        pairs = [{"kind": a.kind, "first": _ends(a), "second": _ends(b)} for a, b in found.pairs]
-        print_json({"first": str(first), "second": str(second), **summary, "pairs": pairs})
-    else:
-        print_table([summary])
-        print()
-        limbs = (pair for pair in found.pairs if pair[0].kind == "protrusion")
-        print_table([{"tip in first": _point(a.tip), "tip in second": _point(b.tip)} for a, b in limbs])
-    if output:
-        from diskel.plot import canvas, matches
-
-        canvas.save_picture(matches.draw_match(found, canvas.detached_axes(matches.MATCH_SIZE)), output)
-    return 0
-
-
 def _limb_rows(title: str, found: Skeleton) -> list[dict[str, Any]]:
     """A shape without limbs, such as a disc, still gets a row."""
     limbs = [
-        (number, _point(limb.tip), _point(limb.end), limb.length, limb.major, part.frame, *part.coordinates)
+        (number, point_text(limb.tip), point_text(limb.end), limb.length, limb.major, part.frame, *part.coordinates)
         for number, (limb, part) in enumerate(zip(found.protrusions, found.sections, strict=True))
     ]
     names = "limb", "tip", "end", "length", "major", "frame", "a", "b"
     return [{"shape": title, **dict(zip(names, limb, strict=True))} for limb in limbs or [(None,) * len(names)]]
-
-
-def _ends(branch: Branch) -> dict[str, Floats]:
-    return {"tip": branch.tip, "end": branch.end}
-
-
-def _point(point: Floats) -> str:
-    return "({:z.1f}, {:z.1f})".format(*point)
 
 
 def _draw_skeletons(skeletons: list[Skeleton], sections: bool, path: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from diskel.arrays import flatten_column
+from diskel.core.arrays import flatten_column
 from diskel.errors import InputError
 
 Label = str | int | float | None

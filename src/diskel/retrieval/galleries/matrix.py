@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from diskel.arrays import Floats
+from diskel.core.arrays import Floats
 from diskel.errors import LimitError
 from diskel.matching import Comparison, Measure, Prior, describe_all
-from diskel.retrieval.reranking import NeighborGraph, shorten
+from diskel.retrieval.galleries.reranking import NeighborGraph, shorten
 from diskel.shape import ShapeLike
 from diskel.shape.batches import list_shapes
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from diskel.arrays import Array, Floats, Integers
-from diskel.compiled import kernel
+from diskel.core.arrays import Array, Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.errors import InputError
 
 _CODE_PEAK = 127

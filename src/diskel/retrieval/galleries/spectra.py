@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from diskel import storage
-from diskel.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers
+from diskel.io import storage
 from diskel.matching import Descriptions
 from diskel.matching.projection import EVEN_VALUES, TYPICAL_DISTANCE
 from diskel.matching.views import VIEWS
-from diskel.retrieval.byte_vectors import ByteVectors
+from diskel.retrieval.search.byte_vectors import ByteVectors
 
 PATH = Path(__file__).with_name("spectra.diskel")
 

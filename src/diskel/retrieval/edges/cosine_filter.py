@@ -12,10 +12,10 @@ from functools import cache
 import numpy as np
 from scipy import fft
 
-from diskel.arrays import Array, Floats, Integers
-from diskel.batch import map_in_parallel
-from diskel.retrieval.byte_vectors import ByteVectors
-from diskel.retrieval.edge_images import EdgeImages
+from diskel.core.arrays import Array, Floats, Integers
+from diskel.core.batch import map_in_parallel
+from diskel.retrieval.edges.edge_images import EdgeImages
+from diskel.retrieval.search.byte_vectors import ByteVectors
 
 FREQUENCIES = 20
 CODE_LENGTH = 192

@@ -1,0 +1,1 @@
+"""Pictures, tables, video, saved files and safe outputs: one way to read and write each."""

@@ -1,0 +1,1 @@
+"""Chamfer matching of edge images."""

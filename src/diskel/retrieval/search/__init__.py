@@ -1,0 +1,1 @@
+"""The filter-and-refine search that galleries and edge images share."""
