@@ -20,7 +20,7 @@ from diskel import hands
 from diskel.hands.evaluation import CORRECT_WITHIN
 from diskel.hands.views import MIDDLE, SPREAD
 from diskel.retrieval import LipschitzEmbedding, average_distortion, chamfer_distance, chamfer_matrix
-from diskel.retrieval.edges.edge_images import EdgeImages
+from diskel.retrieval.chamfer.edge_images import EdgeImages
 
 QUERIES = 100
 TIMED = {"cosine": 100, "two-step": 20, "exhaustive": 2}

@@ -12,8 +12,8 @@ from diskel.hands.flesh import CAPSULES, CLEARANCES
 from diskel.hands.harmonics import ViewFilter, describe
 from diskel.hands.variation import VariableHands
 from diskel.hands.views import MIDDLE, SIDE, SPACING, bring_to_frame
-from diskel.retrieval.edges.chamfer_index import ChamferIndex
-from diskel.retrieval.edges.edge_images import EdgeImages
+from diskel.retrieval.chamfer.edge_images import EdgeImages
+from diskel.retrieval.chamfer.index import ChamferIndex
 
 _VARIANTS = 12
 _WOBBLE = np.radians([6.5, 6.5, 2.5])  # about as far as a hand is from the nearest view

@@ -26,7 +26,7 @@ from diskel.hands.segmentation import close_ups
 from diskel.hands.shapes import HAND_SHAPES, Among, resolve_names
 from diskel.io import storage
 from diskel.io.limits import check_limit
-from diskel.retrieval.edges.chamfer_index import MAPPED_ARRAYS, ChamferIndex
+from diskel.retrieval.chamfer.index import MAPPED_ARRAYS, ChamferIndex
 from diskel.retrieval.search.refining import check_count
 
 Hand = Literal["auto", "right", "left"]

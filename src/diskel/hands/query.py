@@ -11,7 +11,7 @@ from diskel.core.compiled import kernel
 from diskel.hands._capsules import NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 from diskel.hands.segmentation import CloseUp
 from diskel.hands.views import MIDDLE, SIDE, SPACING, SPREAD, bring_to_frame
-from diskel.retrieval.edges.edge_images import EdgeImages
+from diskel.retrieval.chamfer.edge_images import EdgeImages
 
 _EDGE_BLUR = 0.75
 _EDGE_MARGIN = 3.0

@@ -14,7 +14,7 @@ from scipy import fft
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.batch import map_in_parallel
-from diskel.retrieval.edges.edge_images import EdgeImages
+from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.search.byte_vectors import ByteVectors
 
 FREQUENCIES = 20

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from diskel.core.arrays import Array, Booleans, Floats
 from diskel.errors import FormatError, InputError
 from diskel.io import storage
-from diskel.retrieval.edges.chamfer import chamfer_distance, chamfer_matrix
-from diskel.retrieval.edges.cosine_filter import CosineFilter
-from diskel.retrieval.edges.edge_images import EdgeImages
-from diskel.retrieval.edges.lipschitz import LipschitzEmbedding
+from diskel.retrieval.chamfer.cosine_filter import CosineFilter
+from diskel.retrieval.chamfer.distance import chamfer_distance, chamfer_matrix
+from diskel.retrieval.chamfer.edge_images import EdgeImages
+from diskel.retrieval.lipschitz.embedding import LipschitzEmbedding
 from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]

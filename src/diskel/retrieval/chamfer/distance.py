@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 from diskel.io.limits import MAX_COORDINATE
-from diskel.retrieval.edges.edge_images import EdgeImages, checked_edges, size_text
+from diskel.retrieval.chamfer.edge_images import EdgeImages, checked_edges, size_text
 
 
 def chamfer_distance(a: ArrayLike, b: ArrayLike, *, directed: bool = False) -> float:

@@ -10,7 +10,7 @@ from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.core.compiled import vector_kernel
 from diskel.errors import InputError
-from diskel.retrieval.edges import references as choice
+from diskel.retrieval.lipschitz import references as choice
 from diskel.retrieval.search.refining import check_count
 
 Distance = Callable[[Any, Any], float]

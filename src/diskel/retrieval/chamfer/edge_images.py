@@ -10,7 +10,7 @@ from scipy import sparse
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs
 from diskel.errors import InputError, LimitError
-from diskel.retrieval.edges import _chamfer
+from diskel.retrieval.chamfer import _distances
 from diskel.retrieval.search.byte_vectors import read_only
 
 MAX_SIDE = 2048
@@ -125,7 +125,7 @@ class EdgeImages:
 
     def distance_maps(self, indexes: Integers, stride: int = 1) -> Floats:
         """For some images, the distance to the nearest edge from every `stride`-th row and column."""
-        return _chamfer.distance_maps(read_only(self.points), self.starts, indexes, *self.shape, stride)
+        return _distances.distance_maps(read_only(self.points), self.starts, indexes, *self.shape, stride)
 
     def densities(self, run: Integers) -> sparse.csr_array:
         """A row of pixels for each of a run of images: one over the number of edge pixels at each, else zero."""
@@ -140,7 +140,7 @@ class EdgeImages:
         """The chamfer distance from one of the images of `query` to each of some images."""
         points = read_only(query.points[query.starts[which] : query.starts[which + 1]])
         (to_query,) = query.distance_maps(np.array([which]))
-        return _chamfer.chamfer_distances(read_only(self.points), self.starts, indexes, points, to_query)
+        return _distances.chamfer_distances(read_only(self.points), self.starts, indexes, points, to_query)
 
     def table(self, others: "EdgeImages") -> Floats:
         """The chamfer distance from each image (rows) to each of `others` (columns)."""

@@ -1,0 +1,1 @@
+"""Lipschitz embeddings of any distance, and the choice of their references."""
