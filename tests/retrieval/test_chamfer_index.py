@@ -55,6 +55,18 @@ def test_saving_and_pickling_keep_the_results(images, index, tmp_path):
         assert copy.search(images[3]) == index.search(images[3])
 
 
+@pytest.mark.parametrize(
+    ("method", "kept"), [("cosine", {"codes"}), ("two-step", {"reference_distances"}), ("exhaustive", set())]
+)
+def test_an_index_holds_the_filter_of_its_method_alone(images, method, kept, tmp_path):
+    index = ChamferIndex(images[:40], method=method)
+    index.save(tmp_path / "index.diskel")
+    copy = ChamferIndex.load(tmp_path / "index.diskel")
+    assert copy.method == method
+    assert {"codes", "reference_distances"} & set(copy.to_arrays()) == kept
+    assert copy.search(images[50], 3, candidates=5) == index.search(images[50], 3, candidates=5)
+
+
 def test_a_file_of_the_first_release_opens():
     index = ChamferIndex.load(Path(__file__).parents[1] / "fixtures/chamfer-index.diskel")
     np.testing.assert_array_equal(index.images[1], EYE)
@@ -75,7 +87,10 @@ def test_a_cut_file_is_refused(index, tmp_path):
         (lambda: ChamferIndex([]), "no edge images"),
         (lambda: ChamferIndex([EYE, EYE & False]), "edge image 1 has no edges"),
         (lambda: ChamferIndex([EYE, EYE[:5]]), "edge image 1 is 8 x 5, but the first is 8 x 8"),
-        (lambda: ChamferIndex([EYE], labels="ab"), "2 labels for 1"),
+        (lambda: ChamferIndex([EYE], labels=["a", "b"]), "1 edge images but 2 labels"),
+        (lambda: ChamferIndex([EYE, EYE], labels="ab"), "one for each edge image, in order, not one str"),
+        (lambda: ChamferIndex([EYE], labels=[np.nan]), "label 0 is nan"),
+        (lambda: ChamferIndex([EYE], names=[]), "1 edge images but 0 names"),
         (lambda: ChamferIndex([EYE]).search(EYE & False), "the query has no edges"),
         (lambda: ChamferIndex([EYE]).search(EYE[:5]), "the query is 8 x 5"),
         (lambda: ChamferIndex([EYE]).search(EYE, k=0), "k must be"),

@@ -1,19 +1,19 @@
 """Search among edge images by chamfer distance."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Array, Booleans, Floats
+from diskel.core.arrays import Array, Booleans
 from diskel.errors import FormatError, InputError
 from diskel.io import storage
 from diskel.retrieval.chamfer.cosine_filter import CosineFilter
-from diskel.retrieval.chamfer.distance import chamfer_distance, chamfer_matrix
 from diskel.retrieval.chamfer.edge_images import EdgeImages
-from diskel.retrieval.lipschitz.embedding import LipschitzEmbedding
+from diskel.retrieval.chamfer.reference_filter import ReferenceFilter
+from diskel.retrieval.galleries.labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]
@@ -23,7 +23,6 @@ MAPPED_ARRAYS = ("points",)
 _KIND = "chamfer index"
 _LEAST_CANDIDATES = 150
 _CANDIDATES_PER_HIT = 5
-_TWO_STEP_REFERENCES = 128
 _TWO_STEP_CANDIDATES = 5000
 
 
@@ -32,14 +31,17 @@ class ChamferIndex:
 
     Parameters
     ----------
-    edge_images : iterable of boolean images
+    edge_images : iterable of (height, width) boolean arrays
     labels, names : sequences, optional
-        One for each image, to be given back in hits. To be saved, labels must be strings or numbers.
+        One for each image, to be given back in hits. A label is text, a finite number or None.
+    method : {"cosine", "two-step", "exhaustive"}
+        The usual method of `search`. Only its filter is built and saved.
     n_jobs : int
 
     Attributes
     ----------
-    images : sequence of boolean images
+    images : sequence of (height, width) boolean arrays
+    method : str
 
     Examples
     --------
@@ -51,15 +53,21 @@ class ChamferIndex:
     def __init__(
         self,
         edge_images: Iterable[ArrayLike],
-        labels: Iterable[Hashable] | None = None,
+        labels: Iterable[Label] | None = None,
         names: Iterable[str] | None = None,
         *,
+        method: Method = "cosine",
         n_jobs: int | None = -1,
     ) -> None:
+        self.method = _checked(method)
         self.images = EdgeImages.of(edge_images)
-        self.labels = self._one_each(labels, "labels")
-        self.names = self._one_each(names, "names")
-        self._filter = CosineFilter.build(self.images, n_jobs)
+        self.labels = [] if labels is None else [*check_labels(labels, len(self), "edge image")]
+        self.names = [] if names is None else [*map(str, names)]
+        if names is not None and len(self.names) != len(self):
+            raise InputError(f"there are {len(self)} edge images but {len(self.names)} names")
+        self._filters: dict[Method, CosineFilter | ReferenceFilter] = {}
+        if method != "exhaustive":
+            self._filter(method, n_jobs)
 
     def __len__(self) -> int:
         return len(self.images)
@@ -69,45 +77,48 @@ class ChamferIndex:
         edges: ArrayLike,
         k: int = 10,
         *,
-        method: Method = "cosine",
+        method: Method | None = None,
         candidates: int | None = None,
         eligible: Booleans | None = None,
     ) -> list[Hit]:
-        """The `k` images nearest to a query, nearest first, each with its exact chamfer distance.
+        """The images nearest to a query.
 
         Parameters
         ----------
-        edges : boolean image
+        edges : (height, width) boolean array
             Of the same size as those in the index.
         k : int
-        method : str
+        method : str, optional
             ``"cosine"`` filters by cosine coefficients. ``"exhaustive"`` measures every image. ``"two-step"`` is
-            Athitsos and Sclaroff's search, by 128 references of least average distortion; its first use chooses them.
+            Athitsos and Sclaroff's search, by 128 references of least average distortion.
+            By default it is the index's own. Another builds its filter on first use.
         candidates : int, optional
             How many images pass the filter and are measured exactly. By default 150 and 5 more for each hit,
             or 5,000 for ``"two-step"``.
-        eligible : boolean array, optional
+        eligible : (images,) boolean array, optional
             False for images to leave out.
+
+        Returns
+        -------
+        list of Hit
+            At most `k`, nearest first, each with its exact chamfer distance.
         """
         check_count("k", k)
+        chosen = self.method if method is None else _checked(method)
         query = EdgeImages.of([edges], "the query")
         self.images.check_size(query, "the query")
         if eligible is not None and np.shape(eligible) != (len(self),):
             raise InputError(f"eligible must have one value for each of the {len(self)} images")
-        if method == "cosine":
-            rough, usual = self._filter.rough_distances, _LEAST_CANDIDATES + _CANDIDATES_PER_HIT * k
-        elif method == "two-step":
-            rough, usual = self._lipschitz_distances, _TWO_STEP_CANDIDATES
-        elif method == "exhaustive":
-            rough, usual, candidates = self._filter.rough_distances, len(self), None
-        else:
-            raise InputError(f'method must be "cosine", "two-step" or "exhaustive", not {method!r}')
+        if chosen == "exhaustive":
+            candidates = len(self)
+        elif candidates is None:
+            candidates = _TWO_STEP_CANDIDATES if chosen == "two-step" else _LEAST_CANDIDATES + _CANDIDATES_PER_HIT * k
         indexes, distances = filter_and_refine(
             len(self),
             k,
-            rough=partial(rough, query),
+            rough=lambda: self._filter(chosen).rough_distances(query),
             exact=partial(self.images.distances, query),
-            candidates=usual if candidates is None else candidates,
+            candidates=candidates,
             eligible=eligible,
         )
         return [
@@ -116,14 +127,26 @@ class ChamferIndex:
         ]
 
     def save(self, path: storage.FilePath) -> None:
-        """Write the index to a file."""
-        if not all(isinstance(each, str | int | float | None) for each in [*self.labels, *self.names]):
-            raise InputError(f"{path}: only labels and names that are strings or numbers can be saved")
+        """Write the index to a file.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         storage.save(path, _KIND, {"labels": self.labels, "names": self.names}, self.to_arrays())
 
     @classmethod
     def load(cls, path: storage.FilePath) -> "ChamferIndex":
-        """Open a saved index. A large one's images stay on disk until they are needed."""
+        """Open a saved index. A large one's images stay on disk until they are needed.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        ChamferIndex
+        """
         stored = storage.load(path, _KIND, MAPPED_ARRAYS)
         try:
             return cls.from_arrays(stored.arrays, stored.values["labels"], stored.values["names"])
@@ -131,33 +154,32 @@ class ChamferIndex:
             raise FormatError(f"{path}: not a whole chamfer index ({error})") from error
 
     def to_arrays(self) -> dict[str, Array]:
-        """The images and their codes, for a file that holds an index among other things."""
-        return self.images.to_arrays() | self._filter.to_arrays()
+        """The images and the filter of the index's own method, for a file that holds an index among other things."""
+        return self.images.to_arrays() | ({} if self.method == "exhaustive" else self._filter(self.method).to_arrays())
 
     @classmethod
     def from_arrays(
-        cls, arrays: Mapping[str, Array], labels: Sequence[Hashable] = (), names: Sequence[str] = ()
+        cls, arrays: Mapping[str, Array], labels: Sequence[Label] = (), names: Sequence[str] = ()
     ) -> "ChamferIndex":
-        """The inverse of `to_arrays`."""
-        index = cls.__new__(cls)
-        index.images, index._filter = EdgeImages.from_arrays(arrays), CosineFilter.from_arrays(arrays)
+        """The inverse of `to_arrays`. The filter among the arrays tells the method."""
+        index = cls(EdgeImages.from_arrays(arrays), method="exhaustive")
         index.labels, index.names = list(labels), list(names)
+        if "codes" in arrays:
+            index.method, index._filters["cosine"] = "cosine", CosineFilter.from_arrays(arrays)
+        elif "reference_distances" in arrays:
+            index.method, index._filters["two-step"] = "two-step", ReferenceFilter.from_arrays(arrays)
         return index
 
-    def _one_each(self, values: Iterable[Any] | None, what: str) -> list[Any]:
-        if values is None:
-            return []
-        plain = [value.item() if isinstance(value, np.generic) else value for value in values]
-        if len(plain) != len(self):
-            raise InputError(f"there are {len(plain)} {what} for {len(self)} edge images")
-        return plain
+    def _filter(self, method: Method, n_jobs: int | None = -1) -> CosineFilter | ReferenceFilter:
+        if method not in self._filters:
+            cosine = method == "cosine"
+            self._filters[method] = (
+                CosineFilter.build(self.images, n_jobs) if cosine else ReferenceFilter.build(self.images)
+            )
+        return self._filters[method]
 
-    def _lipschitz_distances(self, query: EdgeImages) -> Floats:
-        references, vectors = self._lipschitz
-        return LipschitzEmbedding.distances(query.table(references)[0], vectors)
 
-    @cached_property
-    def _lipschitz(self) -> tuple[EdgeImages, Floats]:
-        count = min(_TWO_STEP_REFERENCES, len(self))
-        embedding = LipschitzEmbedding.choose(chamfer_distance, self.images, count, table=chamfer_matrix)
-        return EdgeImages.of(embedding.references), embedding.transform(self.images).astype(np.float32, copy=False)
+def _checked(method: Method) -> Method:
+    if method not in get_args(Method):
+        raise InputError(f'method must be "cosine", "two-step" or "exhaustive", not {method!r}')
+    return method
