@@ -53,8 +53,7 @@ def test_an_interrupted_run_keeps_its_work(folder, monkeypatch, video):
         return track(self, frame)
 
     monkeypatch.setattr(Puppet, "track", interrupted)
-    with pytest.raises(SystemExit, match="130"):
-        puppet(f"run hand.diskel clip.mp4 --poses stopped.csv --video {video}")
+    assert puppet(f"run hand.diskel clip.mp4 --poses stopped.csv --video {video}") == 130
     assert len(np.loadtxt("stopped.csv", delimiter=",", skiprows=1)) == len([*Video(video)]) == 7
 
 
@@ -80,8 +79,9 @@ def test_trains_from_grey_crops_alone(folder):
         ("train clip.mp4 labels.csv -o nowhere/a.diskel", "does not exist"),
         ("run hand.diskel", "give either"),
         ("run hand.diskel clip.mp4 --video clip.mp4", "would overwrite"),
-        ("run hand.diskel clip.mp4 --poses labels.csv --video a.xyz", "must end in"),
-        ("run hand.diskel missing.mp4 --poses labels.csv", "no such file"),
+        ("run hand.diskel clip.mp4 --poses poses.csv --video a.xyz", "must end in"),
+        ("run hand.diskel missing.mp4 --poses poses.csv", "no such file"),
+        ("run hand.diskel clip.mp4 --poses labels.csv", "is not a table of tracked poses"),
         ("run labels.csv clip.mp4", "not a file that diskel saved"),
     ],
 )

@@ -1,12 +1,12 @@
 """The ``diskel`` command. Each subcommand's module loads only when it is called."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App
 
+from diskel.cli.guard import discard, guarded
 from diskel.cli.output import print_error
 from diskel.errors import DiskelError
 
@@ -24,7 +24,7 @@ _COMMANDS = {
     "warm-up": "warmup:warm_up",
 }
 
-app = App(name="diskel", help="Match silhouettes by their disconnected skeletons.", result_action="return_value")
+app = App(name="diskel", help="Match silhouettes by their disconnected skeletons.")
 for _place, (_name, _target) in enumerate(_COMMANDS.items()):
     app.command(f"diskel.cli.{_target}", name=_name, sort_key=_place)
 
@@ -38,12 +38,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not arguments or arguments[0] in app.help_flags:
             for name in _COMMANDS:
                 _ = app[name]  # The list of commands shows the summaries of those that are loaded.
-        return app(arguments) or 0
-    except KeyboardInterrupt:  # Cyclopts catches it only once the command has loaded.
+        command, call, _ = app.parse_args(arguments, exit_on_error=True, print_error=True)
+        with guarded(command, call):
+            return command(*call.args, **call.kwargs) or 0
+    except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader, such as head, has had enough; Python must not flush into the pipe at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)  # Python must not flush into the pipe at exit.
         return 1
     except (DiskelError, OSError) as error:
         print_error(error)

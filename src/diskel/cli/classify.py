@@ -8,11 +8,13 @@ from cyclopts import Parameter
 
 import diskel
 from diskel import report as reports
-from diskel.cli.inputs import check_replaceable, is_saved, origins, read_batch, titles
-from diskel.cli.options import ALL_CORES, GroundOption, Report, Workers
-from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
+from diskel.cli.guard import Writes
+from diskel.cli.inputs import AUTOMATIC, ShapeReader, is_saved, origins
+from diskel.cli.options import ALL_CORES, Report, Workers
+from diskel.cli.output import TABLE, Printing
 from diskel.errors import InputError
 from diskel.io import storage
+from diskel.io.outputs import saved
 from diskel.matching import Comparison, Measure
 from diskel.shape import Folder
 
@@ -23,15 +25,15 @@ def classify(
     examples: Path,
     /,
     *queries: Path,
-    save: Path | None = None,
+    save: Annotated[Path | None, Writes(saved("classifier"))] = None,
     reject: Annotated[bool, Parameter(negative="")] = False,
     priors: bool | None = None,
     measure: Measure | None = None,
     mirror: bool | None = None,
     report: Report = None,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Give each shape the class of the examples that it is most like.
 
@@ -54,12 +56,10 @@ def classify(
     """
     if not queries and not save:
         raise InputError("give some shapes to classify, or --save FILE")
-    check_outputs([examples], [save, report])
-    check_replaceable(save, "classifier")
     choices = {"priors": priors, "measure": measure, "mirror": mirror}
     choices = {name: value for name, value in choices.items() if value is not None}
-    batch = read_batch(queries, ground, workers.jobs, [save, report]) if queries else Folder()
-    known = Folder() if is_saved(examples) else read_batch([examples], ground, workers.jobs, [save, report])
+    batch = reader.batch(queries, workers.jobs) if queries else Folder()
+    known = Folder() if is_saved(examples) else reader.batch([examples], workers.jobs)
     failures = [*known.failures, *batch.failures]
 
     with workers.started() as n_jobs:
@@ -68,17 +68,12 @@ def classify(
         if save:
             classifier.save(save)
         predictions = classifier.predictions(batch.shapes) if batch.shapes else []
-    answers = [{"label": one.label, "probability": one.probability} for one in predictions]
-    if as_json:
-        records = zip(origins(batch), answers, predictions, strict=True)
-        print_json([origin | answer | {"neighbor": asdict(one.neighbor)} for origin, answer, one in records])
-    else:
-        print_table(
-            [
-                {"shape": title, **answer, "most like": one.neighbor.name, "distance": one.neighbor.distance}
-                for title, answer, one in zip(titles(batch), answers, predictions, strict=True)
-            ]
-        )
+    rows, records = [], []
+    for origin, one in zip(origins(batch, printing), predictions, strict=True):
+        answer = {**origin, "label": one.label, "probability": one.probability}
+        rows.append(answer | {"most like": one.neighbor.name, "distance": one.neighbor.distance})
+        records.append(answer | {"neighbor": asdict(one.neighbor)})
+    printing.show(rows, json=records)
 
     if report:
         classes = {*classifier.classes_.tolist()}

@@ -5,7 +5,7 @@ from pathlib import Path
 import diskel
 from diskel import samples
 from diskel.cli.options import Picture
-from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
+from diskel.cli.output import TABLE, Printing
 from diskel.matching import Match
 from diskel.shape import Shape
 
@@ -13,7 +13,7 @@ _SEED = 100  # past those of the examples
 _PICTURE_SIZE = (12.0, 8.5)
 
 
-def demo(*, output: Picture = Path("diskel-demo.png"), as_json: JsonFlag = False) -> None:
+def demo(*, output: Picture = Path("diskel-demo.png"), printing: Printing = TABLE) -> None:
     """Classify a real horse and some new figures by the sample figures, and save a picture. It needs no files.
 
     Parameters
@@ -23,7 +23,6 @@ def demo(*, output: Picture = Path("diskel-demo.png"), as_json: JsonFlag = False
     """
     from skimage.data import horse
 
-    check_outputs([], [output])
     examples = samples.sample_figures()
     classifier = diskel.ShapeClassifier().fit(examples, [example.kind for example in examples])
     queries = [diskel.read_shape(~horse(), name="real horse")]
@@ -35,12 +34,10 @@ def demo(*, output: Picture = Path("diskel-demo.png"), as_json: JsonFlag = False
     ]
     if output:
         _draw(answers[0].match, queries[1:], [f"taken for {answer.label}" for answer in answers[1:]], output)
-    if as_json:
-        print_json({"predictions": rows, "picture": str(output)})
-        return
-    right = sum(answer.label == kind for answer, kind in zip(answers, ["horse", *samples.KINDS], strict=True))
-    print_table(rows)
-    print(f"\n{right} of {len(rows)} right, from {len(examples)} generated examples. The picture is in {output}.")
+    printing.show(rows, json={"predictions": rows, "picture": str(output)})
+    if printing.table:
+        right = sum(answer.label == kind for answer, kind in zip(answers, ["horse", *samples.KINDS], strict=True))
+        print(f"\n{right} of {len(rows)} right, from {len(examples)} generated examples. The picture is in {output}.")
 
 
 def _draw(horse: Match, figures: list[Shape], captions: list[str], path: Path) -> None:

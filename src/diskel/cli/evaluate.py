@@ -5,9 +5,9 @@ from pathlib import Path
 
 import diskel
 from diskel import report as reports
-from diskel.cli.inputs import read_batch
-from diskel.cli.options import ALL_CORES, PLAIN, Comparing, GroundOption, Picture, Report, Rerank, Workers
-from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
+from diskel.cli.inputs import AUTOMATIC, ShapeReader
+from diskel.cli.options import ALL_CORES, PLAIN, Comparing, Picture, Report, Rerank, Workers
+from diskel.cli.output import TABLE, Printing
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.matching import Comparison
@@ -25,9 +25,9 @@ def evaluate(
     report: Report = None,
     output: Picture = None,
     comparing: Comparing = PLAIN,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Score how well each shape of a labelled folder finds the others of its class.
 
@@ -41,9 +41,8 @@ def evaluate(
     output
         A confusion matrix to write, of each shape's nearest other: .png, .svg or .pdf.
     """
-    check_outputs([comparing.prior], [report, output])
     options = comparing.keywords()
-    batch = read_batch([folder], ground, workers.jobs, [report, output])
+    batch = reader.batch([folder], workers.jobs)
     if len({*batch.labels}) == len(batch.labels):
         raise InputError(f"{folder}: no class has two shapes; give each a subfolder, or names like apple-12.gif")
     if output:
@@ -56,10 +55,8 @@ def evaluate(
     scores = retrieval_scores(distances, batch.labels)._asdict()
     sizes = {"shapes": len(shapes), "classes": len({*batch.labels})}
     figures = {name: f"{score:.2f}%" for name, score in scores.items()} | sizes
-    if as_json:
-        print_json(scores | sizes | {"failures": [*map(str, batch.failures)]})
-    else:
-        print_table([figures | {"failures": len(batch.failures)}])
+    row = (figures if printing.table else scores | sizes) | {"failures": len(batch.failures)}
+    printing.show([row], json=row | {"failures": [*map(str, batch.failures)]})
 
     if output:
         answers = [batch.labels[other] for (other,) in nearest_others(distances, 1)]

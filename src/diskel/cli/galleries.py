@@ -7,28 +7,31 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from diskel import report as reports
-from diskel.cli.inputs import check_replaceable, is_saved, origins, read_batch, titles
-from diskel.cli.options import ALL_CORES, PLAIN, Comparing, GroundOption, Picture, Report, Rerank, Workers
-from diskel.cli.output import JsonFlag, check_outputs, print_json, print_table
+from diskel.cli.guard import Writes
+from diskel.cli.inputs import AUTOMATIC, ShapeReader, is_saved, origins
+from diskel.cli.options import ALL_CORES, OUTPUT, PLAIN, Comparing, Picture, Report, Rerank, Workers
+from diskel.cli.output import TABLE, Printing
 from diskel.errors import InputError
+from diskel.io.outputs import saved
 from diskel.matching import Comparison
 from diskel.retrieval import Gallery
 from diskel.retrieval.search.refining import check_count
 from diskel.shape import Folder
 
 _MOST_DRAWN = 59
+_QUERY_COLUMNS = {"shape": "query", "file": "file", "name": "query"}  # A hit has a name too.
 
 
 def index(
     path: Path,
     /,
     *more: Path,
-    output: Annotated[Path, Parameter(name=["--output", "-o"])] = Path("gallery.diskel"),
+    output: Annotated[Path, Writes(saved("gallery")), OUTPUT] = Path("gallery.diskel"),
     add: Annotated[bool, Parameter(negative="")] = False,
     rerank: Rerank = False,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Describe shapes once, and save them as a gallery to search.
 
@@ -45,9 +48,8 @@ def index(
     rerank
         Save each shape's neighbours too, so that search --rerank need not find them.
     """
-    check_replaceable(output, "gallery")
     gallery = Gallery.load(output) if add else Gallery()
-    batch = read_batch([path, *more], ground, workers.jobs, [output])
+    batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
         gallery.add(batch.shapes, batch.labels, n_jobs=n_jobs)
         if rerank:
@@ -55,10 +57,9 @@ def index(
         gallery.save(output)
     summary = {"gallery": str(output), "shapes": len(gallery), "classes": len({*gallery.labels})}
     summary["added"] = len(batch.shapes)
-    if as_json:
-        print_json(summary | {"failures": [*map(str, batch.failures)]})
-    else:
-        print_table([summary | {"failures": len(batch.failures)}])
+    printing.show(
+        [summary | {"failures": len(batch.failures)}], json=summary | {"failures": [*map(str, batch.failures)]}
+    )
     return int(bool(batch.failures))
 
 
@@ -72,9 +73,9 @@ def search(
     report: Report = None,
     output: Picture = None,
     comparing: Comparing = PLAIN,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Find the shapes of a gallery that are nearest to each query.
 
@@ -92,22 +93,22 @@ def search(
         A picture to write of one query beside its hits: .png, .svg or .pdf.
     """
     check_count("k", k)
-    check_outputs([gallery, comparing.prior], [report, output])
     options = comparing.keywords()
-    queries = read_batch([query, *more], ground, workers.jobs, [report, output])
+    queries = reader.batch([query, *more], workers.jobs)
     if output and len(queries.shapes) > 1:
         raise InputError(f"--output draws one query, not {len(queries.shapes):,}; --report shows them all")
-    known = Folder() if is_saved(gallery) else read_batch([gallery], ground, workers.jobs, [report, output])
+    known = Folder() if is_saved(gallery) else reader.batch([gallery], workers.jobs)
     failures = [*known.failures, *queries.failures]
 
     with workers.started() as n_jobs:
         opened = Gallery(known.shapes, known.labels, n_jobs=n_jobs) if known.shapes else Gallery.load(gallery)
         found = opened.search_all(queries.shapes, k, rerank=rerank, n_jobs=n_jobs, **options)
     hits = [[{"rank": rank, **asdict(hit)} for rank, hit in enumerate(own, 1)] for own in found]
-    if as_json:
-        print_json([origin | {"hits": own} for origin, own in zip(origins(queries), hits, strict=True)])
-    else:
-        print_table([{"query": title, **hit} for title, own in zip(titles(queries), hits, strict=True) for hit in own])
+    rows, records = [], []
+    for origin, own in zip(origins(queries, printing), hits, strict=True):
+        rows += [{_QUERY_COLUMNS[name]: cell for name, cell in origin.items()} | hit for hit in own]
+        records.append({**origin, "hits": own})
+    printing.show(rows, json=records)
 
     if output:
         from diskel.plot import canvas, matches, sheets

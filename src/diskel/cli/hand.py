@@ -6,17 +6,19 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from diskel import hands, plot
-from diskel.cli.output import Jobs, JsonFlag, check_outputs, print_error, print_json, print_table
+from diskel.cli.guard import Writes
+from diskel.cli.options import OUTPUT, Jobs, Picture
+from diskel.cli.output import TABLE, Printing, print_error
 from diskel.core.batch import progress
 from diskel.core.printable import printable
 from diskel.errors import InputError
 from diskel.hands.model import checked_angles
 from diskel.hands.shapes import resolve_names
+from diskel.io.outputs import saved
 from diskel.io.table import read_json
 
 app = App(name="hand", help="Find the 3D pose of a hand in a photo.")
 
-Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Database = Annotated[Path | None, Parameter(help="A saved database. By default, the built-in one.")]
 Among = Annotated[str | None, Parameter(help="The shapes to choose from, as 0123456789 or a,b,y. By default, all.")]
 Hand = Annotated[Literal["auto", "right", "left"], Parameter(help="Which hand it is, as the photo shows it.")]
@@ -24,7 +26,12 @@ Hand = Annotated[Literal["auto", "right", "left"], Parameter(help="Which hand it
 
 @app.command
 def build(
-    *, output: Output = None, shapes: Path | None = None, viewpoints: int = 86, turns: int = 48, jobs: Jobs = -1
+    *,
+    output: Annotated[Path | None, Writes(saved("hand database")), OUTPUT] = None,
+    shapes: Path | None = None,
+    viewpoints: int = 86,
+    turns: int = 48,
+    jobs: Jobs = -1,
 ) -> None:
     """Render the database. With no options, make sure that the built-in one is in the cache.
 
@@ -44,7 +51,6 @@ def build(
             raise InputError("a database of your own needs --output FILE")
         database, output = hands.HandDatabase.default(jobs), hands.cache_path()
     else:
-        check_outputs([shapes], [output])
         database = hands.HandDatabase.build({**hands.HAND_SHAPES, **_read_shapes(shapes)}, viewpoints, turns, jobs)
         database.save(output)
     print(f"{printable(output)}: {len(database):,} poses of {len(database.shapes)} shapes")
@@ -60,9 +66,9 @@ def pose(
     box: tuple[float, float, float, float] | None = None,
     hand: Hand = "auto",
     k: Annotated[int, Parameter(name="-k")] = 5,
-    output: Output = None,
+    output: Picture = None,
     database: Database = None,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Find the pose of the hand in each photo. The exit status is 1 if any gave none.
 
@@ -83,7 +89,6 @@ def pose(
     """
     if more and (output or mask):
         raise InputError("--output and --mask go with one photo")
-    check_outputs([photo, mask, database], [output])
     opened = _opened(database)
     records = []
     for path in progress([photo, *more], "Estimating poses"):
@@ -99,10 +104,7 @@ def pose(
         records.append(_record(path, estimate))
         if output:
             _draw(image, estimate, output)
-    if as_json:
-        print_json(records)
-    else:
-        print_table([row for record in records for row in _rows(record)])
+    printing.show([row for record in records for row in _rows(record)], json=records)
     return int(any("error" in record for record in records))
 
 
@@ -116,7 +118,7 @@ def evaluate(
     hand: Hand = "auto",
     database: Database = None,
     jobs: Jobs = -1,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> None:
     """Measure the share of right shapes, the median rank of the first correct match, and the fingertip error.
 
@@ -137,10 +139,7 @@ def evaluate(
         if outcome.failure:
             print_error(outcome.failure)
     summary = hands.summarize(outcomes)
-    if as_json:
-        print_json(summary)
-    else:
-        print_table([summary])
+    printing.show([summary], json=summary)
 
 
 def _opened(path: Path | None) -> "hands.HandDatabase":
@@ -177,15 +176,7 @@ def _record(path: Path, estimate: "hands.Estimate") -> dict[str, Any]:
 
 
 def _rows(record: dict[str, Any]) -> list[dict[str, Any]]:
-    return [
-        {
-            "file": record["file"],
-            "rank": rank,
-            **match,
-            "orientation": "{:4.0f} {:4.0f} {:4.0f}".format(*match["orientation"]),
-        }
-        for rank, match in enumerate(record["matches"], 1)
-    ]
+    return [{"file": record["file"], "rank": rank, **match} for rank, match in enumerate(record["matches"], 1)]
 
 
 def _draw(photo: "hands.photos.PhotoLike", estimate: "hands.Estimate", path: Path) -> None:

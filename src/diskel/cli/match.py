@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import diskel
-from diskel.cli.options import PLAIN, Comparing, GroundOption, Picture
-from diskel.cli.output import JsonFlag, check_outputs, point_text, print_error, print_json, print_table
+from diskel.cli.inputs import AUTOMATIC, ShapeReader
+from diskel.cli.options import PLAIN, Comparing, Picture
+from diskel.cli.output import TABLE, Printing, print_error
 from diskel.core.arrays import Floats
 from diskel.skeleton import Branch
 
@@ -16,8 +17,8 @@ def match(
     *,
     output: Picture = None,
     comparing: Comparing = PLAIN,
-    ground: GroundOption = "auto",
-    as_json: JsonFlag = False,
+    reader: ShapeReader = AUTOMATIC,
+    printing: Printing = TABLE,
 ) -> int:
     """Give the distance between two shapes, and which limb of one is which of the other.
 
@@ -30,11 +31,10 @@ def match(
     output
         A picture to write, with partners in one colour: .png, .svg or .pdf.
     """
-    check_outputs([first, second, comparing.prior], [output])
     shapes = []
     for path in (first, second):
         try:
-            shapes.append(diskel.read_shape(path, ground=ground))
+            shapes.append(reader.one(path))
         except diskel.DiskelError as error:
             print_error(error)
     if len(shapes) < 2:
@@ -42,14 +42,15 @@ def match(
 
     found = diskel.match(shapes[0], shapes[1], **comparing.keywords())
     summary = {"distance": found.distance, "score": found.score, "mirrored": found.mirrored}
-    if as_json:
-        pairs = [{"kind": a.kind, "first": _ends(a), "second": _ends(b)} for a, b in found.pairs]
-        print_json({"first": str(first), "second": str(second), **summary, "pairs": pairs})
-    else:
-        print_table([summary])
+    tips = [{"tip in first": a.tip, "tip in second": b.tip} for a, b in found.pairs if a.kind == "protrusion"]
+    if printing.table:
+        printing.show([summary])
         print()
-        limbs = (pair for pair in found.pairs if pair[0].kind == "protrusion")
-        print_table([{"tip in first": point_text(a.tip), "tip in second": point_text(b.tip)} for a, b in limbs])
+        printing.show(tips)
+    else:
+        about = {"first": str(first), "second": str(second), **summary}
+        pairs = [{"kind": a.kind, "first": _ends(a), "second": _ends(b)} for a, b in found.pairs]
+        printing.show([about | pair for pair in tips] or [about], json=about | {"pairs": pairs})
     if output:
         from diskel.plot import canvas, matches
 

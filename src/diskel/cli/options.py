@@ -10,10 +10,10 @@ import joblib
 from cyclopts import Parameter
 
 import diskel
-from diskel.cli.output import Jobs
+from diskel.cli.guard import Writes
 from diskel.errors import InputError, import_extra
+from diskel.io.outputs import PICTURE, REPORT
 from diskel.matching import Comparison, Measure
-from diskel.shape import Ground
 
 
 def _check_picture(_: object, path: Path | None) -> None:
@@ -23,18 +23,11 @@ def _check_picture(_: object, path: Path | None) -> None:
         picture_format(path)
 
 
-def _check_page(_: object, path: Path | None) -> None:
-    # If the page's name is left out, the next argument would be overwritten.
-    if path is not None and path.is_file() and path.suffix.lower() not in (".html", ".htm"):
-        raise FileExistsError(f"{path}: the report would overwrite this file; give it a name that ends in .html")
-
-
-GroundOption = Annotated[Ground, Parameter(help="Which pixels are not the shape; auto takes what fills the frame.")]
+Jobs = Annotated[int, Parameter(name="--jobs", help="Number of workers; -1 uses all cores.")]
 Rerank = Annotated[bool, Parameter(negative="", help="Prefer shapes that have neighbours in common.")]
-Report = Annotated[
-    Path | None, Parameter(validator=_check_page, help="Write a self-contained HTML page of the results.")
-]
-Picture = Annotated[Path | None, Parameter(name=["--output", "-o"], validator=_check_picture)]
+OUTPUT = Parameter(name=["--output", "-o"])
+Report = Annotated[Path | None, Writes(REPORT), Parameter(help="Write a self-contained HTML page of the results.")]
+Picture = Annotated[Path | None, Writes(PICTURE), OUTPUT, Parameter(validator=_check_picture)]
 
 _CONNECT_SECONDS = 10
 

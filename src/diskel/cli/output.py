@@ -1,42 +1,78 @@
-"""What commands print and write: a table for people, JSON for programs, and files that replace no input."""
+"""What commands print: a table for people, CSV for spreadsheets, or JSON for programs."""
 
+import csv
 import json
-import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Annotated, Any
 
+import numpy as np
 from cyclopts import Parameter
 from rich.cells import cell_len
 
-from diskel.core.arrays import Floats
-from diskel.core.printable import cell_text, printable
+from diskel.core.printable import cell_text, printable, spreadsheet_text
 from diskel.errors import InputError
 
-JsonFlag = Annotated[bool, Parameter(name="--json", negative="", help="Print JSON instead of a table.")]
-Jobs = Annotated[int, Parameter(name="--jobs", help="Number of workers; -1 uses all cores.")]
+Row = Mapping[str, Any]
 
 _GAP = "  "
+_AXES = "xyz"
 
 
-def print_json(value: Any) -> None:
-    """Print plain values, NumPy's included, as JSON."""
-    print(json.dumps(value, indent=2, allow_nan=False, default=lambda array: array.tolist()))
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Printing:
+    """How results are printed.
+
+    Parameters
+    ----------
+    json
+        Print JSON instead of a table.
+    csv
+        Print CSV instead of a table, with numbers in full.
+    """
+
+    json: Annotated[bool, Parameter(negative="")] = False
+    csv: Annotated[bool, Parameter(negative="")] = False
+
+    def __post_init__(self) -> None:
+        if self.json and self.csv:
+            raise InputError("give either --json or --csv, not both")
+
+    @property
+    def table(self) -> bool:
+        """Whether the reader is a person, so that more may be printed than the rows."""
+        return not self.json and not self.csv
+
+    def show(self, rows: Iterable[Row], *, json: Any = None) -> None:
+        """Print rows that share their keys. `json` is what JSON holds, if that is more than the rows.
+
+        A cell is text, a number, a bool, None for nothing, or an array (x, y) or (x, y, z), which CSV spreads over
+        columns such as ``tip_x`` and ``tip_y``.
+        """
+        if self.json:
+            _print_json([*rows] if json is None else json)
+        elif self.csv:
+            _print_csv([*rows])
+        else:
+            _print_table([*rows])
 
 
-def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """Print rows that share their keys, each on one line however long, under a line of those keys."""
-    columns = []
-    for name in rows[0] if rows else ():
-        values = [row[name] for row in rows]
-        is_numeric = any(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
-        cells = [printable(name), *map(cell_text, values)]
-        width = max(map(cell_len, cells))
-        spaces = (" " * (width - cell_len(cell)) for cell in cells)
-        columns.append([pad + cell if is_numeric else cell + pad for cell, pad in zip(cells, spaces, strict=True)])
-    for line in zip(*columns, strict=True):
-        print(_GAP.join(line).rstrip())
+TABLE = Printing()
+
+
+def rows_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a table that is a dict of columns, with None where it has NaN.
+
+    >>> rows_of({"name": ["a", "b"], "length": np.array([2.0, np.nan])})
+    [{'name': 'a', 'length': 2.0}, {'name': 'b', 'length': None}]
+    """
+    lists = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values())
+    return [
+        {name: None if cell != cell else cell for name, cell in zip(columns, row, strict=True)}
+        for row in zip(*lists, strict=True)
+    ]
 
 
 def print_error(message: object) -> None:
@@ -44,22 +80,33 @@ def print_error(message: object) -> None:
     print(f"diskel: {printable(message)}", file=sys.stderr)
 
 
-def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    """Refuse, before any long work, a file that cannot be written or that would replace another of the command's."""
-    taken = [*filter(None, inputs)]
-    for path in filter(None, outputs):
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"{path}: {'this is a folder' if path.is_dir() else 'its folder does not exist'}")
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: not a regular file")
-        if not os.access(path.resolve().parent, os.W_OK):
-            raise InputError(f"{path}: its folder cannot be written to")
-        for other in taken:
-            if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
-                raise InputError(f"{path}: would overwrite {other}; choose another name")
-        taken.append(path)
+def _print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False, default=lambda array: array.tolist()))
 
 
-def point_text(point: Floats) -> str:
-    """A point as a table shows it."""
-    return "({:z.1f}, {:z.1f})".format(*point)
+def _print_csv(rows: Sequence[Row]) -> None:
+    columns: dict[str, list[Any]] = {}
+    for name in rows[0] if rows else ():
+        values, heading = [row[name] for row in rows], name.replace(" ", "_")
+        size = max(len(value) if isinstance(value, np.ndarray) else 0 for value in values)
+        for place, axis in enumerate(_AXES[:size]):
+            columns[f"{heading}_{axis}"] = [None if value is None else value[place] for value in values]
+        if not size:
+            columns[heading] = values
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for line in zip(*([heading, *values] for heading, values in columns.items()), strict=True):
+        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in line)
+
+
+def _print_table(rows: Sequence[Row]) -> None:
+    """Each row is on one line, however long."""
+    columns = []
+    for name in rows[0] if rows else ():
+        values = [row[name] for row in rows]
+        is_numeric = any(isinstance(value, int | float | np.number) and not isinstance(value, bool) for value in values)
+        cells = [printable(name), *map(cell_text, values)]
+        width = max(map(cell_len, cells))
+        spaces = (" " * (width - cell_len(cell)) for cell in cells)
+        columns.append([pad + cell if is_numeric else cell + pad for cell, pad in zip(cells, spaces, strict=True)])
+    for line in zip(*columns, strict=True):
+        print(_GAP.join(line).rstrip())

@@ -6,17 +6,19 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from diskel.cli.inputs import origins, read_batch, titles
-from diskel.cli.options import ALL_CORES, GroundOption, Picture, Report, Workers
-from diskel.cli.output import JsonFlag, check_outputs, print_error, print_json, print_table
+from diskel.cli.guard import Writes
+from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
+from diskel.cli.options import ALL_CORES, OUTPUT, Picture, Report, Workers
+from diskel.cli.output import TABLE, Printing, print_error
 from diskel.errors import InputError
+from diskel.io.outputs import saved
 from diskel.priors import ArticulationPrior, Finding, Trajectory, read_declarations
 from diskel.priors.summary import section_rows, trajectory_rows
 from diskel.skeleton import skeletonize_all
 
 app = App(name="prior", help="Learn which poses are likely, and judge shapes by that.")
 
-Output = Parameter(name=["--output", "-o"])
+_PRIOR = saved("prior")
 
 
 @Parameter(name="*")
@@ -55,13 +57,13 @@ def fit(
     path: Path,
     /,
     *more: Path,
-    output: Annotated[Path, Output],
+    output: Annotated[Path, Writes(_PRIOR), OUTPUT],
     mirror: bool = True,
     theta: float = 1.0,
     changes: Changes = _NO_CHANGES,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Learn a prior from examples of one kind of thing.
 
@@ -78,11 +80,10 @@ def fit(
     theta
         The Mahalanobis distance between two poses at which matching halves the weight of their pair.
     """
-    check_outputs([changes.declare], [output])
-    batch = read_batch([path, *more], ground, workers.jobs, [output])
+    batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
         prior = ArticulationPrior.fit(batch.shapes, mirror=mirror, theta=theta, n_jobs=n_jobs)
-    _save(changes.applied_to(prior), output, as_json)
+    _save(changes.applied_to(prior), output, printing)
     return int(bool(batch.failures))
 
 
@@ -91,11 +92,11 @@ def update(
     prior: Path,
     /,
     *paths: Path,
-    output: Annotated[Path | None, Output] = None,
+    output: Annotated[Path | None, Writes(_PRIOR, updates="prior"), OUTPUT] = None,
     changes: Changes = _NO_CHANGES,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Add examples, names or declarations to a prior.
 
@@ -111,12 +112,11 @@ def update(
     if not paths and changes == _NO_CHANGES:
         raise InputError("there is nothing to add: give examples, --rename or --declare")
     updated, failed = ArticulationPrior.load(prior), False
-    check_outputs([changes.declare], [output])
     if paths:
-        batch = read_batch(paths, ground, workers.jobs, [output])
+        batch = reader.batch(paths, workers.jobs)
         with workers.started() as n_jobs:
             updated, failed = updated.update(batch.shapes, n_jobs=n_jobs), bool(batch.failures)
-    _save(changes.applied_to(updated), output or prior, as_json)
+    _save(changes.applied_to(updated), output or prior, printing)
     return int(failed)
 
 
@@ -128,9 +128,9 @@ def show(
     sequence: Path | None = None,
     output: Picture = None,
     report: Report = None,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """List a prior's sections, and how each moves.
 
@@ -143,13 +143,12 @@ def show(
     output
         A picture to write of the ellipses, beside an example with its sections named: .png, .svg or .pdf.
     """
-    check_outputs([prior], [output, report])
     loaded, trajectories, failed = ArticulationPrior.load(prior), {}, False
     if sequence:
-        batch = read_batch([sequence], ground, workers.jobs, [output, report])
+        batch = reader.batch([sequence], workers.jobs)
         with workers.started() as n_jobs:
             trajectories, failed = loaded.trajectories(batch.shapes, n_jobs=n_jobs), bool(batch.failures)
-    _print_prior(loaded, trajectories, as_json)
+    _print_prior(loaded, trajectories, printing)
     if output:
         from diskel.plot import canvas, priors
 
@@ -169,9 +168,9 @@ def score(
     *more: Path,
     explain: Annotated[bool, Parameter(negative="")] = False,
     output: Picture = None,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """Say how plausible each shape's pose is, and which of its limbs are unlikely.
 
@@ -188,19 +187,18 @@ def score(
     output
         A picture to write of the least plausible shape, with its unlikely limbs marked: .png, .svg or .pdf.
     """
-    check_outputs([prior], [output])
-    loaded, batch = ArticulationPrior.load(prior), read_batch([path, *more], ground, workers.jobs, [output])
+    loaded, batch = ArticulationPrior.load(prior), reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
         skeletons = skeletonize_all(batch.shapes, n_jobs=n_jobs)
     plausibilities = loaded.plausibilities(skeletons, n_jobs=1).tolist()
-    verdicts = zip(titles(batch), origins(batch), plausibilities, loaded.explanations(skeletons, n_jobs=1), strict=True)
+    explanations = loaded.explanations(skeletons, n_jobs=1)
     rows: list[dict[str, Any]] = []
-    for title, origin, plausibility, findings in verdicts:
-        if as_json:
-            rows.append({**origin, "plausibility": plausibility, "sections": [one.to_dict() for one in findings]})
-        else:
-            rows += [{"shape": title, "plausibility": plausibility, **row} for row in _finding_rows(findings, explain)]
-    (print_json if as_json else print_table)(rows)
+    for origin, plausibility, findings in zip(origins(batch, printing), plausibilities, explanations, strict=True):
+        details = (
+            [{"sections": [one.to_dict() for one in findings]}] if printing.json else _finding_rows(findings, explain)
+        )
+        rows += [{**origin, "plausibility": plausibility, **detail} for detail in details]
+    printing.show(rows)
     if output:
         from diskel.plot import canvas, priors
 
@@ -219,20 +217,20 @@ def _finding_rows(findings: list[Finding], each: bool) -> list[dict[str, Any]]:
     return [{"unlikely": ", ".join(unlikely)}]
 
 
-def _save(prior: ArticulationPrior, path: Path, as_json: bool) -> None:
+def _save(prior: ArticulationPrior, path: Path, printing: Printing) -> None:
     prior.save(path)
     if prior.set_aside:
         print_error(f"set aside as unlike the other examples: {', '.join(prior.set_aside)}")
-    _print_prior(prior, {}, as_json)
+    _print_prior(prior, {}, printing)
 
 
-def _print_prior(prior: ArticulationPrior, trajectories: dict[str, Trajectory], as_json: bool) -> None:
-    if as_json:
-        about = {name: getattr(prior, name) for name in ("count", "mirror", "symmetric", "theta", "set_aside")}
-        paths = {name: path.to_dict() for name, path in trajectories.items()}
-        print_json(about | {"sections": section_rows(prior)} | ({"trajectories": paths} if paths else {}))
-        return
-    print_table(section_rows(prior))
-    if trajectories:
+def _print_prior(prior: ArticulationPrior, trajectories: dict[str, Trajectory], printing: Printing) -> None:
+    about = {name: getattr(prior, name) for name in ("count", "mirror", "symmetric", "theta", "set_aside")}
+    paths = {name: path.to_dict() for name, path in trajectories.items()}
+    sections, followed = section_rows(prior), trajectory_rows(trajectories)
+    if printing.table and followed:
+        printing.show(sections)
         print()
-        print_table(trajectory_rows(trajectories))
+    printing.show(
+        followed or sections, json=about | {"sections": sections} | ({"trajectories": paths} if paths else {})
+    )

@@ -1,5 +1,6 @@
 """``diskel puppet``: teach a hand tracker, run it, and see what it learned."""
 
+import codecs
 import itertools
 import sys
 from collections.abc import Iterable
@@ -7,18 +8,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from diskel import plot, puppet
-from diskel.cli.output import check_outputs
+from diskel.cli.guard import Writes
+from diskel.cli.options import OUTPUT
 from diskel.core.arrays import Array
 from diskel.core.batch import progress
 from diskel.errors import InputError
+from diskel.io.outputs import PICTURE, VIDEO, saved, streaming
 from diskel.io.table import read_table
+from diskel.puppet.recording import POSES
 
 app = App(name="puppet", help="Track a hand in video, and let it work a desk lamp.")
-
-Output = Annotated[Path, Parameter(name=["--output", "-o"])]
 
 _DEMO_LESSON_FRAMES = 200
 _DEMO_LABEL_EVERY = 2
@@ -26,7 +28,13 @@ _DEMO_FRAMES = 150
 
 
 @app.command
-def train(source: Path, labels: Path | None = None, /, *, output: Output = Path("puppet.diskel")) -> None:
+def train(
+    source: Path,
+    labels: Path | None = None,
+    /,
+    *,
+    output: Annotated[Path, Writes(saved("puppet")), OUTPUT] = Path("puppet.diskel"),
+) -> None:
     """Learn a hand from a video with some labelled frames, or from a folder of crops.
 
     Parameters
@@ -39,7 +47,6 @@ def train(source: Path, labels: Path | None = None, /, *, output: Output = Path(
     output
         Where to save the puppet.
     """
-    check_outputs([source, labels], [output])
     if labels and (not source.is_dir() or "frame" in read_table(labels).names):
         taught = puppet.Puppet.train(source, labels)
     elif source.is_dir():
@@ -56,8 +63,8 @@ def run(
     source: Path | None = None,
     /,
     *,
-    poses: Path | None = None,
-    video: Path | None = None,
+    poses: Annotated[Path | None, Writes(POSES)] = None,
+    video: Annotated[Path | None, Writes(VIDEO)] = None,
     camera: str | None = None,
 ) -> None:
     """Track the hand. Ctrl-C stops, and keeps what has been written.
@@ -77,13 +84,12 @@ def run(
     """
     if (source is None) == (camera is None):
         raise InputError("give either a video file or folder of frames, or --camera")
-    check_outputs([model, source], [poses, video])
     frames = puppet.Video(source) if source else puppet.Camera(camera or 0)
     _perform(puppet.Puppet.load(model), progress(frames, "tracking", frames.length), frames.rate, poses, video)
 
 
 @app.command
-def show(model: Path, /, *, output: Output = Path("puppet.png")) -> None:
+def show(model: Path, /, *, output: Annotated[Path, Writes(PICTURE), OUTPUT] = Path("puppet.png")) -> None:
     """Draw the mean crop, the eigenimages, and the manifold with its examples.
 
     Parameters
@@ -96,13 +102,12 @@ def show(model: Path, /, *, output: Output = Path("puppet.png")) -> None:
     from diskel.plot.canvas import detached_axes  # The other commands need not wait for matplotlib.
     from diskel.plot.puppet import PUPPET_SIZE
 
-    check_outputs([model], [output])
     plot.save_picture(plot.draw_puppet(puppet.Puppet.load(model), detached_axes(PUPPET_SIZE)), output)
     print(f"Saved {output}")
 
 
 @app.command
-def demo(*, output: Output = Path("puppet-demo.gif")) -> None:
+def demo(*, output: Annotated[Path, Writes(VIDEO), OUTPUT] = Path("puppet-demo.gif")) -> None:
     """Render a moving hand, learn it, track another take, and write the animation.
 
     Parameters
@@ -110,7 +115,6 @@ def demo(*, output: Output = Path("puppet-demo.gif")) -> None:
     output
         The .gif, .mp4, .mov or .mkv to write.
     """
-    check_outputs([], [output])
     lesson, take = puppet.Footage(_DEMO_LESSON_FRAMES), puppet.Footage(_DEMO_FRAMES, seed=1)
     with puppet.record(output, take.rate) as add:
         labels = map(lesson.label, range(0, len(lesson), _DEMO_LABEL_EVERY))
@@ -128,7 +132,7 @@ def _perform(
     stage, count, found = puppet.Stage(rate), 0, 0
     with ExitStack() as outputs:
         add_picture = outputs.enter_context(puppet.record(video, rate)) if video else None
-        file = outputs.enter_context(poses.open("w", encoding="utf-8", newline="")) if poses else sys.stdout
+        file = codecs.getwriter("utf-8")(outputs.enter_context(streaming(poses, POSES))) if poses else sys.stdout
         add_row = puppet.pose_writer(file, taught.names)
         for frame in itertools.chain([first], frames):
             hand = taught.track(frame)

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import diskel
-from diskel.cli.inputs import origins, read_batch, titles
-from diskel.cli.options import ALL_CORES, GroundOption, Picture, Workers
-from diskel.cli.output import JsonFlag, point_text, print_error, print_json, print_table
+from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
+from diskel.cli.options import ALL_CORES, Picture, Workers
+from diskel.cli.output import TABLE, Printing, print_error
 from diskel.skeleton import Skeleton
 from diskel.skeleton.extraction import DEFAULT_PRUNE
 
@@ -23,9 +23,9 @@ def skeleton(
     prune: float = DEFAULT_PRUNE,
     output: Picture = None,
     sections: Annotated[bool, Parameter(negative="")] = False,
-    ground: GroundOption = "auto",
+    reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
-    as_json: JsonFlag = False,
+    printing: Printing = TABLE,
 ) -> int:
     """List the limbs of each shape, with the coordinates of their sections.
 
@@ -42,26 +42,27 @@ def skeleton(
     sections
         Draw the sections instead of the branches.
     """
-    batch = read_batch([path, *more], ground, workers.jobs, [output])
+    batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
         skeletons = diskel.skeletonize_all(batch.shapes, prune=prune, n_jobs=n_jobs)
-    if as_json:
-        print_json([origin | one.to_dict() for origin, one in zip(origins(batch), skeletons, strict=True)])
+    found = [*zip(origins(batch, printing), skeletons, strict=True)]
+    if printing.json:
+        printing.show(origin | one.to_dict() for origin, one in found)
     else:
-        print_table([row for pair in zip(titles(batch), skeletons, strict=True) for row in _limb_rows(*pair)])
+        printing.show(origin | row for origin, one in found for row in _limb_rows(one))
     if output:
         _draw_skeletons(skeletons, sections, output)
     return int(bool(batch.failures))
 
 
-def _limb_rows(title: str, found: Skeleton) -> list[dict[str, Any]]:
+def _limb_rows(found: Skeleton) -> list[dict[str, Any]]:
     """A shape without limbs, such as a disc, still gets a row."""
     limbs = [
-        (number, point_text(limb.tip), point_text(limb.end), limb.length, limb.major, part.frame, *part.coordinates)
+        (number, limb.tip, limb.end, limb.length, limb.major, part.frame, *part.coordinates)
         for number, (limb, part) in enumerate(zip(found.protrusions, found.sections, strict=True))
     ]
     names = "limb", "tip", "end", "length", "major", "frame", "a", "b"
-    return [{"shape": title, **dict(zip(names, limb, strict=True))} for limb in limbs or [(None,) * len(names)]]
+    return [dict(zip(names, limb, strict=True)) for limb in limbs or [(None,) * len(names)]]
 
 
 def _draw_skeletons(skeletons: list[Skeleton], sections: bool, path: Path) -> None:

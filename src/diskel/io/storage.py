@@ -1,10 +1,6 @@
 """The one file format of everything that diskel saves: a zip of ``header.json`` and ``.npy`` arrays."""
 
-import errno
 import json
-import os
-import secrets
-import shutil
 import struct
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
@@ -17,8 +13,8 @@ import numpy as np
 
 from diskel.core.arrays import Array
 from diskel.errors import FormatError, InputError
-
-FilePath = str | os.PathLike[str]
+from diskel.io.outputs import FilePath as FilePath
+from diskel.io.outputs import replacing, saved
 
 FORMAT_VERSION = 1
 MAPPED_FROM_BYTES = 16 << 20
@@ -39,31 +35,10 @@ class Stored:
     arrays: dict[str, Array]
 
 
-@contextmanager
-def replacing(path: FilePath) -> Iterator[IO[bytes]]:
-    """Open a file that takes the place of `path` only once it is whole and on disk."""
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():  # Renaming would destroy a device or a pipe.
-        raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "Not a regular file", os.fspath(path))
-    draft = target.with_name(f".diskel-{secrets.token_hex(8)}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.is_file():
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def save(path: FilePath, kind: str, values: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
     """Write a file of the given kind. A failure leaves any old file whole."""
     header = {"format": "diskel", "version": FORMAT_VERSION, "kind": kind, "arrays": [*arrays], "values": values}
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, saved(kind)) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, allow_nan=False))
         for name, array in arrays.items():
             with archive.open(_aligned_member(f"{name}.npy", file.tell()), "w", force_zip64=True) as member:

@@ -8,9 +8,10 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
+from PIL import ExifTags, Image
 
 from diskel.errors import InputError
-from diskel.io.storage import FilePath, replacing
+from diskel.io.outputs import PICTURE, FilePath, replacing
 
 Size = tuple[float, float]
 
@@ -51,10 +52,13 @@ def as_png(draw: Callable[..., Axes], result: object, size: Size) -> bytes:
 
 
 def save_picture(ax: Axes, path: FilePath) -> None:
-    """Save the figure that holds some axes, in the format that the path's suffix names. A failure loses no old file."""
-    kind = picture_format(path)
-    with replacing(path) as file:
-        _figure_of(ax).savefig(file, format=kind, dpi=_FILE_DPI, bbox_inches="tight")
+    """Save the figure that holds some axes, in the format that the path's suffix names.
+
+    Only a picture that diskel drew is replaced, and only once the new one is whole.
+    """
+    suffix = picture_format(path)
+    with replacing(path, PICTURE) as file:
+        _figure_of(ax).savefig(file, format=suffix, dpi=_FILE_DPI, bbox_inches="tight", **_signed(suffix))
 
 
 def picture_format(path: FilePath) -> str:
@@ -63,6 +67,15 @@ def picture_format(path: FilePath) -> str:
     if suffix not in FigureCanvasBase.get_supported_filetypes() or suffix == "pgf":  # That one needs LaTeX.
         raise InputError(f"{path}: a picture's name must end in a format, such as .png, .svg or .pdf")
     return suffix
+
+
+def _signed(suffix: str) -> dict[str, Any]:
+    """The keywords that make `savefig` put the signature of diskel's pictures into a format's metadata."""
+    if suffix in ("png", "svg", "svgz", "pdf", "ps", "eps"):
+        return {"metadata": {"Creator": PICTURE.signature}}
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = PICTURE.signature
+    return {} if suffix in ("raw", "rgba") else {"pil_kwargs": {"exif": exif, "comment": PICTURE.signature}}
 
 
 def _figure_of(ax: Axes) -> Figure:

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import os
+from codecs import StreamWriter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
@@ -12,26 +13,31 @@ from typing import TextIO
 from PIL import GifImagePlugin, Image
 
 from diskel.core.arrays import Array
+from diskel.core.printable import spreadsheet_text
 from diskel.errors import InputError, import_extra
-from diskel.io.storage import FilePath
+from diskel.io.outputs import VIDEO, FilePath, Kind, streaming
 from diskel.puppet.labels import PLACE_COLUMNS
 from diskel.puppet.tracker import Hand
 
 Recorder = Callable[[Array], None]
 
+# A user's labels have the same columns, but hardly a row for frame 0 and then 1, each with these decimals.
+POSES = Kind("table of tracked poses", r"\Aframe,x,y,size.*\n(?:[01](?:,,,|(?:,-?\d+\.\d\d){3}).*\n){1,2}(?:2,|\Z)")
+
 # Each half second of video is a piece that plays without the index that usually ends the file.
 _FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "500000"}
 _CONTAINERS = {".mp4": _FRAGMENTS, ".mov": _FRAGMENTS, ".mkv": {"cluster_time_limit": "500"}}
+_FORMATS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _GIF_TRAILER = b";"
 _GIF_TICKS = 100  # a second
 _SHORTEST_DELAY = 2  # ticks; browsers slow down anything shorter
 
 
-def pose_writer(file: TextIO, names: tuple[str, ...]) -> Callable[[Hand | None], None]:
+def pose_writer(file: TextIO | StreamWriter, names: tuple[str, ...]) -> Callable[[Hand | None], None]:
     """Write a CSV header, and give a function that writes the next frame's row."""
     writer, numbers = csv.writer(file, lineterminator="\n"), itertools.count()
     header = [*PLACE_COLUMNS, *names]
-    writer.writerow(header)
+    writer.writerow(map(spreadsheet_text, header))
 
     def write(hand: Hand | None) -> None:
         cells = [""] * (len(header) - 1)
@@ -57,8 +63,10 @@ def record(path: FilePath, rate: float = 30.0) -> AbstractContextManager[Recorde
 @contextmanager
 def _video(path: Path, rate: float) -> Iterator[Recorder]:
     av = import_extra("av", "video")
-    options = _CONTAINERS[path.suffix.lower()] | {"flush_packets": "1"}
-    with path.open("wb", buffering=0) as file, av.open(file, "w", container_options=options) as container:
+    suffix = path.suffix.lower()
+    options = _CONTAINERS[suffix] | {"flush_packets": "1"}
+    with streaming(path, VIDEO) as file, av.open(file, "w", _FORMATS[suffix], container_options=options) as container:
+        container.metadata["comment"] = VIDEO.signature
         fraction = Fraction(rate).limit_denominator(1001)
         stream = container.add_stream("h264", fraction, options={"preset": "veryfast", "tune": "zerolatency"})
 
@@ -67,6 +75,7 @@ def _video(path: Path, rate: float) -> Iterator[Recorder]:
             if not stream.codec_context.is_open:
                 stream.width, stream.height = width, height
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture[:height, :width], "rgb24")))
+            file.flush()
 
         try:
             yield add
@@ -79,7 +88,7 @@ def _video(path: Path, rate: float) -> Iterator[Recorder]:
 def _gif(path: Path, rate: float) -> Iterator[Recorder]:
     """Pillow's `save` would hold every frame until the end."""
     numbers, shown = itertools.count(1), 0
-    with path.open("wb", buffering=0) as file:
+    with streaming(path, VIDEO) as file:
 
         def add(picture: Array) -> None:
             nonlocal shown
@@ -88,9 +97,10 @@ def _gif(path: Path, rate: float) -> Iterator[Recorder]:
                 return
             delay = max(delay, _SHORTEST_DELAY)
             image = Image.fromarray(picture).quantize(method=Image.Quantize.FASTOCTREE)
-            header = [] if shown else GifImagePlugin.getheader(image, info={"loop": 0})[0]
+            header = [] if shown else GifImagePlugin.getheader(image, info={"loop": 0, "comment": VIDEO.signature})[0]
             body = GifImagePlugin.getdata(image, duration=delay * 1000 // _GIF_TICKS, include_color_table=True)
             file.write(b"".join([*header, *body, _GIF_TRAILER]))
+            file.flush()
             file.seek(-len(_GIF_TRAILER), os.SEEK_CUR)
             shown += delay
 

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
-from diskel.io.storage import FilePath, replacing
+from diskel.io.outputs import REPORT, FilePath, replacing
 from diskel.plot import colours
 from diskel.report.markup import element
 
@@ -33,5 +33,5 @@ def write_page(path: FilePath, title: str, *content: Element) -> None:
         style,
     )
     page = element("html", head, element("body", element("h1", title), *content), lang="en")
-    with replacing(path) as file:
+    with replacing(path, REPORT) as file:
         file.write(b"<!doctype html>\n" + tostring(page, "utf-8", "html"))

@@ -1,10 +1,12 @@
 """The fixed sample set, which is what the folder ``shapes`` holds."""
 
+import io
+import re
 from pathlib import Path
 
 from PIL import Image
 
-from diskel.io.storage import FilePath, replacing
+from diskel.io.outputs import FilePath, Kind, replacing
 from diskel.samples.figures import KINDS, Figure, figure, random_figure
 
 _PER_KIND = 8
@@ -61,5 +63,8 @@ def write_samples(folder: FilePath) -> None:
     for sample in sample_figures():
         path = Path(folder, sample.kind, f"{sample.shape.name}.png")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            Image.fromarray(sample.shape.mask).save(file, "PNG", optimize=True)
+        content = io.BytesIO()
+        Image.fromarray(sample.shape.mask).save(content, "PNG", optimize=True)
+        # A user's own cat/cat-1.png is not to be replaced.
+        with replacing(path, Kind("copy of this sample", re.escape(content.getvalue().decode("latin-1")))) as file:
+            file.write(content.getvalue())
