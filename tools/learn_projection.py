@@ -13,7 +13,7 @@ from diskel.core.arrays import Floats
 from diskel.core.batch import map_in_parallel
 from diskel.io import storage
 from diskel.matching import projection
-from diskel.matching.features import POINTS, Feature, measure_views
+from diskel.matching.features import POINTS, Feature, measure, see_views
 from diskel.skeleton.outline import arc_lengths, resample
 from tools.creatures import random_places, vary
 
@@ -41,7 +41,7 @@ def measure_twins(seed: int) -> tuple[Measured, Measured]:
     outlines = [skeleton.outline for skeleton in skeletons]
     spots = [outline.to_pixels(resample(outline.points, arc_lengths(outline.points), POINTS)) for outline in outlines]
     partners = cdist(warps[1][cdist(spots[0], warps[0]).argmin(axis=1)], spots[1]).argmin(axis=1)
-    first, second = (measure_views(skeleton)[0] for skeleton in skeletons)
+    first, second = (measure(see_views(skeleton)[0]) for skeleton in skeletons)
     return first, {name: Feature(feature.even[partners], feature.odd[partners]) for name, feature in second.items()}
 
 

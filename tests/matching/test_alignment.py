@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from diskel.matching import _alignment as alignment
 from diskel.matching._context import inner_paths
+from diskel.matching._tracing import trace_best
 from diskel.matching.features import POINTS
 from diskel.matching.projection import EVEN_VALUES, VALUES
 
@@ -26,7 +27,7 @@ def mirror_image(values):
 
 def plain_alignment(first, second):
     """A textbook edit distance within the band, from every start, with the same slack at both ends."""
-    costs, slack, best = np.floor(cdist(first, second)), alignment.STEP // 2, np.inf
+    costs, slack, best = np.floor(cdist(first, second)), alignment.SLACK, np.inf
     offsets = range(-alignment.BAND, alignment.BAND + 1)
     for start in range(0, POINTS, alignment.STEP):
         totals = dict.fromkeys(range(-slack, slack + 1), 0)
@@ -59,10 +60,9 @@ def test_the_cost_is_that_of_a_plain_alignment(seed):
 def test_a_shifted_copy_costs_nothing_and_its_shift_is_found(seed, shift):
     first = wavy_values(np.random.default_rng(seed))
     work, cost, _ = aligned(first, np.roll(first, shift, axis=0))
-    places = np.empty(POINTS + 1)
-    alignment.trace_back(work, 0, places)
-    assert cost == 0
-    assert ((places * POINTS - np.arange(POINTS + 1) - shift) % POINTS == 0).all()
+    spots = np.zeros((POINTS, 2), np.int8)
+    assert cost == trace_best(work, 0, spots, spots, np.pi, 0.0) == 0
+    assert ((work.path - np.arange(POINTS) - shift) % POINTS == 0).all()
 
 
 def test_unpack_undoes_pack():

@@ -45,16 +45,22 @@ class Comparing:
         What the distance weighs.
     mirror
         Whether a shape counts as the same as its mirror image.
+    max_turn
+        How many degrees either way a shape may be turned at no cost. With 30, a 6 is not a 9.
+    holes
+        Whether holes count. Without them, a ring is a disc.
     """
 
     prior: Path | None = None
     measure: Measure = "both"
     mirror: bool = True
+    max_turn: float = 180
+    holes: bool = True
 
     def keywords(self) -> dict[str, Any]:
         """The options as `match` takes them, with the prior read from its file."""
         prior = None if self.prior is None else diskel.ArticulationPrior.load(self.prior)
-        return vars(Comparison(self.measure, self.mirror, prior))
+        return vars(Comparison(self.measure, self.mirror, prior, self.max_turn, self.holes))
 
 
 @Parameter(name="*")

@@ -1,8 +1,13 @@
+from .carrying import carry as carry
 from .comparison import Comparison as Comparison
 from .comparison import Measure as Measure
+from .comparison import ViewDistances as ViewDistances
+from .correspondence import Correspondences as Correspondences
 from .description import Descriptions as Descriptions
 from .description import describe as describe
 from .description import describe_all as describe_all
+from .features import POINTS as POINTS
+from .features import outline_shares as outline_shares
 from .feedback import Poses as Poses
 from .feedback import Prior as Prior
 from .pairwise import Match as Match
@@ -11,3 +16,4 @@ from .rings import NO_PARTNER as NO_PARTNER
 from .stored import StoredShapes as StoredShapes
 from .stored import store as store
 from .stored import store_all as store_all
+from .views import soft_minimum as soft_minimum

@@ -22,7 +22,7 @@ STORED_ORDER = np.arange(POINTS).reshape(LANES, STEP).T.ravel()
 
 _PAIRS = VALUES // 2
 _EVEN_SKELETON, _ODD, _ODD_SKELETON, _ = (np.cumsum([block.size for block in BLOCKS.values()]) // 2).tolist()
-_SLACK = STEP // 2  # an alignment may begin and end this far from its lane's start
+SLACK = STEP // 2  # an alignment may begin and end this far from its lane's start
 _WIDTH = 2 * BAND + 1
 _ROW = 2 * POINTS  # each run of LANES costs is stored twice, so that any rotation of it is one load
 _BARRED = 20_000
@@ -38,14 +38,18 @@ class Workspace(NamedTuple):
     norms: Integers  # (2, POINTS)
     costs: Integers  # (2, POINTS, _ROW): against the second shape as it is, and mirrored
     totals: Integers  # (2, POINTS + 1, _WIDTH + 1, LANES): the cheapest way to each place in the band
+    ends: Integers  # (LANES,): where in the band the cheapest alignment from each start ends
+    path: Floats  # (POINTS,): where each point of the first shape, taken in reverse if mirrored, falls on the second
+    spare: Floats  # (POINTS,)
 
 
 def make_workspace() -> Workspace:
     halves = np.empty((2, VALUES * POINTS), np.int16)
     pairs = halves.view(np.int32).reshape(2, _PAIRS, POINTS)
     totals = np.full((2, POINTS + 1, _WIDTH + 1, LANES), _BARRED, np.int16)
-    totals[:, 0, BAND - _SLACK : BAND + _SLACK + 1] = 0
-    return Workspace(halves, pairs, np.empty((2, POINTS), np.int32), np.empty((2, POINTS, _ROW), np.int16), totals)
+    totals[:, 0, BAND - SLACK : BAND + SLACK + 1] = 0
+    norms, costs = np.empty((2, POINTS), np.int32), np.empty((2, POINTS, _ROW), np.int16)
+    return Workspace(halves, pairs, norms, costs, totals, np.empty(LANES, np.int64), np.empty(POINTS), np.empty(POINTS))
 
 
 def pack(values: Integers) -> Integers:
@@ -121,28 +125,23 @@ def align(work: Workspace, mirrored: int) -> int:
             total, diagonal = least(least(paired, up + gap), total + gap), up
             store(totals, above + (_WIDTH + 1 + offset) * LANES, total)
     best = _BARRED
-    for offset in range(BAND - _SLACK, BAND + _SLACK + 1):
+    for offset in range(BAND - SLACK, BAND + SLACK + 1):
         for lane in range(LANES):
             best = min(best, totals[mirrored, POINTS, offset, lane])
     return best
 
 
 @kernel
-def trace_back(work: Workspace, mirrored: int, places: Floats) -> None:
-    """After `align`, fill (POINTS + 1,) with where each point of the first shape falls on the second, in turns.
+def cost_between(work: Workspace, mirrored: int, i: int, j: int) -> int:
+    """After `fill_costs`, that of point i of the first shape, counted backward if mirrored, and j of the second."""
+    return work.costs[mirrored, i % POINTS, _COLUMNS[j % POINTS + BAND]]
 
-    If mirrored, the first shape is taken in reverse. The places never fall, and span one turn.
-    """
-    totals = work.totals[mirrored]
-    offset, lane = BAND, 0
-    for end in range(BAND - _SLACK, BAND + _SLACK + 1):
-        for start in range(LANES):
-            if totals[POINTS, end, start] < totals[POINTS, offset, lane]:
-                offset, lane = end, start
-    for point in range(POINTS - 1, -1, -1):
-        while offset and totals[point + 1, offset, lane] == totals[point + 1, offset - 1, lane] + GAP:
-            offset -= 1
-        skipped = totals[point + 1, offset, lane] == totals[point, offset + 1, lane] + GAP
-        places[point] = (lane * STEP + point + offset - BAND + 0.5 * skipped) / POINTS
-        offset += skipped
-    places[POINTS] = max(places[0] + 1, places[POINTS - 1])
+
+@kernel
+def squared_step(work: Workspace, i: int, j: int) -> int:
+    """The squared distance between the values of two points of the second shape."""
+    a, b, total = i % STEP * LANES + i % POINTS // STEP, j % STEP * LANES + j % POINTS // STEP, 0
+    for value in range(VALUES):
+        run = value // 2 * 2 * POINTS + value % 2
+        total += (work.halves[1, run + 2 * a] - work.halves[1, run + 2 * b]) ** 2
+    return total

@@ -30,12 +30,13 @@ class Pairing(NamedTuple):
     similarities: Floats  # (k, k)
     totals: Floats  # (k + 1, k + 1)
     partners: Integers  # (k,): the result, for each branch of the first
+    limit: float  # how far the shapes may be turned against each other, in turns
 
 
-def make_pairing(most_branches: int) -> Pairing:
+def make_pairing(most_branches: int, limit: float) -> Pairing:
     square = (most_branches + 1, most_branches + 1)
     return Pairing(
-        np.empty(square), np.empty(square[0]), np.empty(square), np.zeros(square), np.empty(square[0], np.int64)
+        np.empty(square), np.empty(square[0]), np.empty(square), np.zeros(square), np.empty(square[0], np.int64), limit
     )
 
 
@@ -84,7 +85,7 @@ def _pair_in_frame(work: Pairing, first: Floats, second: Floats, mirrored: int, 
 
 @kernel
 def pair_along_outlines(work: Pairing, first: Floats, second: Floats, mirrored: int, places: Floats) -> float:
-    """Pair where the aligned outlines bring branches together; `places` is from `trace_back`. Gives the score."""
+    """Pair where the aligned outlines bring branches together; `places` never fall. Gives the score."""
     best, best_i, best_j = -1.0, _ZERO, _ZERO
     for i in range(len(first)):
         at = (1 - 2 * mirrored) * np.float64(first[i, POSITION]) % 1 * (len(places) - 1)
@@ -105,7 +106,8 @@ def _pair_from(
     """The heaviest order-preserving pairing, with both rings cut open at the branches i0 and j0."""
     rows, columns, way = len(first), len(second), 1 - 2 * mirrored
     totals, similarities = work.totals, work.similarities
-    turn = second[j0, BEARING] - way * first[i0, BEARING]
+    turn = wrap(second[j0, BEARING] - way * first[i0, BEARING] - mirrored / 2)
+    turn = min(max(turn, -work.limit), work.limit) + mirrored / 2
     for row in range(rows):
         i = (i0 + way * row) % rows
         for column in range(columns):

@@ -1,12 +1,13 @@
 """The compiled loops over pairs of shapes. Each measure has its own, so that only those in use are compiled."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.matching._alignment import Workspace, align, fill_costs, take_shape, trace_back
+from diskel.matching._alignment import Workspace, align, fill_costs, take_shape
 from diskel.matching._pairing import (
     Pairing,
     compare_branches,
@@ -14,7 +15,8 @@ from diskel.matching._pairing import (
     pair_in_best_frame,
     pair_weight,
 )
-from diskel.matching.description import Descriptions
+from diskel.matching._tracing import read_path, refine_path, trace_best
+from diskel.matching.description import LEAST_VARIETY, Descriptions
 from diskel.matching.features import POINTS
 from diskel.matching.feedback import Poses, pose_similarity
 from diskel.matching.projection import TYPICAL_DISTANCE
@@ -22,6 +24,7 @@ from diskel.matching.rings import NO_PARTNER
 from diskel.matching.views import VIEWS
 
 _HANDICAPS = tuple(view.handicap for view in VIEWS)
+_WHOLE: Any = np.int64(0)  # for a plain 0, numba would compile each callee a second time
 _ROUNDING = 1e-6  # weights are single precision, so a perfect score can be this far from 1
 
 
@@ -30,34 +33,77 @@ class Outcomes(NamedTuple):
 
     distances: Floats
     mirrored: Integers  # 0 or 1
-    places: Floats  # (p, POINTS + 1) as `trace_back` gives them, or no rows if branches are not to be paired
+    places: Floats  # (p, POINTS + 1) in turns, never falling, or no rows if branches are not to be paired
     scores: Floats
     partners: Integers  # (p, k): the partner of each branch of the first shape, or no rows if not wanted
 
 
+class Options(NamedTuple):
+    """A comparison, as kernels read it."""
+
+    with_skeleton: bool
+    sides: int  # 2 to try mirroring
+    limit: float  # of the turn, in radians
+
+
 @kernel
-def align_outlines(
-    shapes: Descriptions, pairs: Integers, with_skeleton: bool, sides: int, work: Workspace, out: Outcomes
-) -> None:
-    """Fill in the distance and the mirroring of each pair, and the places if wanted. `sides` is 2 to try mirroring."""
-    nearness = np.empty(sides)
+def align_views(shapes: Descriptions, pairs: Integers, options: Options, work: Workspace, found: Floats) -> None:
+    """Fill (2, p, views, sides) with the distances at any turn, and within the limit."""
     for p in range(len(pairs)):
         a, b = pairs[p, 0], pairs[p, 1]
-        for side in range(sides):
-            nearness[side] = 0
-        # The whole outline comes last, so that its tables are there to trace.
-        for view in range(len(_HANDICAPS) - 1, -1, -1):
-            for place in range(2):
-                take_shape(work, place, shapes.codes[pairs[p, place], view], with_skeleton)
-            fill_costs(work)
-            # Intricate shapes differ more even within a class, so costs are relative to their variety.
-            variety = (np.float64(shapes.varieties[a, view]) * shapes.varieties[b, view]) ** 0.5
-            for side in range(sides):
-                nearness[side] += (POINTS * TYPICAL_DISTANCE * variety / (_HANDICAPS[view] * align(work, side))) ** 4
-        mirrored = int(nearness[sides - 1] > nearness[0])
-        out.distances[p], out.mirrored[p] = nearness[mirrored] ** -0.25, mirrored  # a soft minimum over the views
-        if len(out.places):
-            trace_back(work, mirrored, out.places[p])
+        for view in range(len(_HANDICAPS)):
+            unit, price = _take_pair(shapes, a, b, view, options, work)
+            for side in range(options.sides):
+                found[0, p, view, side] = found[1, p, view, side] = align(work, side) * _HANDICAPS[view] / unit
+                if options.limit < math.pi:
+                    total = trace_best(work, side, shapes.spots[a, view], shapes.spots[b, view], options.limit, price)
+                    found[1, p, view, side] = total * _HANDICAPS[view] / unit
+
+
+class Traces(NamedTuple):
+    """How the whole outlines of p pairs align."""
+
+    distances: Floats
+    mirrored: Integers  # 0 or 1; going in, EITHER lets the outlines decide
+    places: Floats  # (p, POINTS)
+    costs: Floats  # (p, POINTS)
+
+
+EITHER = -1
+
+
+@kernel
+def trace_outlines(shapes: Descriptions, pairs: Integers, options: Options, work: Workspace, out: Traces) -> None:
+    """Align whole outlines with the lower rank first, and read each path from the side of the pair's first shape."""
+    for p in range(len(pairs)):
+        backward = shapes.ranks[pairs[p, 0]] > shapes.ranks[pairs[p, 1]]
+        a, b = pairs[p, int(backward)], pairs[p, 1 - backward]
+        unit, price = _take_pair(shapes, a, b, _WHOLE, options, work)
+        best, given = math.inf, out.mirrored[p]
+        for side in range(options.sides):
+            if given != 1 - side and align(work, side) < best:
+                total = trace_best(work, side, shapes.spots[a, _WHOLE], shapes.spots[b, _WHOLE], options.limit, price)
+                if total < best:
+                    best, out.mirrored[p] = total, side
+                    refine_path(work, side)
+                    read_path(work, side, backward, out.places[p], out.costs[p])
+        out.distances[p] = best / unit
+        for point in range(POINTS):
+            out.costs[p, point] *= POINTS / unit
+
+
+@kernel
+def _take_pair(
+    shapes: Descriptions, a: int, b: int, view: int, options: Options, work: Workspace
+) -> tuple[float, float]:
+    """Fill in the costs of one view. Gives the total that makes a distance of 1, and the price of a radian's turn."""
+    for place in range(2):
+        take_shape(work, place, shapes.codes[b if place else a, view], options.with_skeleton)
+    fill_costs(work)
+    first, second = np.float64(shapes.varieties[a, view]), np.float64(shapes.varieties[b, view])
+    # Intricate shapes differ more even within a class, so costs are relative to their variety.
+    unit = POINTS * TYPICAL_DISTANCE * math.sqrt(first * second)
+    return unit, unit * max(0.0, 1 - LEAST_VARIETY / min(first, second))  # turning a disc changes nothing
 
 
 @kernel

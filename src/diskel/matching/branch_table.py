@@ -3,7 +3,7 @@
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.matching.features import tip_positions
+from diskel.matching.features import outline_shares
 from diskel.skeleton import Skeleton
 from diskel.skeleton.outline import UNIT
 
@@ -23,7 +23,7 @@ def tabulate_branches(skeleton: Skeleton) -> Floats:
     tips = ends[:, 0, 0] + 1j * ends[:, 0, 1]
     lengths = np.array([branch.length for branch in skeleton.branches]) / unit
     reach = skeleton.reach[[branch.sample for branch in skeleton.branches]] / unit
-    positions = tip_positions(skeleton)
+    positions = outline_shares(skeleton)[[branch.sample for branch in skeleton.branches]]
     before, after = np.arange(len(table)) - 1, np.arange(1, len(table) + 1) % len(table)
 
     table[:, POSITION] = positions

@@ -1,8 +1,10 @@
 """One way of comparing shapes, applied to any pairs of described ones."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from numbers import Real
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -11,11 +13,22 @@ from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._alignment import make_workspace
 from diskel.matching._pairing import make_pairing
-from diskel.matching._scoring import Outcomes, align_outlines, align_skeletons, pair_branches
+from diskel.matching._scoring import (
+    EITHER,
+    Options,
+    Outcomes,
+    Traces,
+    align_skeletons,
+    align_views,
+    pair_branches,
+    trace_outlines,
+)
+from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.description import Descriptions
 from diskel.matching.features import POINTS
 from diskel.matching.feedback import Poses, Prior
 from diskel.matching.rings import NO_PARTNER
+from diskel.matching.views import VIEWS, soft_minimum
 
 Measure = Literal["both", "skeleton", "outline"]
 
@@ -32,6 +45,13 @@ class _Block(NamedTuple):
     columns: Integers
 
 
+class ViewDistances(NamedTuple):
+    """(p, views, 2) for p pairs: in each view, the distance as they are and with one mirrored."""
+
+    any_turn: Floats
+    upright: Floats  # within the comparison's `max_turn`
+
+
 @dataclass(frozen=True)
 class Comparison:
     """The options of `match`, and the work that follows from them."""
@@ -39,16 +59,41 @@ class Comparison:
     measure: Measure = "both"
     mirror: bool = True
     prior: Prior | None = None
+    max_turn: float = 180
+    holes: bool = True
 
     def __post_init__(self) -> None:
         if self.measure not in get_args(Measure):
             raise InputError(f"measure must be 'both', 'skeleton' or 'outline', not {self.measure!r}")
+        if not isinstance(self.max_turn, Real) or not 0 <= self.max_turn <= 180:
+            raise InputError(f"max_turn must be from 0 to 180 degrees, not {self.max_turn!r}")
         if self.prior is not None and not isinstance(self.prior, Prior):
             raise InputError(f"prior must be an ArticulationPrior, not {type(self.prior).__name__}")
+
+    def settings(self) -> dict[str, Any]:
+        """The options but the prior, as JSON can hold them."""
+        return {
+            "measure": self.measure,
+            "mirror": bool(self.mirror),
+            "max_turn": float(self.max_turn),
+            "holes": bool(self.holes),
+        }
 
     def distances(self, shapes: Descriptions, pairs: Integers) -> Floats:
         """The distance of each of (p, 2) pairs of indexes."""
         return self._run(shapes, self._poses(shapes), pairs, with_partners=False).distances
+
+    def view_distances(self, shapes: Descriptions, pairs: Integers) -> ViewDistances:
+        """What the distances of (p, 2) pairs are made of, before any prior. Both sides are given, whatever `mirror`."""
+        return ViewDistances(*self._align_views(shapes, _in_order(shapes, pairs), self._options._replace(sides=2)))
+
+    def correspond(self, shapes: Descriptions, pairs: Integers, mirrored: Booleans | None = None) -> Correspondences:
+        """Where the points of each pair's first shape lie on its second. `mirrored` (p,) settles that beforehand."""
+        pairs = np.array(pairs, np.int64, order="C")
+        traces = self._trace(shapes, pairs, np.full(len(pairs), EITHER) if mirrored is None else mirrored)
+        flipped, points = traces.mirrored == 1, points_at(shapes.outlines_of(pairs[:, 1]), traces.places)
+        turns = best_turns(shapes.outlines_of(pairs[:, 0])[:, ::2], points, flipped).clip(-self.max_turn, self.max_turn)
+        return Correspondences(traces.distances, flipped, turns, traces.places, points, traces.costs)
 
     def details(self, shapes: Descriptions, pairs: Integers) -> Outcomes:
         """As `distances`, with the mirroring, the score, and the partner of each branch of a pair's first shape."""
@@ -73,6 +118,22 @@ class Comparison:
                 matrix[np.ix_(block.columns, block.rows)] += distances.T
         return matrix
 
+    @property
+    def _options(self) -> Options:
+        return Options(self.measure != "outline", 2 if self.mirror else 1, math.radians(self.max_turn))
+
+    def _align_views(self, shapes: Descriptions, pairs: Integers, options: Options) -> Floats:
+        found = np.empty((2, len(pairs), len(VIEWS), options.sides))
+        align_views(shapes, pairs, options, make_workspace(), found)
+        return found
+
+    def _trace(self, shapes: Descriptions, pairs: Integers, mirrored: Integers | Booleans) -> Traces:
+        count = len(pairs)
+        traces = Traces(np.empty(count), np.array(mirrored, np.int64), *np.empty((2, count, POINTS)))
+        options = self._options._replace(sides=2) if traces.mirrored.max(initial=0) else self._options
+        trace_outlines(shapes, pairs, options, make_workspace(), traces)
+        return traces
+
     def _poses(self, shapes: Descriptions) -> Poses:
         return Poses.unknown(len(shapes.branches) // 2) if self.prior is None else self.prior.poses(shapes)
 
@@ -85,7 +146,7 @@ class Comparison:
         return distances
 
     def _run(self, shapes: Descriptions, poses: Poses, pairs: Integers, with_partners: bool) -> Outcomes:
-        ordered = np.ascontiguousarray(np.where(_is_reversed(shapes, pairs)[:, None], pairs[:, ::-1], pairs), np.int64)
+        ordered = _in_order(shapes, pairs)
         count, most_branches = len(pairs), int(np.diff(shapes.starts).max(initial=0))
         paired = with_partners or self.prior is not None
         found = Outcomes(
@@ -95,11 +156,16 @@ class Comparison:
             scores=np.empty(count),
             partners=np.full((count if with_partners else 0, most_branches), NO_PARTNER),
         )
-        pairing, sides = make_pairing(most_branches), 2 if self.mirror else 1
+        pairing, sides = make_pairing(most_branches, self.max_turn / 360), 2 if self.mirror else 1
         if self.measure == "skeleton":
             align_skeletons(shapes, ordered, sides, pairing, found)
         else:
-            align_outlines(shapes, ordered, self.measure == "both", sides, make_workspace(), found)
+            either = soft_minimum(self._align_views(shapes, ordered, self._options)[1], axis=1)
+            found.distances[:], found.mirrored[:] = either.min(axis=1), either.argmin(axis=1)
+            if paired:
+                places = self._trace(shapes, ordered, found.mirrored).places
+                steps = (1 - 2 * found.mirrored[:, None]) * np.arange(POINTS + 1) % POINTS
+                found.places[:] = np.unwrap(np.take_along_axis(places, steps, axis=1), period=1)
         if paired:
             pair_branches(shapes, poses, ordered, pairing, found)
         return found
@@ -107,6 +173,11 @@ class Comparison:
 
 def _is_reversed(shapes: Descriptions, pairs: Integers) -> Booleans:
     return shapes.ranks[pairs[:, 0]] > shapes.ranks[pairs[:, 1]]
+
+
+def _in_order(shapes: Descriptions, pairs: Integers) -> Integers:
+    """The lower rank first, which makes distances symmetric."""
+    return np.ascontiguousarray(np.where(_is_reversed(shapes, pairs)[:, None], pairs[:, ::-1], pairs), np.int64)
 
 
 def _blocks(rows: int, first_column: int, last_column: int) -> Iterator[_Block]:

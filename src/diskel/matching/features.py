@@ -34,13 +34,14 @@ class Feature(NamedTuple):
     odd: Floats
 
 
-def measure_views(skeleton: Skeleton) -> list[dict[str, Feature]]:
-    """The features of a shape in each view."""
+def see_views(skeleton: Skeleton) -> list[Floats]:
+    """The ring of each view."""
     ring = np.hstack([skeleton.outline.points, _skeleton_profiles(skeleton)])
-    return [_measure(see(view, ring if view.anchored else skeleton.outline.points)) for view in VIEWS]
+    return [see(view, ring if view.anchored else skeleton.outline.points) for view in VIEWS]
 
 
-def _measure(ring: Floats) -> dict[str, Feature]:
+def measure(ring: Floats) -> dict[str, Feature]:
+    """The features of one view."""
     points = (ring[:, 0] + 1j * ring[:, 1]).astype(np.complex64)
     blurred = smooth(np.ascontiguousarray(ring[:, :2]), _TANGENT_BLUR).view(complex)[:, 0]
     normals = np.exp(1j * np.angle(1j * (np.roll(blurred, -1) - np.roll(blurred, 1)))).astype(np.complex64)
@@ -123,7 +124,7 @@ def _nearest_distances(points: Floats, others: Floats) -> Floats:
     return distances
 
 
-def tip_positions(skeleton: Skeleton) -> Floats:
-    """How far round the whole outline each branch's tip lies, from 0 to 1."""
+def outline_shares(skeleton: Skeleton) -> Floats:
+    """(m,): how far round the outer outline each of a skeleton's samples lies, from 0 to 1."""
     along = arc_lengths(skeleton.outline.points)
-    return along[[branch.sample for branch in skeleton.branches]] / along[-1]
+    return along[:-1] / along[-1]

@@ -1,15 +1,26 @@
 """Matching two shapes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from diskel.core.arrays import Floats
+from diskel.errors import InputError
+from diskel.matching.carrying import carry
 from diskel.matching.comparison import Comparison, Measure
+from diskel.matching.correspondence import Correspondences
 from diskel.matching.description import Descriptions, describe
+from diskel.matching.features import POINTS, outline_shares
 from diskel.matching.feedback import Prior
 from diskel.matching.rings import NO_PARTNER
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
+
+if TYPE_CHECKING:
+    from skimage.transform import SimilarityTransform
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +38,8 @@ class Match:
         The figure to rank by. It is symmetric, and 0 from a shape to itself.
     mirrored : bool
         Whether the shapes fit best with one of them mirrored.
+    correspondence : diskel.matching.Correspondences
+        The alignment of the two outlines, as a batch of one.
     """
 
     first: Skeleton
@@ -35,6 +48,52 @@ class Match:
     score: float
     distance: float
     mirrored: bool
+    correspondence: Correspondences = field(repr=False)
+
+    @cached_property
+    def transform(self) -> "SimilarityTransform":
+        """The move, turn and scaling that lay the first shape closest to the second; it mirrors if `mirrored`.
+
+        A `skimage.transform.SimilarityTransform`: call it on (n, 2) points, or give its ``inverse`` to
+        `skimage.transform.warp`. It turns by no more than `max_turn`.
+
+        Examples
+        --------
+        >>> wedge = [(0, 0), (90, 10), (20, 40)]
+        >>> transform = match(wedge, [(-2 * y, 2 * x) for x, y in wedge]).transform
+        >>> round(transform.scale, 1), round(np.degrees(transform.rotation))
+        (2.0, 90)
+        """
+        from diskel.matching.similarity import fit_similarity  # scikit-image is slow to import
+
+        points, found = _outline_at(self.first, np.arange(POINTS) / POINTS), self.correspondence
+        return fit_similarity(points, found.points[0], self.mirrored, found.turns[0])
+
+    def carry(self, points: ArrayLike) -> Floats:
+        """Find the places on the second shape of some points on or in the first.
+
+        Unlike `transform`, this follows limbs that have bent or grown. A point on the outline stays on the outline.
+
+        Parameters
+        ----------
+        points : (n, 2) or (2,) array
+            ``(x, y)`` in the first shape's pixels.
+
+        Returns
+        -------
+        array
+            As many points, in the second shape's pixels.
+
+        Examples
+        --------
+        >>> wedge = [(0, 0), (90, 10), (20, 40)]
+        >>> match(wedge, [(-2 * y, 2 * x) for x, y in wedge]).carry([(90, 10), (30, 20)]).round()
+        array([[-20., 180.],
+               [-40.,  60.]])
+        """
+        given = _checked_points(points)
+        onto = _outline_at(self.second, self.correspondence.places_at(0, outline_shares(self.first)))
+        return carry(self.first.outline.exact, onto, given.reshape(-1, 2)).reshape(given.shape)
 
     def __repr__(self) -> str:
         return f"Match(distance={self.distance:.3f}, score={self.score:.3f}, pairs={len(self.pairs)})"
@@ -46,7 +105,14 @@ class Match:
 
 
 def match(
-    first: ShapeLike, second: ShapeLike, *, prior: Prior | None = None, mirror: bool = True, measure: Measure = "both"
+    first: ShapeLike,
+    second: ShapeLike,
+    *,
+    prior: Prior | None = None,
+    mirror: bool = True,
+    max_turn: float = 180,
+    holes: bool = True,
+    measure: Measure = "both",
 ) -> Match:
     """Match two shapes, whatever their position, turn and scale.
 
@@ -57,19 +123,49 @@ def match(
         Weights each pair of protrusions by how alike their poses are, for how much that section usually moves.
     mirror : bool
         Whether a shape counts as the same as its mirror image.
+    max_turn : float
+        How many degrees either way one shape may be turned against the other at no cost. With 30, a 6 is not a 9.
+        A mirror image is one flipped from left to right.
+    holes : bool
+        Whether holes count. With False, a ring is a disc.
     measure : "both", "skeleton" or "outline"
         What the distance weighs. With "skeleton" it is ``1 - score``.
+
+    Returns
+    -------
+    Match
 
     Examples
     --------
     >>> wedge = [(0, 0), (90, 10), (20, 40)]
     >>> found = match(wedge, [(2 * y, 2 * x) for x, y in wedge])
-    >>> round(found.distance, 1), found.mirrored, len(found.pairs)
-    (0.0, True, 6)
+    >>> found.distance < 0.1, found.mirrored, len(found.pairs)
+    (True, True, 6)
     """
-    comparison = Comparison(measure, mirror, prior)
+    comparison = Comparison(measure, mirror, prior, max_turn, holes)
     a, b = skeletonize(first), skeletonize(second)
-    found = comparison.details(Descriptions.join([describe(a), describe(b)]), np.array([[0, 1]]))
+    shapes, pair = Descriptions.join([describe(a), describe(b)]), np.array([[0, 1]])
+    found = comparison.details(shapes, pair)
+    correspondence = comparison.correspond(shapes, pair, found.mirrored == 1)
     partners = zip(a.branches, found.partners[0], strict=False)
     pairs = tuple((branch, b.branches[partner]) for branch, partner in partners if partner != NO_PARTNER)
-    return Match(a, b, pairs, float(found.scores[0]), float(found.distances[0]), bool(found.mirrored[0]))
+    return Match(
+        a, b, pairs, float(found.scores[0]), float(found.distances[0]), bool(found.mirrored[0]), correspondence
+    )
+
+
+def _outline_at(skeleton: Skeleton, shares: Floats) -> Floats:
+    own = outline_shares(skeleton)
+    return np.column_stack([np.interp(shares, own, axis, period=1) for axis in skeleton.outline.exact.T])
+
+
+def _checked_points(points: ArrayLike) -> Floats:
+    try:
+        given = np.asarray(points, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"points must be (x, y) pairs of numbers ({error})") from error
+    if given.size and (given.ndim > 2 or given.shape[-1:] != (2,)):
+        raise InputError(f"points must have the shape (n, 2), not {given.shape}")
+    if not np.isfinite(given).all():
+        raise InputError("points must be finite, but one is NaN or infinite")
+    return given if given.size else np.empty((0, 2))

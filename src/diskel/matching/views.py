@@ -36,6 +36,12 @@ VIEWS = (
 )
 
 
+def soft_minimum(distances: Floats, axis: int) -> Floats:
+    """The distance that those of several views make together: a little under the least of them."""
+    with np.errstate(divide="ignore"):
+        return (1 / np.square(np.square(distances))).sum(axis=axis) ** -0.25
+
+
 def see(view: View, ring: Floats) -> Floats:
     """`SAMPLES` even samples of an (m, 2 + c) ring: points in cells, and c values that are carried along."""
     if view.drops != NOTHING:
@@ -53,7 +59,8 @@ def _unstretch(points: Floats, power: float) -> Floats:
     region = moments(points)
     stretch = min(region.elongation, _MOST_ELONGATION) ** (power / 2)
     cosine, sine = math.cos(region.angle), math.sin(region.angle)
-    return points @ np.array([[cosine / stretch, -sine * stretch], [sine / stretch, cosine * stretch]])
+    axes = np.array([[cosine, -sine], [sine, cosine]])
+    return points @ (axes * (1 / stretch, stretch)) @ axes.T
 
 
 @kernel

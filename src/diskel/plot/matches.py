@@ -43,6 +43,8 @@ def draw_hits(
     *,
     prior: Prior | None = None,
     mirror: bool = True,
+    max_turn: float = 180,
+    holes: bool = True,
     measure: Measure = "both",
 ) -> Axes:
     """Draw a query and then its hits, six to a row. Each limb of a hit has the colour of its partner in the query.
@@ -55,14 +57,22 @@ def draw_hits(
         Where the hits were found.
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
-    prior, mirror, measure
+    prior, mirror, max_turn, holes, measure
         As in `match`.
     """
     skeleton, ax = skeletonize(query), pixel_axes(ax, sheet_size(len(hits) + 1))
     _add_limbs(ax, skeleton, _own_colours(skeleton), 0, 0)
     add_caption(ax, 0, 0, [skeleton.shape.name, "query"])
     for rank, hit in enumerate(hits, 1):
-        found = match(skeleton, gallery.shape(hit.index), prior=prior, mirror=mirror, measure=measure)
+        found = match(
+            skeleton,
+            gallery.shape(hit.index),
+            prior=prior,
+            mirror=mirror,
+            max_turn=max_turn,
+            holes=holes,
+            measure=measure,
+        )
         row, column = divmod(rank, COLUMNS)
         _add_limbs(ax, found.second, _paired_colours(found), column, row * ROW_HEIGHT)
         distance = f"{hit.distance:.3f}" if hit.label is None else f"{hit.label}, {hit.distance:.3f}"

@@ -65,4 +65,4 @@ def _store(shape: ShapeLike) -> StoredShapes:
 def _tabulated(branches: Floats) -> Descriptions:
     rank = np.frombuffer(hashlib.blake2b(branches.tobytes(), digest_size=8).digest(), "<i8").copy()
     starts = np.array([0, len(branches)])
-    return Descriptions(np.empty((1, 0, 0), np.int8), np.empty((1, 0), np.float32), rank, branches, starts)
+    return Descriptions._make([*(np.empty((1, 0)) for _ in Descriptions._fields[:-3]), rank, branches, starts])

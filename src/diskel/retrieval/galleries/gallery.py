@@ -121,6 +121,8 @@ class Gallery:
         rerank: bool = False,
         prior: Prior | None = None,
         mirror: bool = True,
+        max_turn: float = 180,
+        holes: bool = True,
         measure: Measure = "both",
         candidates: int | None = None,
         n_jobs: int | None = -1,
@@ -134,14 +136,14 @@ class Gallery:
         rerank : bool
             Prefer shapes that have neighbours in common with the query. The first such search finds the neighbours
             of every shape; they are kept, brought up to date after a change, and saved.
-        prior, mirror, measure
+        prior, mirror, max_turn, holes, measure
             As in `match`. Without `rerank`, a hit's distance is that of `match`.
         candidates : int, optional
             How many shapes to match in full, after a quick scan has ranked them all. By default 2,000 or one in
             36, whichever is more. ``len(gallery)`` makes the search exhaustive.
         n_jobs : int
         """
-        comparison, skeleton = Comparison(measure, mirror, prior), skeletonize(query)
+        comparison, skeleton = Comparison(measure, mirror, prior, max_turn, holes), skeletonize(query)
         (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
         # The copy shares the contents as they are now, so the hits can be drawn even after they are removed.
         return Hits(hits, skeleton, copy.copy(self), comparison)
@@ -154,20 +156,31 @@ class Gallery:
         rerank: bool = False,
         prior: Prior | None = None,
         mirror: bool = True,
+        max_turn: float = 180,
+        holes: bool = True,
         measure: Measure = "both",
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[list[Hit]]:
         """`search` for each query."""
-        comparison = Comparison(measure, mirror, prior)
+        comparison = Comparison(measure, mirror, prior, max_turn, holes)
         described = queries if isinstance(queries, Descriptions) else describe_all(queries, n_jobs)
         return self._search(described, k, comparison, rerank, candidates, n_jobs)
 
     def neighbors(
-        self, *, prior: Prior | None = None, mirror: bool = True, measure: Measure = "both", n_jobs: int | None = -1
+        self,
+        *,
+        prior: Prior | None = None,
+        mirror: bool = True,
+        max_turn: float = 180,
+        holes: bool = True,
+        measure: Measure = "both",
+        n_jobs: int | None = -1,
     ) -> NeighborGraph:
         """Each shape's 32 nearest others, by their places in `indexes`. Re-ranking reuses the last result."""
-        return self._find_neighborhood(self._contents, Comparison(measure, mirror, prior), n_jobs).graph
+        return self._find_neighborhood(
+            self._contents, Comparison(measure, mirror, prior, max_turn, holes), n_jobs
+        ).graph
 
     def stored_shapes(self, indexes: Iterable[int]) -> StoredShapes:
         """Some of the shapes with their descriptions, in order of index."""
@@ -192,7 +205,7 @@ class Gallery:
         arrays = {"indexes": contents.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
         if known is not None and known.comparison.prior is None and len(contents.rows) > 1:
             graph = self._find_neighborhood(contents, known.comparison, -1).graph
-            values["neighbors"] = {"measure": known.comparison.measure, "mirror": bool(known.comparison.mirror)}
+            values["neighbors"] = known.comparison.settings()
             arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
         return storage.Stored(values, shapes.to_arrays() | arrays)
 

@@ -19,6 +19,8 @@ def distance_matrix(
     rerank: bool = False,
     prior: Prior | None = None,
     mirror: bool = True,
+    max_turn: float = 180,
+    holes: bool = True,
     measure: Measure = "both",
     n_jobs: int | None = -1,
 ) -> Floats:
@@ -30,7 +32,7 @@ def distance_matrix(
     rerank : bool
         Shorten the distances between shapes that have neighbours in common among the columns. Without it, each
         entry is ``match(a, b).distance``.
-    prior, mirror, measure
+    prior, mirror, max_turn, holes, measure
         As in `match`.
     n_jobs : int
         The number of workers; -1 for all cores. The result does not depend on it.
@@ -42,7 +44,7 @@ def distance_matrix(
     array([[1, 2, 0],
            [2, 1, 0]])
     """
-    comparison = Comparison(measure, mirror, prior)
+    comparison = Comparison(measure, mirror, prior, max_turn, holes)
     shapes, others = list_shapes(shapes), None if others is None else list_shapes(others)
     across = len(shapes if others is None else others)
     if (entries := max(len(shapes), across * rerank) * across) > MAX_DISTANCES:
