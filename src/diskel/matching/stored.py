@@ -23,7 +23,7 @@ _FEW_VERTICES = 200
 
 
 class StoredShapes(NamedTuple):
-    """Any number of shapes, at under 8 KB each."""
+    """Any number of shapes, at about 9 KB each."""
 
     descriptions: Descriptions
     names: list[str]
