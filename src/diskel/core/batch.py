@@ -7,15 +7,23 @@ from typing import TypeVar
 import joblib
 from tqdm import tqdm
 
+from diskel.core.forks import fork_safe_lock
 from diskel.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class _Bar(tqdm):  # type: ignore[misc]
+    """Even a hidden bar takes its class's lock, and tqdm's own would hang a child that was forked just then."""
+
+    _lock = fork_safe_lock()
+    monitor_interval = 0
+
+
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Yield the items, with a bar on standard error if that is a terminal and the work lasts."""
-    yield from tqdm(items, description, total, leave=False, delay=1, disable=None)
+    yield from _Bar(items, description, total, leave=False, delay=1, disable=None)
 
 
 def map_in_parallel(

@@ -7,6 +7,10 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+
+from diskel.core.forks import wait_before_forks
+from diskel.core.kernel_cache import CheckedCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +30,7 @@ def _compiled(function: Function, **options: object) -> Function:
     # Numba caches beside the source, or else in the user's cache folder. A locked-down container has neither.
     with suppress(RuntimeError):
         dispatcher.enable_caching()
+        dispatcher._cache._cache_file = CheckedCacheFile(dispatcher._cache._cache_file, dispatcher)
     return dispatcher
 
 
@@ -45,3 +50,4 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _FirstRunNotice())
+wait_before_forks(global_compiler_lock)  # It is held while a kernel is compiled or loaded.
