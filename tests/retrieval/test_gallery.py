@@ -1,6 +1,9 @@
 import copy
 import pickle
+import weakref
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -90,9 +93,9 @@ def test_the_graph_of_a_large_gallery_comes_from_searches(shared, monkeypatch):
     assert (copy.copy(shared).neighbors().indexes[:, :5] == exact.indexes[:, :5]).all()
 
 
-@pytest.mark.parametrize("mapped_from", [0, storage.MAPPED_FROM_BYTES])
-def test_a_saved_gallery_answers_alike_and_can_replace_its_own_file(gallery, query, tmp_path, monkeypatch, mapped_from):
-    monkeypatch.setattr(storage, "MAPPED_FROM_BYTES", mapped_from)
+@pytest.mark.parametrize("large_from", [0, storage.LARGE_FROM_BYTES])
+def test_a_saved_gallery_answers_alike_and_can_replace_its_own_file(gallery, query, tmp_path, monkeypatch, large_from):
+    monkeypatch.setattr(storage, "LARGE_FROM_BYTES", large_from)
     expected = gallery.search(query, rerank=True)
     gallery.save(tmp_path / "g")
     opened = Gallery.load(tmp_path / "g")
@@ -100,6 +103,38 @@ def test_a_saved_gallery_answers_alike_and_can_replace_its_own_file(gallery, que
     for again in (opened, Gallery.load(tmp_path / "g"), pickle.loads(pickle.dumps(opened))):
         assert again.search(query, rerank=True) == expected
     assert (tmp_path / "g").stat().st_size < 10_000 * len(gallery)
+
+
+def test_damage_is_found_before_it_gives_a_hit_or_is_saved_again(gallery, query, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "LARGE_FROM_BYTES", 0)
+    gallery.save(tmp_path / "g")
+    with (tmp_path / "g").open("r+b") as file, zipfile.ZipFile(tmp_path / "g") as archive:
+        file.seek(archive.getinfo("codes.npy").header_offset + 8192)
+        file.write(bytes(64))
+    opened = Gallery.load(tmp_path / "g")
+    for use in (partial(opened.search, query), partial(opened.save, tmp_path / "h"), partial(pickle.dumps, opened)):
+        with pytest.raises(FormatError, match="g: damaged"):
+            use()
+    assert not (tmp_path / "h").exists()
+
+
+def test_a_removed_shape_reaches_no_pickle(gallery, skeletons):
+    gallery.neighbors()
+    gallery.remove(7)
+    pickled = pickle.dumps(gallery)
+    assert skeletons[7].shape.name.encode() not in pickled
+    assert skeletons[8].shape.name.encode() in pickled
+    assert pickle.loads(pickled).search(skeletons[8], 1, rerank=True)[0].index == 8
+
+
+def test_removed_shapes_are_freed(shared):
+    shapes = shared.stored_shapes()
+    gallery, vertices = Gallery.from_shapes(shapes, shared.labels), weakref.ref(shapes.vertices)
+    del shapes
+    for index in range(0, 60, 4):
+        gallery.remove(index)
+    assert vertices() is None
+    assert gallery.names == [name for index, name in enumerate(shared.names) if index % 4]
 
 
 def test_an_emptied_gallery_saves(gallery, query, tmp_path):

@@ -18,8 +18,8 @@ from diskel.matching import Comparison, Match, Measure, describe_all, match
 from diskel.matching.stored import is_current
 from diskel.retrieval import Gallery, Hit
 from diskel.retrieval.galleries.gallery import MAPPED_ARRAYS
-from diskel.retrieval.galleries.labels import Label, check_labels
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
+from diskel.retrieval.labels import Label, check_labels
 from diskel.shape import ShapeLike
 from diskel.shape.batches import list_shapes
 from diskel.skeleton import skeletonize

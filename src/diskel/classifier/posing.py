@@ -12,7 +12,7 @@ from diskel.matching import Descriptions, StoredShapes
 from diskel.priors import ArticulationPrior
 from diskel.priors.limbs import measure_limbs
 from diskel.retrieval import Gallery
-from diskel.retrieval.galleries.labels import Label
+from diskel.retrieval.labels import Label
 
 # Limbs are far noisier evidence than outlines: a prior may lengthen a distance by 2% at most.
 _WEIGHT = 0.002

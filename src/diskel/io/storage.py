@@ -1,30 +1,30 @@
 """The one file format of everything that diskel saves: a zip of ``header.json`` and ``.npy`` arrays."""
 
 import json
+import os
 import struct
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 
 from diskel.core.arrays import Array
 from diskel.errors import FormatError, InputError
+from diskel.io.disk_arrays import DiskArray, block_checksums
 from diskel.io.outputs import FilePath as FilePath
 from diskel.io.outputs import replacing, saved
 
 FORMAT_VERSION = 1
-MAPPED_FROM_BYTES = 16 << 20
+LARGE_FROM_BYTES = 16 << 20
 
 _HEADER = "header.json"
-_ALIGNMENT = 64
+_CHECKSUMS = "{}.checksums"
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of a member's name and extra field
-_ZIP64_FIELD_BYTES = 20
-_PADDING_FIELD = struct.Struct("<HH")
-_PADDING_ID = 0xD935
 
 
 @dataclass(frozen=True)
@@ -40,20 +40,22 @@ def save(path: FilePath, kind: str, values: Mapping[str, Any], arrays: Mapping[s
     header = {"format": "diskel", "version": FORMAT_VERSION, "kind": kind, "arrays": [*arrays], "values": values}
     with replacing(path, saved(kind)) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, allow_nan=False))
-        for name, array in arrays.items():
-            with archive.open(_aligned_member(f"{name}.npy", file.tell()), "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, np.asarray(array, order="C"), (1, 0), allow_pickle=False)
+        for name, given in arrays.items():
+            array = np.asarray(given, order="C")
+            _write_array(archive, name, array)
+            if array.nbytes > LARGE_FROM_BYTES and array.ndim:
+                _write_array(archive, _CHECKSUMS.format(name), _checksums(array))
 
 
-def load(path: FilePath, kind: str, mapped: Collection[str] = ()) -> Stored:
+def load(path: FilePath, kind: str, on_disk: Collection[str] = ()) -> Stored:
     """Read a file of the given kind, checking each part against its checksum.
 
-    Large arrays named in `mapped` stay on disk until they are used. They are read-only, and not checked.
+    A large array that is named in `on_disk` comes as a `DiskArray`, whose rows are read and checked when they are used.
     """
     with _opened(path) as (file, archive, header):
         if header["kind"] != kind:
             raise FormatError(f"{path}: holds a {header['kind']}, not a {kind}")
-        arrays = {name: _read_array(file, archive, f"{name}.npy", name in mapped) for name in header["arrays"]}
+        arrays = {name: _read_array(file, archive, name, name in on_disk) for name in header["arrays"]}
         return Stored(header["values"], arrays)
 
 
@@ -83,16 +85,21 @@ def _opened(path: FilePath) -> Iterator[tuple[IO[bytes], zipfile.ZipFile, dict[s
         raise FormatError(f"{path}: truncated, damaged, or not a file that diskel saved ({error})") from error
 
 
-def _aligned_member(name: str, position: int) -> zipfile.ZipInfo:
-    """A member padded so that its array can be mapped at an aligned address."""
-    member = zipfile.ZipInfo(name)
-    padding = -(position + _LOCAL_HEADER.size + len(name) + _PADDING_FIELD.size + _ZIP64_FIELD_BYTES) % _ALIGNMENT
-    member.extra = _PADDING_FIELD.pack(_PADDING_ID, padding) + bytes(padding)
-    return member
+def _write_array(archive: zipfile.ZipFile, name: str, array: Array) -> None:
+    with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+        np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
 
 
-def _read_array(file: IO[bytes], archive: zipfile.ZipFile, name: str, may_map: bool) -> Array:
-    member = archive.getinfo(name)
+def _checksums(array: Array) -> Array:
+    return np.append(_form_checksum(array.shape, array.dtype), block_checksums(array))
+
+
+def _form_checksum(shape: tuple[int, ...], dtype: Any) -> np.uint32:
+    return np.uint32(zlib.crc32(f"{shape}{dtype.str}".encode()))
+
+
+def _read_array(file: IO[bytes], archive: zipfile.ZipFile, name: str, may_wait: bool) -> Array:
+    member = archive.getinfo(f"{name}.npy")
     with archive.open(member) as stream:
         np.lib.format.read_magic(stream)
         shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(stream)
@@ -100,9 +107,13 @@ def _read_array(file: IO[bytes], archive: zipfile.ZipFile, name: str, may_map: b
         # Reading to the member's very end is what makes zipfile test its checksum.
         if fortran_order or header_bytes + np.prod(shape, dtype=float) * dtype.itemsize != member.file_size:
             raise ValueError(f"{name} has the wrong size")
-        if not may_map or member.file_size < MAPPED_FROM_BYTES or dtype.hasobject:
+        has_checksums = f"{_CHECKSUMS.format(name)}.npy" in archive.namelist()
+        if not (may_wait and has_checksums and member.compress_type == zipfile.ZIP_STORED and hasattr(os, "pread")):
             stream.seek(0)
             return np.lib.format.read_array(stream, allow_pickle=False)
+    checksums = _read_array(file, archive, _CHECKSUMS.format(name), may_wait=False)
+    if checksums[0] != _form_checksum(shape, dtype):
+        raise ValueError(f"{name} has the wrong shape or type")
     file.seek(member.header_offset)
     start = member.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size)))
-    return np.asarray(np.memmap(file, dtype, "r", start + header_bytes, shape))
+    return cast(Array, DiskArray(file, start + header_bytes, shape, dtype, checksums[1:]))

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs
 from diskel.errors import InputError, LimitError
+from diskel.io.disk_arrays import with_runs
 from diskel.retrieval.chamfer import _distances
 from diskel.retrieval.search.byte_vectors import read_only
 
@@ -125,7 +126,7 @@ class EdgeImages:
 
     def distance_maps(self, indexes: Integers, stride: int = 1) -> Floats:
         """For some images, the distance to the nearest edge from every `stride`-th row and column."""
-        return _distances.distance_maps(read_only(self.points), self.starts, indexes, *self.shape, stride)
+        return _distances.distance_maps(self._points_of(indexes), self.starts, indexes, *self.shape, stride)
 
     def densities(self, run: Integers) -> sparse.csr_array:
         """A row of pixels for each of a run of images: one over the number of edge pixels at each, else zero."""
@@ -140,7 +141,7 @@ class EdgeImages:
         """The chamfer distance from one of the images of `query` to each of some images."""
         points = read_only(query.points[query.starts[which] : query.starts[which + 1]])
         (to_query,) = query.distance_maps(np.array([which]))
-        return _distances.chamfer_distances(read_only(self.points), self.starts, indexes, points, to_query)
+        return _distances.chamfer_distances(self._points_of(indexes), self.starts, indexes, points, to_query)
 
     def table(self, others: "EdgeImages") -> Floats:
         """The chamfer distance from each image (rows) to each of `others` (columns)."""
@@ -150,6 +151,10 @@ class EdgeImages:
         self._add_directed(others, table)
         others._add_directed(self, table.T)
         return table
+
+    def _points_of(self, indexes: Integers) -> Integers:
+        """`points`, for a kernel that reads those of some images only. The others may still be on disk."""
+        return read_only(with_runs(self.points, self.starts, indexes))
 
     def _add_directed(self, others: "EdgeImages", table: Floats) -> None:
         """A directed distance is the product of one image's density with the other's distance map."""

@@ -13,7 +13,7 @@ from diskel.io import storage
 from diskel.retrieval.chamfer.cosine_filter import CosineFilter
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.chamfer.reference_filter import ReferenceFilter
-from diskel.retrieval.galleries.labels import Label, check_labels
+from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]

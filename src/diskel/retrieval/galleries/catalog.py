@@ -1,6 +1,6 @@
-"""Stored shapes in rows, and the search for the rows that are nearest to a query."""
+"""What a gallery holds at one moment, and the search for its shapes that are nearest to a query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -10,8 +10,10 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.matching import Comparison, Descriptions, StoredShapes
-from diskel.retrieval.galleries.spectra import Spectra, embed
-from diskel.retrieval.search.refining import filter_and_refine, smallest
+from diskel.retrieval.galleries.segments import Segment
+from diskel.retrieval.galleries.spectra import embed
+from diskel.retrieval.labels import Label
+from diskel.retrieval.search.refining import Hit, filter_and_refine, smallest
 
 EXACT_UP_TO = 2000
 
@@ -24,117 +26,115 @@ _MOST_TASKS = 256
 class Nearest(NamedTuple):
     """What one query found, nearest first."""
 
-    places: Integers  # among the rows that were searched
+    places: Integers
     distances: Floats
-
-
-class Part(NamedTuple):
-    """Some rows of a catalogue."""
-
-    shapes: StoredShapes
-    spectra: Spectra
-
-    @staticmethod
-    def embedding(shapes: StoredShapes) -> "Part":
-        return Part(shapes, Spectra.of(shapes.descriptions))
-
-    def take(self, rows: Integers) -> "Part":
-        if len(rows) == self.shapes.size:
-            return self
-        return Part(self.shapes.take(rows), self.spectra.take(rows))
-
-    @staticmethod
-    def join(parts: Sequence["Part"]) -> "Part":
-        if len(parts) == 1:
-            return parts[0]
-        shapes, spectra = zip(*parts, strict=True)
-        return Part(StoredShapes.join(shapes), Spectra.join(spectra))
 
 
 @dataclass(frozen=True, eq=False)
 class Catalog:
-    """Rows are kept in parts of falling size, so that adding a few neither copies nor reads the many.
+    """Shapes are kept in segments of falling size, so that adding a few neither copies nor reads the many.
 
-    Wherever rows are given, they are in increasing order.
+    A shape's place is its position among all of them. Wherever places are given, they are in increasing order.
     """
 
-    parts: tuple[Part, ...]
+    segments: tuple[Segment, ...]  # one at least
+    indexes: Integers  # by which users know the shapes
+    next_index: int
 
-    def extended(self, part: Part) -> "Catalog":
-        """With more rows at the end."""
-        parts = [*self.parts, part]
-        while len(parts) > 1 and parts[-2].shapes.size <= 2 * parts[-1].shapes.size:
-            parts[-2:] = [Part.join(parts[-2:])]
-        return Catalog(tuple(parts))
+    def __len__(self) -> int:
+        return len(self.indexes)
 
-    def take(self, rows: Integers) -> Part:
-        return Part.join([part.take(own) for part, own in self._by_part(rows)])
+    @property
+    def labels(self) -> list[Label]:
+        return [segment.labels[row] for segment in self.segments for row in segment.rows.tolist()]
 
-    def descriptions(self, rows: Integers) -> Descriptions:
-        taken = [part.shapes.descriptions.take(own) for part, own in self._by_part(rows)]
+    @property
+    def names(self) -> list[str]:
+        return [segment.shapes.names[row] for segment in self.segments for row in segment.rows.tolist()]
+
+    def extended(self, added: Segment) -> "Catalog":
+        """With more shapes at the end."""
+        segments = [*filter(len, self.segments), added]
+        while len(segments) > 1 and len(segments[-2]) <= 2 * len(segments[-1]):
+            segments[-2:] = [Segment.join(segments[-2:])]
+        indexes = np.append(self.indexes, self.next_index + np.arange(len(added)))
+        return Catalog(tuple(segments), indexes, self.next_index + len(added))
+
+    def without(self, places: Integers) -> "Catalog":
+        segments = [segment.without(rows) for segment, rows in self._by_segment(places)]
+        return Catalog(tuple(filter(len, segments)) or (segments[0],), np.delete(self.indexes, places), self.next_index)
+
+    def shapes(self, places: Integers) -> StoredShapes:
+        taken = [segment.shapes.take(rows) for segment, rows in self._by_segment(places)]
+        return taken[0] if len(taken) == 1 else StoredShapes.join(taken)
+
+    def descriptions(self, places: Integers) -> Descriptions:
+        taken = [segment.shapes.descriptions.take(rows) for segment, rows in self._by_segment(places)]
         return taken[0] if len(taken) == 1 else Descriptions.join(taken)
 
-    def locate(self, row: int) -> tuple[StoredShapes, int]:
-        """The shapes among which a row is, and its place there."""
-        return next((part.shapes, int(own[0])) for part, own in self._by_part(np.array([row])) if len(own))
+    def locate(self, place: int) -> tuple[Segment, int]:
+        """The segment that holds a shape, and its row there."""
+        return next((segment, int(rows[0])) for segment, rows in self._by_segment(np.array([place])) if len(rows))
 
-    def distances(self, query: Descriptions, rows: Integers, comparison: Comparison, n_jobs: int | None) -> Floats:
-        """From one query to each of the rows."""
+    def hit(self, place: int, distance: float) -> Hit:
+        segment, row = self.locate(place)
+        return Hit(int(self.indexes[place]), segment.shapes.names[row], segment.labels[row], float(distance))
+
+    def distances(self, query: Descriptions, places: Integers, comparison: Comparison, n_jobs: int | None) -> Floats:
+        """From one query to each of some shapes."""
 
         def measure(batch: Integers) -> Floats:
             pairs = np.column_stack([np.zeros_like(batch), np.arange(1, len(batch) + 1)])
             return comparison.distances(Descriptions.join([query, self.descriptions(batch)]), pairs)
 
-        batches = np.array_split(rows, 1 + len(rows) // _MEASURED_AT_ONCE)
+        batches = np.array_split(places, 1 + len(places) // _MEASURED_AT_ONCE)
         return np.concatenate(map_on_threads(measure, batches, n_jobs))
 
     def nearest(
         self,
         queries: Descriptions,
-        rows: Integers,
         k: int,
         comparison: Comparison,
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[Nearest]:
-        """The `k` of some rows that are nearest to each query, found among `candidates` that spectra choose."""
+        """The `k` shapes that are nearest to each query, found among `candidates` that spectra choose."""
         if candidates is None:
             # Spectra say little of what branches alone find near.
             share = 1 if comparison.measure == "skeleton" else _CANDIDATE_SHARE
-            candidates = max(EXACT_UP_TO, 4 * k, round(share * len(rows)))
+            candidates = max(EXACT_UP_TO, 4 * k, round(share * len(self)))
         count = min(_MOST_TASKS, -(-queries.size // _QUERIES_A_TASK)) or 1
-        search = partial(self._search, rows, k, comparison, candidates, n_jobs if count == 1 else 1)
+        search = partial(self._search, k, comparison, candidates, n_jobs if count == 1 else 1)
         tasks = map(queries.take, np.array_split(np.arange(queries.size), count))
         return [one for found in map_in_parallel(search, tasks, "searching", n_jobs, count) for one in found]
 
     def _search(
-        self, rows: Integers, k: int, comparison: Comparison, candidates: int, n_jobs: int | None, queries: Descriptions
+        self, k: int, comparison: Comparison, candidates: int, n_jobs: int | None, queries: Descriptions
     ) -> list[Nearest]:
         found = []
         for query in map(queries.take, np.arange(queries.size)[:, None]):
-            rough, exact = partial(self._rough, query, rows), partial(self._exact, query, rows, k, comparison, n_jobs)
-            found.append(Nearest(*filter_and_refine(len(rows), k, rough=rough, exact=exact, candidates=candidates)))
+            rough, exact = partial(self._rough, query), partial(self._exact, query, k, comparison, n_jobs)
+            found.append(Nearest(*filter_and_refine(len(self), k, rough=rough, exact=exact, candidates=candidates)))
         return found
 
-    def _rough(self, query: Descriptions, rows: Integers) -> Floats:
+    def _rough(self, query: Descriptions) -> Floats:
         vector = embed(query)[0]
-        return np.concatenate([part.spectra.rank(vector) for part in self.parts])[rows]
+        return np.concatenate([segment.spectra.rank(vector)[segment.rows] for segment in self.segments])
 
     def _exact(
-        self, query: Descriptions, rows: Integers, k: int, comparison: Comparison, n_jobs: int | None, places: Integers
+        self, query: Descriptions, k: int, comparison: Comparison, n_jobs: int | None, places: Integers
     ) -> Floats:
-        """A prior only ever lengthens a distance, so it is not asked about rows that are too far without it."""
-        rows = rows[places]
-        distances = self.distances(query, rows, replace(comparison, prior=None), n_jobs)
+        """A prior only ever lengthens a distance, so it is not asked about shapes that are too far without it."""
+        distances = self.distances(query, places, replace(comparison, prior=None), n_jobs)
         if comparison.prior is not None:
             best = np.sort(smallest(distances, k))
-            within = distances <= self.distances(query, rows[best], comparison, n_jobs).max()
-            distances[within] = self.distances(query, rows[within], comparison, n_jobs)
+            within = distances <= self.distances(query, places[best], comparison, n_jobs).max()
+            distances[within] = self.distances(query, places[within], comparison, n_jobs)
         return distances
 
-    def _by_part(self, rows: Integers) -> Iterator[tuple[Part, Integers]]:
+    def _by_segment(self, places: Integers) -> Iterator[tuple[Segment, Integers]]:
         start = 0
-        for part in self.parts:
-            first, last = np.searchsorted(rows, [start, start + part.shapes.size])
-            yield part, rows[first:last] - start
-            start += part.shapes.size
+        for segment in self.segments:
+            first, last = np.searchsorted(places, [start, start + len(segment)])
+            yield segment, segment.rows[places[first:last] - start]
+            start += len(segment)

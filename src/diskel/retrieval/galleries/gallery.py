@@ -1,44 +1,35 @@
 """A collection of shapes to search."""
 
 import copy
-import threading
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from diskel.core.arrays import Integers
+from diskel.core.forks import fork_safe_lock
 from diskel.errors import InputError
 from diskel.io import storage
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
 from diskel.matching.stored import BULKY_ARRAYS, is_current
-from diskel.retrieval.galleries.catalog import Catalog, Part
+from diskel.retrieval.galleries.catalog import Catalog
 from diskel.retrieval.galleries.hits import Hits
-from diskel.retrieval.galleries.labels import Label, check_labels
 from diskel.retrieval.galleries.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
+from diskel.retrieval.galleries.segments import Segment
 from diskel.retrieval.galleries.spectra import Spectra
+from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count
 from diskel.shape import Shape, ShapeLike
 from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
 
 KIND = "gallery"
-MAPPED_ARRAYS = (*BULKY_ARRAYS, "spectrum_codes")
+MAPPED_ARRAYS = BULKY_ARRAYS
 
-# Held only while contents are swapped. One for all galleries, since a lock of their own would not pickle.
-_CHANGING = threading.Lock()
-
-
-class _Contents(NamedTuple):
-    """A change replaces these whole, so a search on another thread sees them before it or after."""
-
-    catalog: Catalog
-    labels: tuple[Label, ...]  # of every row
-    rows: Integers  # those that have not been removed
-    indexes: Integers  # by which users know them
-    next_index: int
+# Held only while a catalogue is changed. One for all galleries, since a lock of their own would not pickle.
+_CHANGING = fork_safe_lock()
 
 
 class Gallery:
@@ -62,39 +53,55 @@ class Gallery:
     def __init__(
         self, shapes: Iterable[ShapeLike] = (), labels: Iterable[Any] | None = None, *, n_jobs: int | None = -1
     ) -> None:
-        self._contents = _Contents(Catalog(()), (), np.arange(0), np.arange(0), 0)
+        # A change replaces this whole, so a search on another thread sees it before the change or after.
+        self._catalog = Catalog((), np.arange(0), 0)
         self._neighborhood: Neighborhood | None = None
         self.add(list_shapes(shapes), labels, n_jobs=n_jobs)
 
     def __len__(self) -> int:
-        return len(self._contents.rows)
+        return len(self._catalog)
 
     def __repr__(self) -> str:
         return f"<Gallery of {len(self)} shapes>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Neighbours that were found before a removal would tell of the removed shape."""
+        catalog, known = self._catalog, self._neighborhood
+        is_clean = known is not None and np.isin(known.indexes, catalog.indexes).all()
+        return vars(self) | {"_catalog": catalog, "_neighborhood": known if is_clean else None}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    @classmethod
+    def from_shapes(cls, shapes: StoredShapes, labels: Iterable[Any] | None = None) -> Self:
+        """A gallery of shapes that have been described already. The reverse of `stored_shapes`."""
+        gallery = cls()
+        gallery._append(Segment.of(shapes, check_labels(labels, shapes.size)))
+        return gallery
+
     @property
     def indexes(self) -> list[int]:
         """The index of each shape. One that was removed leaves a gap, and its index is never used again."""
-        return self._contents.indexes.tolist()
+        return self._catalog.indexes.tolist()
 
     @property
     def labels(self) -> list[Label]:
         """The label of each shape, in the order of `indexes`."""
-        contents = self._contents
-        return [contents.labels[row] for row in contents.rows]
+        return self._catalog.labels
 
     @property
     def names(self) -> list[str]:
         """The name of each shape, in the order of `indexes`."""
-        contents = self._contents
-        names = [name for part in contents.catalog.parts for name in part.shapes.names]
-        return [names[row] for row in contents.rows]
+        return self._catalog.names
 
     def shape(self, index: int) -> Shape:
         """The stored outline of one shape, which is a little simpler than the one that was given."""
-        contents = self._contents
-        shapes, place = contents.catalog.locate(contents.rows[_places(contents, [index])[0]])
-        return shapes.shape(place)
+        catalog = self._catalog
+        segment, row = catalog.locate(_places(catalog, [index])[0])
+        return segment.shapes.shape(row)
 
     def add(self, shapes: ShapeLike | Iterable[ShapeLike], labels: Any = None, *, n_jobs: int | None = -1) -> list[int]:
         """Add shapes with their labels, or one with its label, and give their indexes. An error adds none."""
@@ -103,15 +110,13 @@ class Gallery:
             given, labels = [given], labels if np.iterable(labels) and not isinstance(labels, str) else [labels]
         given = list_shapes(given)
         labels = check_labels(labels, len(given))
-        return self._append(Part.embedding(store_all(given, n_jobs)), labels)
+        return self._append(Segment.of(store_all(given, n_jobs), labels))
 
     def remove(self, indexes: int | Iterable[int]) -> None:
         """Remove one shape or several. The others keep their indexes. An error removes none."""
         wanted: list[Any] = [*indexes] if np.iterable(indexes) else [indexes]
         with _CHANGING:
-            old = self._contents
-            places = _places(old, wanted)
-            self._contents = old._replace(rows=np.delete(old.rows, places), indexes=np.delete(old.indexes, places))
+            self._catalog = self._catalog.without(_places(self._catalog, wanted))
 
     def search(
         self,
@@ -145,7 +150,7 @@ class Gallery:
         """
         comparison, skeleton = Comparison(measure, mirror, prior, max_turn, holes), skeletonize(query)
         (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
-        # The copy shares the contents as they are now, so the hits can be drawn even after they are removed.
+        # The copy shares the catalogue as it is now, so the hits can be drawn even after they are removed.
         return Hits(hits, skeleton, copy.copy(self), comparison)
 
     def search_all(
@@ -178,14 +183,13 @@ class Gallery:
         n_jobs: int | None = -1,
     ) -> NeighborGraph:
         """Each shape's 32 nearest others, by their places in `indexes`. Re-ranking reuses the last result."""
-        return self._find_neighborhood(
-            self._contents, Comparison(measure, mirror, prior, max_turn, holes), n_jobs
-        ).graph
+        comparison = Comparison(measure, mirror, prior, max_turn, holes)
+        return self._find_neighborhood(self._catalog, comparison, n_jobs).graph
 
-    def stored_shapes(self, indexes: Iterable[int]) -> StoredShapes:
-        """Some of the shapes with their descriptions, in order of index."""
-        contents = self._contents
-        return contents.catalog.take(contents.rows[np.unique(_places(contents, [*indexes]))]).shapes
+    def stored_shapes(self, indexes: Iterable[int] | None = None) -> StoredShapes:
+        """A copy of all or some of the shapes with their descriptions, in order of index."""
+        catalog = self._catalog
+        return catalog.shapes(np.arange(len(catalog)) if indexes is None else _places(catalog, [*indexes]))
 
     def save(self, path: storage.FilePath) -> None:
         """Write the gallery to one file. Nothing of a removed shape is in it."""
@@ -199,12 +203,13 @@ class Gallery:
 
     def to_stored(self) -> storage.Stored:
         """What a file must hold, for files that hold more than a gallery."""
-        contents, known = self._contents, self._neighborhood
-        shapes, spectra = contents.catalog.take(contents.rows)
-        values = {"labels": [contents.labels[row] for row in contents.rows], "next_index": contents.next_index}
-        arrays = {"indexes": contents.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
-        if known is not None and known.comparison.prior is None and len(contents.rows) > 1:
-            graph = self._find_neighborhood(contents, known.comparison, -1).graph
+        catalog, known = self._catalog, self._neighborhood
+        whole = Segment.join(catalog.segments)
+        shapes, spectra = whole.shapes, whole.spectra
+        values: dict[str, Any] = {"labels": [*whole.labels], "next_index": catalog.next_index}
+        arrays = {"indexes": catalog.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
+        if known is not None and known.comparison.prior is None and len(catalog) > 1:
+            graph = self._find_neighborhood(catalog, known.comparison, -1).graph
             values["neighbors"] = known.comparison.settings()
             arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
         return storage.Stored(values, shapes.to_arrays() | arrays)
@@ -214,30 +219,20 @@ class Gallery:
         """The reverse of `to_stored`."""
         values, arrays = stored.values, stored.arrays
         gallery, shapes = cls(), StoredShapes.from_arrays(arrays)
-        rows = np.arange(shapes.size)
-        if not is_current(arrays):
-            part = Part.embedding(shapes)
-        else:
-            part = Part(shapes, Spectra(arrays["spectrum_codes"], arrays["spectrum_scales"]))
+        spectra = None
+        if is_current(arrays):
+            spectra = Spectra(arrays["spectrum_codes"], arrays["spectrum_scales"])
             if "neighbors" in values:
                 graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
-                gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), rows, graph)
-        labels = tuple(values["labels"])
-        gallery._contents = _Contents(Catalog((part,)), labels, rows, arrays["indexes"], values["next_index"])
+                gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), arrays["indexes"], graph)
+        segment = Segment.of(shapes, values["labels"], spectra)
+        gallery._catalog = Catalog((segment,), arrays["indexes"], values["next_index"])
         return gallery
 
-    def _append(self, part: Part, labels: tuple[Label, ...]) -> list[int]:
-        added = np.arange(len(labels))
+    def _append(self, added: Segment) -> list[int]:
         with _CHANGING:
-            old = self._contents
-            self._contents = _Contents(
-                old.catalog.extended(part),
-                old.labels + labels,
-                np.append(old.rows, len(old.labels) + added),
-                np.append(old.indexes, old.next_index + added),
-                old.next_index + len(added),
-            )
-        return (old.next_index + added).tolist()
+            first, self._catalog = self._catalog.next_index, self._catalog.extended(added)
+        return [*range(first, first + len(added))]
 
     def _search(
         self,
@@ -249,32 +244,24 @@ class Gallery:
         n_jobs: int | None,
     ) -> list[list[Hit]]:
         check_count("k", k)
-        contents = self._contents
-        catalog, rows = contents.catalog, contents.rows
-        rerank = rerank and len(rows) > 1
-        found = catalog.nearest(queries, rows, max(int(k), NEIGHBORS * rerank), comparison, candidates, n_jobs)
+        catalog = self._catalog
+        rerank = rerank and len(catalog) > 1
+        found = catalog.nearest(queries, max(int(k), NEIGHBORS * rerank), comparison, candidates, n_jobs)
         if rerank and found:
-            found = rerank_nearest(catalog, self._find_neighborhood(contents, comparison, n_jobs), queries, found, k)
-        return [[_hit(contents, place, distance) for place, distance in zip(*one, strict=True)] for one in found]
+            found = rerank_nearest(catalog, self._find_neighborhood(catalog, comparison, n_jobs), queries, found, k)
+        return [[*map(catalog.hit, *one)] for one in found]
 
-    def _find_neighborhood(self, contents: _Contents, comparison: Comparison, n_jobs: int | None) -> Neighborhood:
-        self._neighborhood = found = find_neighborhood(
-            contents.catalog, contents.rows, comparison, self._neighborhood, n_jobs
-        )
+    def _find_neighborhood(self, catalog: Catalog, comparison: Comparison, n_jobs: int | None) -> Neighborhood:
+        self._neighborhood = found = find_neighborhood(catalog, comparison, self._neighborhood, n_jobs)
         return found
 
 
-def _places(contents: _Contents, indexes: list[int]) -> Integers:
-    """Where some indexes are among those of the gallery."""
+def _places(catalog: Catalog, indexes: list[int]) -> Integers:
+    """Where some indexes are among those of the gallery, in increasing order."""
     for index in indexes:
         if not isinstance(index, Integral) or isinstance(index, bool):
             raise InputError(f"an index is a whole number, such as a hit's .index, not {index!r}")
-    if len(absent := np.setdiff1d(indexes, contents.indexes)):
+    wanted = np.unique(indexes)
+    if len(absent := wanted[~np.isin(wanted, catalog.indexes)]):
         raise InputError(f"the gallery has no shape with index {absent[0]}")
-    return np.searchsorted(contents.indexes, indexes)
-
-
-def _hit(contents: _Contents, place: int, distance: float) -> Hit:
-    row = contents.rows[place]
-    shapes, own = contents.catalog.locate(row)
-    return Hit(int(contents.indexes[place]), shapes.names[own], contents.labels[row], float(distance))
+    return np.searchsorted(catalog.indexes, wanted)

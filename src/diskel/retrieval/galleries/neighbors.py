@@ -1,4 +1,4 @@
-"""A catalogue's neighbour graph: finding it, keeping it true as rows come and go, and re-ranking by it."""
+"""A catalogue's neighbour graph: finding it, keeping it true as shapes come and go, and re-ranking by it."""
 
 from typing import NamedTuple
 
@@ -16,31 +16,33 @@ _SEARCHED_AT_ONCE = 4096
 
 
 class Neighborhood(NamedTuple):
-    """The graph of some rows under one comparison. Its indexes are places among those rows."""
+    """The graph of the shapes that have some `indexes`, under one comparison. It knows them by their places."""
 
     comparison: Comparison
-    rows: Integers
+    indexes: Integers
     graph: NeighborGraph
 
 
 def find_neighborhood(
-    catalog: Catalog, rows: Integers, comparison: Comparison, known: Neighborhood | None, n_jobs: int | None
+    catalog: Catalog, comparison: Comparison, known: Neighborhood | None, n_jobs: int | None
 ) -> Neighborhood:
-    """The graph of the rows, keeping whatever still holds of a known one."""
-    if known is not None and known.comparison == comparison and np.array_equal(known.rows, rows):
+    """The graph of a catalogue, keeping whatever still holds of a known one."""
+    indexes = catalog.indexes
+    if known is not None and known.comparison == comparison and np.array_equal(known.indexes, indexes):
         return known
-    count = max(0, min(NEIGHBORS, len(rows) - 1))
-    graph = NeighborGraph(np.zeros((len(rows), count), np.int32), np.zeros((len(rows), count), np.float32))
-    new = stale = np.ones(len(rows), bool)
+    count = max(0, min(NEIGHBORS, len(indexes) - 1))
+    graph = NeighborGraph(np.zeros((len(indexes), count), np.int32), np.zeros((len(indexes), count), np.float32))
+    new = stale = np.ones(len(indexes), bool)
     if known is not None and known.comparison == comparison and known.graph.indexes.shape[1] == count:
-        new, stale = _carry_over(known, rows, graph)
-    if len(rows) <= _ALL_PAIRS_UP_TO and 2 * stale.sum() >= len(rows):
-        graph = NeighborGraph.from_matrix(comparison.matrix(catalog.descriptions(rows), n_jobs=n_jobs), square=True)
-        return Neighborhood(comparison, rows, graph)
+        new, stale = _carry_over(known, indexes, graph)
+    if len(indexes) <= _ALL_PAIRS_UP_TO and 2 * stale.sum() >= len(indexes):
+        distances = comparison.matrix(catalog.descriptions(np.arange(len(catalog))), n_jobs=n_jobs)
+        graph = NeighborGraph.from_matrix(distances, square=True)
+        return Neighborhood(comparison, indexes, graph)
 
-    candidates = len(rows) if len(rows) <= _ALL_PAIRS_UP_TO else _CANDIDATES
+    candidates = len(indexes) if len(indexes) <= _ALL_PAIRS_UP_TO else _CANDIDATES
     for batch in np.array_split(np.flatnonzero(stale), 1 + stale.sum() // _SEARCHED_AT_ONCE):
-        found = catalog.nearest(catalog.descriptions(rows[batch]), rows, candidates, comparison, candidates, n_jobs)
+        found = catalog.nearest(catalog.descriptions(batch), candidates, comparison, candidates, n_jobs)
         for item, (places, distances) in zip(batch, found, strict=True):
             others = np.flatnonzero(places != item)[:count]
             graph.indexes[item], graph.distances[item] = places[others], distances[others]
@@ -48,16 +50,16 @@ def find_neighborhood(
                 closer = ~stale[places] & (distances < graph.distances[places, -1])
                 graph.indexes[places[closer], -1], graph.distances[places[closer], -1] = item, distances[closer]
                 _sort_again(graph, places[closer])
-    return Neighborhood(comparison, rows, graph)
+    return Neighborhood(comparison, indexes, graph)
 
 
-def _carry_over(known: Neighborhood, rows: Integers, graph: NeighborGraph) -> tuple[Booleans, Booleans]:
-    """Copy the lists that have lost no neighbour. Gives which rows are new, and which have no list."""
-    kept, places = np.isin(known.rows, rows), np.searchsorted(rows, known.rows)
+def _carry_over(known: Neighborhood, indexes: Integers, graph: NeighborGraph) -> tuple[Booleans, Booleans]:
+    """Copy the lists that have lost no neighbour. Gives which shapes are new, and which have no list."""
+    kept, places = np.isin(known.indexes, indexes), np.searchsorted(indexes, known.indexes)
     whole = kept & kept[known.graph.indexes].all(axis=1)
     graph.indexes[places[whole]] = places[known.graph.indexes[whole]]
     graph.distances[places[whole]] = known.graph.distances[whole]
-    return ~np.isin(rows, known.rows), ~np.isin(rows, known.rows[whole])
+    return ~np.isin(indexes, known.indexes), ~np.isin(indexes, known.indexes[whole])
 
 
 def _sort_again(graph: NeighborGraph, items: Integers) -> None:
@@ -79,7 +81,7 @@ def rerank_nearest(
     for i, nearest in enumerate(found):
         met = overlaps[i : i + 1]
         pool = np.union1d(nearest.places, met.indices)
-        plain = catalog.distances(queries.take(np.array([i])), known.rows[pool], known.comparison, n_jobs=1)
+        plain = catalog.distances(queries.take(np.array([i])), pool, known.comparison, n_jobs=1)
         shortened = shorten(plain, met[:, pool].toarray()[0])
         best = smallest(shortened, k)
         reranked.append(Nearest(pool[best], shortened[best]))

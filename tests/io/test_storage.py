@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import zipfile
 
 import numpy as np
@@ -29,14 +30,41 @@ def test_round_trip(saved):
     assert storage.kind_of(saved) == "gallery"
 
 
-def test_large_arrays_are_mapped_aligned_and_survive_being_saved_over(saved):
-    large = np.arange(storage.MAPPED_FROM_BYTES // 8 + 1.0)
-    storage.save(saved, "gallery", {}, {"odd": np.zeros(3, "u1"), "large": large})
-    mapped = storage.load(saved, "gallery", mapped=["large"]).arrays["large"]
+@pytest.fixture
+def large(saved, monkeypatch):
+    """An array of several blocks, whose rows straddle them, and the same left on disk."""
+    monkeypatch.setattr(storage, "LARGE_FROM_BYTES", 1000)
+    array = np.arange(30_000.0).reshape(-1, 3)
+    storage.save(saved, "gallery", {}, {"large": array})
+    return array, storage.load(saved, "gallery", ["large"]).arrays["large"]
+
+
+@pytest.mark.parametrize(
+    "key",
+    [682, -1, np.array([9000, 682, 682]), np.arange(0), slice(600, 2100), slice(5, 2), (..., 1), slice(0, None, 7)],
+)
+def test_rows_on_disk_are_those_saved_even_after_another_save(saved, large, key):
+    array, on_disk = large
     storage.save(saved, "gallery", {}, {})
-    assert isinstance(mapped.base, np.memmap)
-    assert mapped.ctypes.data % 64 == 0
-    np.testing.assert_array_equal(mapped, large)
+    np.testing.assert_array_equal(on_disk[key], array[key], strict=True)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(on_disk)), array, strict=True)
+
+
+@pytest.mark.parametrize("length", [0, 300_000])
+def test_copying_over_an_open_file_is_an_error(saved, large, length):
+    array, on_disk = large
+    assert on_disk[0].tolist() == [0, 1, 2]
+    saved.write_bytes(bytes(length))
+    assert on_disk[1].tolist() == array[1].tolist()
+    with pytest.raises(FormatError, match=r"a\.diskel: .*overwritten"):
+        on_disk[5000]
+
+
+@pytest.mark.usefixtures("large")
+def test_a_changed_type_is_found_on_opening(saved):
+    saved.write_bytes(saved.read_bytes().replace(b"<f8", b"<i8"))
+    with pytest.raises(FormatError, match="wrong shape or type"):
+        storage.load(saved, "gallery", ["large"])
 
 
 def test_every_truncation_is_refused(saved):
