@@ -4,9 +4,9 @@ from .frames import Box as Box
 from .lamp import Lamp as Lamp
 from .pose_map import PoseMap as PoseMap
 from .recording import pose_writer as pose_writer
-from .recording import record as record
+from .sources import Camera as Camera
+from .sources import Video as Video
+from .sources import record as record
 from .stage import Stage as Stage
 from .tracker import Hand as Hand
 from .tracker import Puppet as Puppet
-from .video import Camera as Camera
-from .video import Video as Video

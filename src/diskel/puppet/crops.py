@@ -12,11 +12,11 @@ from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 from diskel.io.storage import FilePath
 from diskel.io.table import read_table
+from diskel.io.video import pictures_in, read_picture
 from diskel.puppet.examples import MIN_EXAMPLES, PATCH_BOX, PATCH_MARGIN, Examples, choose_examples
 from diskel.puppet.frames import Frame, as_rgb
 from diskel.puppet.labels import check_pose_names, pose_columns
 from diskel.puppet.pose_map import checked_values
-from diskel.puppet.video import pictures_in, read_picture
 
 CropSource = FilePath | Sequence[Frame]
 PoseSource = FilePath | Mapping[str, ArrayLike] | None
@@ -40,7 +40,7 @@ def crop_examples(crops: CropSource, poses: PoseSource) -> Examples:
         columns = [checked_values(name, column, count) for name, column in (poses or {}).items()]
         values = np.reshape(columns, (len(names), count)).T
     chosen = choose_examples(values)
-    pictures = (read_picture(paths[index]) if paths else as_rgb(crops[index]) for index in chosen)  # type: ignore[index]
+    pictures = (as_rgb(read_picture(paths[index]) if paths else crops[index]) for index in chosen)  # type: ignore[index]
     patches = np.array([_as_patch(picture) for picture in pictures])
     return Examples(patches, names, values[chosen], _GUESSED_SIZE, patches[:0], np.empty((0, 3)))
 

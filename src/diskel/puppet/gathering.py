@@ -11,13 +11,13 @@ from diskel.core.arrays import Array
 from diskel.core.batch import progress
 from diskel.errors import InputError
 from diskel.io.storage import FilePath
+from diskel.io.video import Video
 from diskel.puppet.examples import Examples, choose_examples, cut_patch, cut_scene, spread_out
 from diskel.puppet.finder import Finder
 from diskel.puppet.frames import Frame, as_rgb
 from diskel.puppet.labels import Label, LabelSource, read_labels
 from diskel.puppet.learning import learn_finder
 from diskel.puppet.search import advance, told
-from diskel.puppet.video import Video
 
 _ENOUGH = 200  # examples, up to which more are gathered
 _SCENES = 12

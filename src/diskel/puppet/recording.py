@@ -1,36 +1,18 @@
-"""Poses and pictures, written as they come, so that a run that is cut off leaves files that open."""
+"""Poses, written as they come, so that a run that is cut off leaves a file that opens."""
 
 import csv
 import itertools
-import os
 from codecs import StreamWriter
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from fractions import Fraction
-from pathlib import Path
+from collections.abc import Callable
 from typing import TextIO
 
-from PIL import GifImagePlugin, Image
-
-from diskel.core.arrays import Array
 from diskel.core.printable import spreadsheet_text
-from diskel.errors import InputError, import_extra
-from diskel.io.outputs import VIDEO, FilePath, Kind, streaming
+from diskel.io.outputs import Kind
 from diskel.puppet.labels import PLACE_COLUMNS
 from diskel.puppet.tracker import Hand
 
-Recorder = Callable[[Array], None]
-
 # A user's labels have the same columns, but hardly a row for frame 0 and then 1, each with these decimals.
 POSES = Kind("table of tracked poses", r"\Aframe,x,y,size.*\n(?:[01](?:,,,|(?:,-?\d+\.\d\d){3}).*\n){1,2}(?:2,|\Z)")
-
-# Each half second of video is a piece that plays without the index that usually ends the file.
-_FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "500000"}
-_CONTAINERS = {".mp4": _FRAGMENTS, ".mov": _FRAGMENTS, ".mkv": {"cluster_time_limit": "500"}}
-_FORMATS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
-_GIF_TRAILER = b";"
-_GIF_TICKS = 100  # a second
-_SHORTEST_DELAY = 2  # ticks; browsers slow down anything shorter
 
 
 def pose_writer(file: TextIO | StreamWriter, names: tuple[str, ...]) -> Callable[[Hand | None], None]:
@@ -47,61 +29,3 @@ def pose_writer(file: TextIO | StreamWriter, names: tuple[str, ...]) -> Callable
         file.flush()
 
     return write
-
-
-def record(path: FilePath, rate: float = 30.0) -> AbstractContextManager[Recorder]:
-    """A context that gives a function to add RGB pictures of one size to a GIF, MP4, MOV or MKV file."""
-    path = Path(path)
-    if path.suffix.lower() == ".gif":
-        return _gif(path, rate)
-    if path.suffix.lower() not in _CONTAINERS:
-        raise InputError(f"{path}: a video's name must end in {', '.join(_CONTAINERS)} or .gif")
-    import_extra("av", "video")
-    return _video(path, rate)
-
-
-@contextmanager
-def _video(path: Path, rate: float) -> Iterator[Recorder]:
-    av = import_extra("av", "video")
-    suffix = path.suffix.lower()
-    options = _CONTAINERS[suffix] | {"flush_packets": "1"}
-    with streaming(path, VIDEO) as file, av.open(file, "w", _FORMATS[suffix], container_options=options) as container:
-        container.metadata["comment"] = VIDEO.signature
-        fraction = Fraction(rate).limit_denominator(1001)
-        stream = container.add_stream("h264", fraction, options={"preset": "veryfast", "tune": "zerolatency"})
-
-        def add(picture: Array) -> None:
-            height, width = (side - side % 2 for side in picture.shape[:2])  # as H.264 needs
-            if not stream.codec_context.is_open:
-                stream.width, stream.height = width, height
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture[:height, :width], "rgb24")))
-            file.flush()
-
-        try:
-            yield add
-        finally:
-            if stream.codec_context.is_open:
-                container.mux(stream.encode())
-
-
-@contextmanager
-def _gif(path: Path, rate: float) -> Iterator[Recorder]:
-    """Pillow's `save` would hold every frame until the end."""
-    numbers, shown = itertools.count(1), 0
-    with streaming(path, VIDEO) as file:
-
-        def add(picture: Array) -> None:
-            nonlocal shown
-            delay = round(next(numbers) * _GIF_TICKS / rate) - shown
-            if delay < _SHORTEST_DELAY and shown:
-                return
-            delay = max(delay, _SHORTEST_DELAY)
-            image = Image.fromarray(picture).quantize(method=Image.Quantize.FASTOCTREE)
-            header = [] if shown else GifImagePlugin.getheader(image, info={"loop": 0, "comment": VIDEO.signature})[0]
-            body = GifImagePlugin.getdata(image, duration=delay * 1000 // _GIF_TICKS, include_color_table=True)
-            file.write(b"".join([*header, *body, _GIF_TRAILER]))
-            file.flush()
-            file.seek(-len(_GIF_TRAILER), os.SEEK_CUR)
-            shown += delay
-
-        yield add

@@ -1,5 +1,6 @@
 """Frames from a video file, a folder of pictures or a camera."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,17 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from diskel.core.arrays import Array
 from diskel.errors import DiskelError, InputError, import_extra
+from diskel.io.limits import MAX_PIXELS, check_limit
+from diskel.io.outputs import FilePath
 from diskel.io.pictures import open_image, upright
-from diskel.io.storage import FilePath
-from diskel.puppet.frames import as_rgb, check_size
-from diskel.shape.folders import natural_order
-from diskel.shape.sources import IMAGE_SUFFIXES
 
 USUAL_RATE = 30.0
 
+_VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".ogv", ".3gp", ".y4m", ".mxf"}
+_VIDEO_SUFFIXES |= {".mpg", ".mpeg", ".mts", ".m2ts"}
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".jp2", ".pcx", ".tga"}
+IMAGE_SUFFIXES |= {".pbm", ".pgm", ".ppm", ".pnm"}
 _RATES = (1, 1000)
 _MISSING_SECONDS = 0.5
 # FFmpeg's driver, and how it spells a device's number or name.
@@ -27,6 +31,12 @@ _LINUX_CAMERAS = ("v4l2", "/dev/video{}")
 
 class Video:
     """A video file or a folder of frames. Each iteration reads it anew, and yields RGB arrays one at a time.
+
+    Frames are (height, width, 3) bytes, as a player shows them: turned, mirrored, and with square pixels.
+
+    Parameters
+    ----------
+    path : str or path
 
     Attributes
     ----------
@@ -87,20 +97,30 @@ class Camera:
             yield from _decode(stream)
 
 
+def is_video(path: FilePath) -> bool:
+    """Whether a file's name is that of a video. A GIF's is not, though `Video` reads it."""
+    return Path(path).suffix.lower() in _VIDEO_SUFFIXES
+
+
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures directly in a folder, with 2 before 10."""
     paths = [path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."]
     if not paths:
         raise InputError(f"{folder}: no pictures in this folder")
-    return sorted(paths, key=natural_order)
+    return sorted(
+        paths, key=lambda path: (re.sub(r"\d+", lambda digits: digits[0].zfill(30), path.stem.casefold()), path)
+    )
 
 
 def read_picture(path: Path) -> Array:
     """A picture file as an upright RGB frame."""
     try:
         with path.open("rb") as file, open_image(file) as image:
-            check_size(*image.size)
-            return as_rgb(upright(image))
+            image = upright(image)
+            deep = image.mode.startswith("I")
+            return np.asarray(
+                (Image.fromarray((np.asarray(image) >> 8).astype("u1")) if deep else image).convert("RGB")
+            )
     except DiskelError as error:
         raise type(error)(f"{path}: {error}") from error
     except OSError as error:
@@ -114,8 +134,7 @@ def _stream_of(name: str, address: str, **settings: Any) -> Iterator[Any]:
         with av.open(address, metadata_errors="ignore", **settings) as container:
             if (stream := container.streams.best("video")) is None or stream.codec_context is None:
                 raise InputError("holds no video that can be decoded")
-            if stream.width:
-                check_size(stream.width, stream.height)
+            check_limit(stream.width * stream.height, MAX_PIXELS, "pixels")
             yield stream
     except DiskelError as error:
         raise type(error)(f"{name}: {error}") from error
@@ -126,12 +145,13 @@ def _stream_of(name: str, address: str, **settings: Any) -> Iterator[Any]:
 def _decode(stream: Any) -> Iterator[Array]:
     av = import_extra("av", "video")
     converter = av.video.reformatter.VideoReformatter()  # A frame's own would be set up again for every frame.
-    count, seconds = 0, 0.0
+    count, seconds, display = 0, 0.0, None
     try:
         for frame in stream.container.decode(stream):
-            check_size(frame.width, frame.height)
-            # Phones store their frames on their side, with a note of the turn.
-            yield np.rot90(converter.reformat(frame, format="rgb24").to_ndarray(), round(frame.rotation / 90))
+            if display is None:
+                display = _display_matrix(frame)
+            width, height = _square_size(frame, stream.sample_aspect_ratio)
+            yield _displayed(converter.reformat(frame, width, height, "rgb24").to_ndarray(), display)
             count, seconds = count + 1, frame.time or count / _rate_of(stream)
     except av.FFmpegError as error:
         raise InputError(f"damaged or cut short at frame {count} ({error.strerror})") from error
@@ -139,6 +159,28 @@ def _decode(stream: Any) -> Iterator[Array]:
         raise InputError("the video has no frames")
     if count < stream.frames and seconds + _MISSING_SECONDS < (stream.duration or 0) * stream.time_base:
         raise InputError(f"cut short: it ends after {count} of its {stream.frames} frames")
+
+
+def _square_size(frame: Any, pixel_aspect: Any) -> tuple[int, int]:
+    """A frame's size in square pixels. One side grows, so that no detail is lost."""
+    stretch = float(pixel_aspect or 1)
+    width, height = round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1))
+    check_limit(width * height, MAX_PIXELS, "pixels")
+    return width, height
+
+
+def _display_matrix(frame: Any) -> Array:
+    """What a stored (x, y) is multiplied by to be shown. Phones store frames on their side, and selfies mirrored."""
+    note = frame.side_data.get("DISPLAYMATRIX")
+    return np.eye(2) if note is None else np.frombuffer(note, np.int32).reshape(3, 3)[:2, :2].astype(float)
+
+
+def _displayed(pixels: Array, matrix: Array) -> Array:
+    """A frame in the nearest of the eight orientations."""
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        pixels, matrix = pixels.swapaxes(0, 1), matrix[::-1]
+    across, down = np.where(matrix.diagonal() < 0, -1, 1)
+    return pixels[::down, ::across]
 
 
 def _rate_of(stream: Any) -> float:

@@ -1,4 +1,5 @@
 import itertools
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -37,17 +38,51 @@ def test_a_gif_keeps_time(tmp_path, rate):
     assert sum(delays) == pytest.approx(1000 * len(LEVELS) / rate, abs=20)
 
 
-def test_a_phones_turn_is_applied(tmp_path):
+def encode(path, frames, codec="mpeg4", prepare=lambda stream: None):
+    with av.open(path, "w") as container:
+        stream = container.add_stream(codec, 25, width=frames[0].width, height=frames[0].height)
+        prepare(stream)
+        container.mux([packet for frame in [*frames, None] for packet in stream.encode(frame)])
+    return Video(path)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_phones_turn_and_mirroring_are_applied(tmp_path, quarters, mirrored):
     stored = np.zeros((32, 64, 3), np.uint8)
-    stored[:, :32] = 255
-    with av.open(tmp_path / "a.mp4", "w") as container:
-        stream = container.add_stream("mpeg4", 25, width=64, height=32)
-        stream.set_display_rotation(-90)  # clockwise, so the left comes to the top
-        container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "rgb24")) + stream.encode())
-    video = Video(tmp_path / "a.mp4")
-    (frame,) = video
-    assert (video.rate, video.length, frame.shape) == (25, 1, (64, 32, 3))
-    assert frame[:30].min() > 200 > 50 > frame[34:].max()
+    stored[:16, :16] = 255
+    video = encode(
+        tmp_path / "a.mp4",
+        [av.VideoFrame.from_ndarray(stored, "rgb24")] * 2,
+        prepare=lambda stream: stream.set_display_rotation(90 * quarters, hflip=mirrored),
+    )
+    shown = np.rot90(stored, quarters)[:, :: -1 if mirrored else 1]
+    assert (video.rate, video.length) == (25, 2)
+    np.testing.assert_array_equal(np.array([*video]) > 127, [shown > 127] * 2)
+
+
+@pytest.mark.parametrize(("aspect", "size"), [(Fraction(3, 2), (96, 32)), (Fraction(1, 2), (64, 64))])
+def test_pixels_are_made_square_before_the_turn(tmp_path, aspect, size):
+    def prepare(stream):
+        stream.codec_context.sample_aspect_ratio = aspect
+        stream.set_display_rotation(90)
+
+    (frame,) = encode(tmp_path / "a.mp4", [av.VideoFrame(64, 32, "yuv420p")], prepare=prepare)
+    assert frame.shape == (*size, 3)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_recording_replaces_only_a_recording_and_only_if_it_succeeds(tmp_path, suffix):
+    path = tmp_path / f"a{suffix}"
+    write(path, 10)
+    write(path)
+    old = path.read_bytes()
+    with pytest.raises(ZeroDivisionError), record(path) as add:
+        any(add(np.full((32, 32, 3), 1 // level, np.uint8)) for level in (1, 0))
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
+    path.write_bytes(old.replace(b"diskel", b"camera"))
+    with pytest.raises(InputError, match="is not a video that diskel recorded"):
+        write(path)
 
 
 def test_a_folder_is_read_in_natural_order(tmp_path):
