@@ -8,8 +8,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from diskel.errors import FormatError, InputError, LimitError
-from diskel.hands import HAND_SHAPES, HandDatabase, cache_path, render, views
-from diskel.hands.harmonics import describe
+from diskel.hands import HAND_SHAPES, HandDatabase, cache_path, render
+from diskel.hands.fitting.harmonics import describe
+from diskel.hands.model import views
 from diskel.retrieval import ChamferIndex, chamfer_distance
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/hand-database.diskel"

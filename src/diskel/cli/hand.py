@@ -12,8 +12,8 @@ from diskel.cli.output import TABLE, Printing, print_error
 from diskel.core.batch import progress
 from diskel.core.printable import printable
 from diskel.errors import InputError
-from diskel.hands.model import checked_angles
-from diskel.hands.shapes import resolve_names
+from diskel.hands.model.bones import checked_angles
+from diskel.hands.model.shapes import resolve_names
 from diskel.io.outputs import saved
 from diskel.io.table import read_json
 

@@ -15,15 +15,15 @@ from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Floats, Integers
 from diskel.errors import FormatError, InputError
-from diskel.hands.building import render_poses
 from diskel.hands.detection import detect
-from diskel.hands.finder import ViewFinder
-from diskel.hands.model import checked_angles
+from diskel.hands.estimates import SIDES, Estimate, estimate_from
+from diskel.hands.finding.segmentation import close_ups
+from diskel.hands.fitting.building import render_poses
+from diskel.hands.fitting.candidates import PoseTable
+from diskel.hands.fitting.edges import HandEdges
+from diskel.hands.model.bones import checked_angles
+from diskel.hands.model.shapes import HAND_SHAPES, Among, resolve_names
 from diskel.hands.photos import PhotoLike, checked_box, hand_mask, read_photo
-from diskel.hands.poses import SIDES, Estimate, estimate_from
-from diskel.hands.query import Query
-from diskel.hands.segmentation import close_ups
-from diskel.hands.shapes import HAND_SHAPES, Among, resolve_names
 from diskel.io import storage
 from diskel.io.limits import check_limit
 from diskel.retrieval.chamfer.index import MAPPED_ARRAYS, ChamferIndex
@@ -59,7 +59,7 @@ class HandDatabase:
     viewpoints: int
     turns: int
     index: ChamferIndex
-    _finder: ViewFinder
+    _finder: PoseTable
 
     @classmethod
     def default(cls, n_jobs: int | None = -1) -> "HandDatabase":
@@ -106,7 +106,7 @@ class HandDatabase:
         viewpoints, turns = int(viewpoints), int(turns)
         check_limit(len(checked) * viewpoints * turns, MAX_POSES, "poses")
         check_limit(len(checked) * viewpoints, MAX_VIEWS, "views (shapes times viewpoints)")
-        finder = ViewFinder.build(np.array([*checked.values()]), viewpoints, turns, n_jobs)
+        finder = PoseTable.build(np.array([*checked.values()]), viewpoints, turns, n_jobs)
         index = render_poses(finder.hands, finder.viewpoints, finder.turns, n_jobs)
         return cls(checked, viewpoints, turns, index, finder)
 
@@ -120,7 +120,7 @@ class HandDatabase:
         stored = storage.load(path, _KIND, MAPPED_ARRAYS)
         values, arrays = stored.values, stored.arrays
         try:
-            finder = ViewFinder.from_arrays(arrays)
+            finder = PoseTable.from_arrays(arrays)
             shapes = dict(zip(values["shapes"], map(tuple, finder.hands.angles.tolist()), strict=False))
             database = cls(shapes, len(finder.viewpoints), len(finder.turns), ChamferIndex.from_arrays(arrays), finder)
             if len(database) != len(database.index):
@@ -183,7 +183,7 @@ class HandDatabase:
         shapes = np.isin(names, names if among is None else resolve_names(among, self.shapes))
         allowed = np.outer([hand in ("auto", side) for side in SIDES], shapes)
         image = read_photo(photo)
-        guesses = map(Query.of, close_ups(image, hand_mask(image, mask), checked_box(box, image.size)))
+        guesses = map(HandEdges.of, close_ups(image, hand_mask(image, mask), checked_box(box, image.size)))
         found = detect(self._finder, guesses, allowed, k, vouched=mask is not None)
         return None if found is None else estimate_from(found.fits, self._finder.hands, names, found.query, image.size)
 

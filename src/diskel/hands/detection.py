@@ -8,11 +8,11 @@ from itertools import tee
 import numpy as np
 
 from diskel.core.arrays import Booleans
-from diskel.hands._capsules import INNER, WEIGHT
-from diskel.hands.finder import ViewFinder
-from diskel.hands.fitting import Fits, fit, starts_for
-from diskel.hands.query import Query
-from diskel.hands.views import SPACING, SPREAD
+from diskel.hands.fitting.candidates import PoseTable
+from diskel.hands.fitting.edges import HandEdges
+from diskel.hands.fitting.fits import Fits, fit, starts_for
+from diskel.hands.model._capsules import INNER, WEIGHT
+from diskel.hands.model.views import SPACING, SPREAD
 
 # Doubt is the cost of the best fit for each pixel of the outline, with the allowances below.
 _SURE, _NO_HAND = 0.55, 0.9
@@ -32,12 +32,14 @@ _REPEAT_SHIFT, _REPEAT_LENGTH = 1.0, 12.0
 class Detection:
     """A query, the best fits to it, and how doubtful it is that it shows a hand."""
 
-    query: Query
+    query: HandEdges
     fits: Fits
     doubt: float
 
 
-def detect(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: int, vouched: bool) -> Detection | None:
+def detect(
+    finder: PoseTable, guesses: Iterable[HandEdges], allowed: Booleans, k: int, vouched: bool
+) -> Detection | None:
     """Fit the allowed (sides, shapes) to each guess until one is convincing, and give the best.
 
     Unless the user has `vouched` for there being a hand, give None if no shape at all explains any guess.
@@ -50,21 +52,21 @@ def detect(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: i
     return best if unrestricted and unrestricted.doubt < _NO_HAND else None
 
 
-def _worth_fitting(guesses: Iterable[Query]) -> Iterator[Query]:
+def _worth_fitting(guesses: Iterable[HandEdges]) -> Iterator[HandEdges]:
     """The guesses that are not too tangled to be a hand, nor repeats of an earlier one."""
-    earlier: list[Query] = []
+    earlier: list[HandEdges] = []
     for guess in guesses:
         if _lengths(guess)[0] < _LONGEST_OUTLINE and not any(_is_repeat(guess, other) for other in earlier):
             earlier.append(guess)
             yield guess
 
 
-def _is_repeat(guess: Query, other: Query) -> bool:
+def _is_repeat(guess: HandEdges, other: HandEdges) -> bool:
     shift, growth = math.dist(guess.center, other.center) * guess.zoom, SPREAD * abs(guess.zoom / other.zoom - 1)
     return max(shift, growth) < _REPEAT_SHIFT and abs(_lengths(guess)[0] - _lengths(other)[0]) < _REPEAT_LENGTH
 
 
-def _best(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: int) -> Detection | None:
+def _best(finder: PoseTable, guesses: Iterable[HandEdges], allowed: Booleans, k: int) -> Detection | None:
     best = None
     for query in guesses:
         fits = fit(finder.starts(query, allowed, starts_for(k)), finder.hands, query, k)
@@ -79,7 +81,7 @@ def _best(finder: ViewFinder, guesses: Iterable[Query], allowed: Booleans, k: in
     return best
 
 
-def _lengths(query: Query) -> tuple[float, float]:
+def _lengths(query: HandEdges) -> tuple[float, float]:
     """Of the outline, and of the inner edges by their clearness."""
     inner = float(query.points[WEIGHT] @ query.points[INNER])
     return SPACING * (float(query.points[WEIGHT].sum()) - inner), SPACING * inner

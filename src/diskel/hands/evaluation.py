@@ -14,11 +14,11 @@ from diskel.core.arrays import Floats
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.hands.database import Hand, HandDatabase
-from diskel.hands.model import DIGIT_JOINTS, DIGITS, FINGERTIPS, JOINT_NAMES, PALM_JOINTS, joint_positions
+from diskel.hands.estimates import Estimate
+from diskel.hands.model.bones import DIGIT_JOINTS, DIGITS, FINGERTIPS, JOINT_NAMES, PALM_JOINTS, joint_positions
+from diskel.hands.model.rendering import Side
+from diskel.hands.model.shapes import Among, own_name, resolve_names
 from diskel.hands.photos import read_photo
-from diskel.hands.poses import Estimate
-from diskel.hands.rendering import Side
-from diskel.hands.shapes import Among, own_name, resolve_names
 from diskel.io.storage import FilePath
 from diskel.io.table import read_table
 from diskel.shape.sources import IMAGE_SUFFIXES

@@ -9,7 +9,7 @@ from PIL import Image
 
 from diskel.core.arrays import Array, Floats
 from diskel.hands import Estimate, Match, read_photo
-from diskel.hands.model import DIGIT_JOINTS
+from diskel.hands.model.bones import DIGIT_JOINTS
 from diskel.hands.photos import PhotoLike
 from diskel.plot import colours
 from diskel.plot.canvas import pixel_axes

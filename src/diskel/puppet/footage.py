@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Array, Floats
-from diskel.hands.rendering import SKIN_TONES, render
+from diskel.hands.model.rendering import SKIN_TONES, render
 from diskel.puppet.clutter import clutter
 from diskel.puppet.frames import Box
 

@@ -8,8 +8,8 @@ from PIL import Image
 from scipy import ndimage
 
 from diskel.core.arrays import Booleans, Floats
+from diskel.hands.finding.wrist import forearm_of
 from diskel.hands.ground import EVEN, SHADOWED, Box, Ground, largest_piece, walled_in
-from diskel.hands.wrist import forearm_of
 from diskel.shape.pictures import frame_of
 
 _OVERVIEW_SIDE = 96

@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from diskel.core.arrays import Booleans, Floats
 from diskel.core.compiled import kernel
-from diskel.hands._capsules import NORMAL_X, NORMAL_Y, WEIGHT, X, Y
-from diskel.hands.segmentation import CloseUp
-from diskel.hands.views import MIDDLE, SIDE, SPACING, SPREAD, bring_to_frame
+from diskel.hands.finding.segmentation import CloseUp
+from diskel.hands.model._capsules import NORMAL_X, NORMAL_Y, WEIGHT, X, Y
+from diskel.hands.model.views import MIDDLE, SIDE, SPACING, SPREAD, bring_to_frame
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 
 _EDGE_BLUR = 0.75
@@ -23,7 +23,7 @@ _CLEAR_WEIGHT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
+class HandEdges:
     """A hand found in a photo, centred and scaled as the database's hands are.
 
     Attributes
@@ -44,7 +44,7 @@ class Query:
     clutter: float
 
     @classmethod
-    def of(cls, close_up: CloseUp) -> "Query":
+    def of(cls, close_up: CloseUp) -> "HandEdges":
         """Trace a close-up."""
         silhouette = close_up.cover > 0.5
         zoom = SPREAD / float(np.sqrt(np.var(np.nonzero(silhouette), axis=1).sum()))

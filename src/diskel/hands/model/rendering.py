@@ -11,10 +11,10 @@ from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.errors import InputError, LimitError
-from diskel.hands import _capsules
-from diskel.hands.flesh import ARM_BALLS, CAPSULES, CLEARANCES, IN_PALM, balls_around
-from diskel.hands.model import JOINT_NAMES, checked_angles, joint_positions
-from diskel.hands.shapes import HAND_SHAPES, resolve_name
+from diskel.hands.model import _capsules
+from diskel.hands.model.bones import JOINT_NAMES, checked_angles, joint_positions
+from diskel.hands.model.flesh import ARM_BALLS, CAPSULES, CLEARANCES, IN_PALM, balls_around
+from diskel.hands.model.shapes import HAND_SHAPES, resolve_name
 
 Side = Literal["right", "left"]
 

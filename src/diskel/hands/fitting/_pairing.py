@@ -7,8 +7,8 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel, vector_kernel
-from diskel.hands._capsules import CAPSULE, INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
-from diskel.hands.flesh import ARM_CAPSULES
+from diskel.hands.model._capsules import CAPSULE, INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
+from diskel.hands.model.flesh import ARM_CAPSULES
 
 _INDEX_BITS = 12
 _INDEX_MASK = (1 << _INDEX_BITS) - 1

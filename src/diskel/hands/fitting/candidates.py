@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats
-from diskel.hands import fitting, views
-from diskel.hands._descent import view_cost
-from diskel.hands.building import learn_views
-from diskel.hands.fitting import Fits
-from diskel.hands.harmonics import ViewFilter
-from diskel.hands.query import Query
-from diskel.hands.variation import VariableHands
+from diskel.hands.fitting._descent import view_cost
+from diskel.hands.fitting.building import learn_views
+from diskel.hands.fitting.edges import HandEdges
+from diskel.hands.fitting.fits import WEIGHTS, Fits
+from diskel.hands.fitting.harmonics import ViewFilter
+from diskel.hands.model import views
+from diskel.hands.model.variation import VariableHands
 from diskel.retrieval.search.refining import smallest
 
 # Both are on the scale of the logarithm of a view's squared distance.
@@ -22,7 +22,7 @@ _CROWDING = 0.035
 
 
 @dataclass(frozen=True, eq=False)
-class ViewFinder:
+class PoseTable:
     """Each style of some hands from each viewpoint.
 
     Attributes
@@ -41,13 +41,13 @@ class ViewFinder:
     placements: Floats
 
     @classmethod
-    def build(cls, angles: Floats, viewpoints: int, turns: int, n_jobs: int | None) -> "ViewFinder":
+    def build(cls, angles: Floats, viewpoints: int, turns: int, n_jobs: int | None) -> "PoseTable":
         """For a (shapes, 20) array of angles."""
         hands, rotations = VariableHands.of(angles), views.viewpoints(viewpoints)
         return cls(hands, rotations, views.turns(turns), *learn_views(hands, rotations, n_jobs))
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "ViewFinder":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "PoseTable":
         """The inverse of `to_arrays`."""
         hands = VariableHands(*(arrays[name] for name in VariableHands.__dataclass_fields__))
         view_filter = ViewFilter(*(arrays[f"view_{name}"] for name in ViewFilter.__dataclass_fields__))
@@ -59,7 +59,7 @@ class ViewFinder:
         own = {"viewpoints": self.viewpoints, "turns": self.turns, "placements": self.placements}
         return vars(self.hands) | of_filter | own
 
-    def starts(self, query: Query, allowed: Booleans, count: int) -> Fits:
+    def starts(self, query: HandEdges, allowed: Booleans, count: int) -> Fits:
         """The likeliest views of the allowed (sides, shapes), each at its best turn."""
         distances = self.view_filter.distances(query.both_sides, len(self.turns))
         allowed = allowed[:, self.hands.shapes]
@@ -81,5 +81,5 @@ class ViewFinder:
 
     @cached_property
     def _view_costs(self) -> Floats:
-        costs = [view_cost(x, y, z, fitting.WEIGHTS) for x, y, z in self.viewpoints[:, 2].tolist()]
+        costs = [view_cost(x, y, z, WEIGHTS) for x, y, z in self.viewpoints[:, 2].tolist()]
         return _VIEW_COST_SHARE * np.array(costs, np.float32)

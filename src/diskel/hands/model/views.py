@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel
-from diskel.hands._capsules import INNER, NORMAL_X, NORMAL_Y, X, Y
+from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, X, Y
 
 SIDE = 128
 MIDDLE = (SIDE - 1) / 2

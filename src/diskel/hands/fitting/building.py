@@ -7,11 +7,11 @@ from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Array, Floats
 from diskel.core.batch import map_in_parallel
-from diskel.hands._capsules import CAPSULE, INNER, WEIGHT, X, Y, visible_contours
-from diskel.hands.flesh import CAPSULES, CLEARANCES
-from diskel.hands.harmonics import ViewFilter, describe
-from diskel.hands.variation import VariableHands
-from diskel.hands.views import MIDDLE, SIDE, SPACING, bring_to_frame
+from diskel.hands.fitting.harmonics import ViewFilter, describe
+from diskel.hands.model._capsules import CAPSULE, INNER, WEIGHT, X, Y, visible_contours
+from diskel.hands.model.flesh import CAPSULES, CLEARANCES
+from diskel.hands.model.variation import VariableHands
+from diskel.hands.model.views import MIDDLE, SIDE, SPACING, bring_to_frame
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.chamfer.index import ChamferIndex
 

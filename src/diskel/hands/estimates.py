@@ -6,12 +6,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Booleans, Floats
-from diskel.hands._descent import AMOUNTS, SCALE, SHIFT, posed_balls
-from diskel.hands.fitting import Fits
-from diskel.hands.model import ANGLE_LIMITS, JOINT_NAMES
-from diskel.hands.query import Query
-from diskel.hands.rendering import Rendering, Side
-from diskel.hands.variation import VariableHands
+from diskel.hands.fitting._descent import AMOUNTS, SCALE, SHIFT, posed_balls
+from diskel.hands.fitting.edges import HandEdges
+from diskel.hands.fitting.fits import Fits
+from diskel.hands.model.bones import ANGLE_LIMITS, JOINT_NAMES
+from diskel.hands.model.rendering import Rendering, Side
+from diskel.hands.model.variation import VariableHands
 
 SIDES: tuple[Side, Side] = ("right", "left")
 
@@ -64,7 +64,7 @@ class Estimate(Match):
     """
 
     matches: tuple[Match, ...] = field(repr=False)
-    _query: Query = field(repr=False)
+    _query: HandEdges = field(repr=False)
 
     @property
     def edges(self) -> Floats:
@@ -77,7 +77,9 @@ class Estimate(Match):
         return self._query.edge_image(mirrored=self.hand == "left")
 
 
-def estimate_from(fits: Fits, hands: VariableHands, names: list[str], query: Query, size: tuple[int, int]) -> Estimate:
+def estimate_from(
+    fits: Fits, hands: VariableHands, names: list[str], query: HandEdges, size: tuple[int, int]
+) -> Estimate:
     """Take ranked fits from the frame back to a photo of some size."""
     states, distances = fits.states, fits.costs.sum(axis=1)
     flips = np.ones((len(states), 3))

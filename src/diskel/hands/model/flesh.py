@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.hands.model import DIGITS, JOINT_NAMES
+from diskel.hands.model.bones import DIGITS, JOINT_NAMES
 
 _JOINT_RADII = {
     "thumb": (19.0, 13.0, 10.5, 8.5),

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.hands._descent import SCALE, advance
-from diskel.hands._matching import Weights
-from diskel.hands.query import Query
-from diskel.hands.variation import VariableHands
-from diskel.hands.views import SPACING
+from diskel.hands.fitting._descent import SCALE, advance
+from diskel.hands.fitting._pairing import Weights
+from diskel.hands.fitting.edges import HandEdges
+from diskel.hands.model.variation import VariableHands
+from diskel.hands.model.views import SPACING
 
 
 class Round(NamedTuple):
@@ -69,7 +69,7 @@ def starts_for(k: int) -> int:
     return max(ROUNDS[0].hands, 2 * k)
 
 
-def fit(starts: Fits, hands: VariableHands, query: Query, k: int) -> Fits:
+def fit(starts: Fits, hands: VariableHands, query: HandEdges, k: int) -> Fits:
     """The `k` best of some hands once they are fitted, best first. Of those that arrive at one pose, one is kept."""
     states, costs = starts.states.copy(), starts.costs.copy()
     fits, following = replace(starts, states=states, costs=costs), starts.states.copy()

@@ -6,9 +6,9 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel, vector_kernel
-from diskel.hands._capsules import ALONG, CAPSULE, NORMAL_X, NORMAL_Y, X, Y, Z, visible_contours
-from diskel.hands._matching import Weights, pair_up
-from diskel.hands.flesh import CAPSULES, CLEARANCES
+from diskel.hands.fitting._pairing import Weights, pair_up
+from diskel.hands.model._capsules import ALONG, CAPSULE, NORMAL_X, NORMAL_Y, X, Y, Z, visible_contours
+from diskel.hands.model.flesh import CAPSULES, CLEARANCES
 
 # A hand's state is its rotation matrix, its pixels to a millimetre, its shift in x and y, and its amount of each mode.
 SCALE, SHIFT, AMOUNTS = 9, 10, 12

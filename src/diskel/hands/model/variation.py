@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers
-from diskel.hands.flesh import ARM_BALLS, balls_around
-from diskel.hands.model import ANGLE_LIMITS, DIGIT_JOINTS, joint_positions
-from diskel.hands.shapes import OTHER_STYLES
+from diskel.hands.model.bones import ANGLE_LIMITS, DIGIT_JOINTS, joint_positions
+from diskel.hands.model.flesh import ARM_BALLS, balls_around
+from diskel.hands.model.shapes import OTHER_STYLES
 
 # Standard deviations. Angles are in degrees: spread, base, middle and end.
 _THUMB_ANGLES = (9.0, 10.0, 12.0, 15.0)

@@ -13,7 +13,7 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats
 from diskel.core.compiled import vector_kernel
-from diskel.hands._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
+from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 
 HARMONICS = 16
 

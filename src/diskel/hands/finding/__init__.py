@@ -1,0 +1,1 @@
+"""Where the hands in a photo are, and their outlines."""
