@@ -6,7 +6,8 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from diskel.errors import InputError, LimitError
-from diskel.hands import ALIASES, ANGLE_LIMITS, HAND_SHAPES, SKIN_TONES, _capsules, joint_positions, render
+from diskel.hands import ALIASES, ANGLE_LIMITS, HAND_SHAPES, SKIN_TONES, joint_positions, render
+from diskel.hands.model import _capsules
 from diskel.hands.model.bones import DIGIT_JOINTS, FINGERTIPS, checked_angles
 
 seeds = st.integers(0, 10_000)
