@@ -12,6 +12,16 @@ Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
 
 
+def as_complex(points: Floats) -> Array:
+    """(..., 2) points as numbers x + iy."""
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def as_points(numbers: Array) -> Floats:
+    """The reverse of `as_complex`."""
+    return np.stack([numbers.real, numbers.imag], axis=-1)
+
+
 def flatten_column(items: Any) -> Any:
     """A data frame as an array, and either as a plain series if it has one column. Anything else is given back.
 

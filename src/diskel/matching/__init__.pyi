@@ -1,8 +1,10 @@
+from ._context import touching_curvatures as touching_curvatures
 from .carrying import carry as carry
 from .comparison import Comparison as Comparison
 from .comparison import Measure as Measure
 from .comparison import ViewDistances as ViewDistances
 from .correspondence import Correspondences as Correspondences
+from .correspondence import points_at as points_at
 from .description import Descriptions as Descriptions
 from .description import describe as describe
 from .description import describe_all as describe_all
