@@ -1,6 +1,5 @@
 """The files that a command is given."""
 
-import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from cyclopts import Parameter
 
 from diskel.cli.output import Printing, print_error
 from diskel.errors import InputError
+from diskel.io.outputs import SAVED
 from diskel.shape import Folder, Ground, Shape, read_files, read_shape
 
 
@@ -44,7 +44,7 @@ AUTOMATIC = ShapeReader()
 
 def is_saved(path: Path) -> bool:
     """Whether a path is meant as one of diskel's own files, rather than as shapes."""
-    return not path.is_dir() and (path.suffix == ".diskel" or zipfile.is_zipfile(path))
+    return not path.is_dir() and (path.suffix == ".diskel" or (path.is_file() and SAVED.is_in(path)))
 
 
 def origins(batch: Folder, printing: Printing) -> list[dict[str, str]]:

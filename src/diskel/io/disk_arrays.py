@@ -24,6 +24,11 @@ def block_checksums(array: Array) -> Integers:
     return np.array([zlib.crc32(content[at : at + BLOCK_BYTES]) for at in range(0, len(content), BLOCK_BYTES)], "<u4")
 
 
+def with_rows(array: Any, rows: Integers) -> Array:
+    """An array for a kernel that reads only some of its rows."""
+    return array.with_rows(rows, rows + 1) if isinstance(array, DiskArray) else array
+
+
 def with_runs(array: Any, starts: Integers, indexes: Integers) -> Array:
     """An array for a kernel that reads only some runs of its rows, where run i is ``starts[i]:starts[i + 1]``."""
     return array.with_rows(starts[indexes], starts[indexes + 1]) if isinstance(array, DiskArray) else array

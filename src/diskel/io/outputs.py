@@ -46,11 +46,12 @@ class Kind(NamedTuple):
 PICTURE = Kind("picture that diskel drew", "diskel picture")
 VIDEO = Kind("video that diskel recorded", "diskel video")
 REPORT = Kind("report", r"\A<!doctype html>\n<html .{,200}content=\"default-src 'none'; style-src")
+SAVED = Kind("file that diskel saved", r'(?s)\APK.{,100}\{"format": "diskel", "version": \d+, ')
 
 
 def saved(name: str) -> Kind:
     """The kind of the files in diskel's own format that hold, say, a ``"gallery"``. It includes damaged ones."""
-    return Kind(name, rf'(?s)\APK.{{,100}}\{{"format": "diskel", "version": \d+, "kind": "{re.escape(name)}"')
+    return Kind(name, f'{SAVED.signature}"kind": "{re.escape(name)}"')
 
 
 def check_outputs(outputs: Iterable[tuple[Path, Kind]], inputs: Iterable[Path]) -> None:

@@ -10,14 +10,14 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.matching import Comparison, Descriptions, StoredShapes
+from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.galleries.spectra import embed
+from diskel.retrieval.galleries.waves import Waves
 from diskel.retrieval.labels import Label
-from diskel.retrieval.search.refining import Hit, filter_and_refine, smallest
+from diskel.retrieval.search.refining import Hit, check_count, smallest
 
 EXACT_UP_TO = 2000
 
-_CANDIDATE_SHARE = 1 / 36
 _MEASURED_AT_ONCE = 256  # rows, which then stay in the processor's cache
 _QUERIES_A_TASK = 16
 _MOST_TASKS = 256
@@ -98,28 +98,37 @@ class Catalog:
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[Nearest]:
-        """The `k` shapes that are nearest to each query, found among `candidates` that spectra choose."""
-        if candidates is None:
-            # Spectra say little of what branches alone find near.
-            share = 1 if comparison.measure == "skeleton" else _CANDIDATE_SHARE
-            candidates = max(EXACT_UP_TO, 4 * k, round(share * len(self)))
+        """The `k` shapes that are nearest to each query, found among `candidates` that their waves choose."""
+        if candidates is not None:
+            check_count("candidates", candidates)
+        elif len(self) <= EXACT_UP_TO or comparison.measure == "skeleton":  # Waves say little of branches alone.
+            candidates = len(self)
         count = min(_MOST_TASKS, -(-queries.size // _QUERIES_A_TASK)) or 1
         search = partial(self._search, k, comparison, candidates, n_jobs if count == 1 else 1)
         tasks = map(queries.take, np.array_split(np.arange(queries.size), count))
         return [one for found in map_in_parallel(search, tasks, "searching", n_jobs, count) for one in found]
 
     def _search(
-        self, k: int, comparison: Comparison, candidates: int, n_jobs: int | None, queries: Descriptions
+        self, k: int, comparison: Comparison, candidates: int | None, n_jobs: int | None, queries: Descriptions
     ) -> list[Nearest]:
         found = []
         for query in map(queries.take, np.arange(queries.size)[:, None]):
-            rough, exact = partial(self._rough, query), partial(self._exact, query, k, comparison, n_jobs)
-            found.append(Nearest(*filter_and_refine(len(self), k, rough=rough, exact=exact, candidates=candidates)))
+            exact = partial(self._exact, query, k, comparison, n_jobs)
+            if max(k, candidates or 0) >= len(self):
+                distances = exact(np.arange(len(self))) if len(self) else np.empty(0)
+                places = smallest(distances, k)
+                found.append(Nearest(places, distances[places]))
+            else:
+                waves = Waves.of(query)
+                rough = partial(self._rough, waves, comparison.mirror)
+                found.append(Nearest(*narrow(self._scan(waves), rough, exact, k, candidates)))
         return found
 
-    def _rough(self, query: Descriptions) -> Floats:
-        vector = embed(query)[0]
-        return np.concatenate([segment.spectra.rank(vector)[segment.rows] for segment in self.segments])
+    def _scan(self, query: Waves) -> Floats:
+        return np.concatenate([segment.waves.scan(query)[segment.rows] for segment in self.segments])
+
+    def _rough(self, query: Waves, mirror: bool, places: Integers) -> Floats:
+        return np.concatenate([one.waves.correlate(query, rows, mirror) for one, rows in self._by_segment(places)])
 
     def _exact(
         self, query: Descriptions, k: int, comparison: Comparison, n_jobs: int | None, places: Integers

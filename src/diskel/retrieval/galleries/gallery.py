@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from diskel.core.arrays import Integers
+from diskel.core.arrays import Array, Integers
 from diskel.core.forks import fork_safe_lock
 from diskel.errors import InputError
 from diskel.io import storage
@@ -18,7 +18,7 @@ from diskel.retrieval.galleries.hits import Hits
 from diskel.retrieval.galleries.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.galleries.spectra import Spectra
+from diskel.retrieval.galleries.waves import Waves
 from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count
 from diskel.shape import Shape, ShapeLike
@@ -26,7 +26,7 @@ from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
 
 KIND = "gallery"
-MAPPED_ARRAYS = BULKY_ARRAYS
+MAPPED_ARRAYS = (*BULKY_ARRAYS, "wave_codes")
 
 # Held only while a catalogue is changed. One for all galleries, since a lock of their own would not pickle.
 _CHANGING = fork_safe_lock()
@@ -144,8 +144,8 @@ class Gallery:
         prior, mirror, max_turn, holes, measure
             As in `match`. Without `rerank`, a hit's distance is that of `match`.
         candidates : int, optional
-            How many shapes to match in full, after a quick scan has ranked them all. By default 2,000 or one in
-            36, whichever is more. ``len(gallery)`` makes the search exhaustive.
+            How many shapes to match in full, after quick scans have ranked them. By default all of up to 2,000, and
+            otherwise as many as the query seems to need. ``len(gallery)`` makes the search exhaustive.
         n_jobs : int
         """
         comparison, skeleton = Comparison(measure, mirror, prior, max_turn, holes), skeletonize(query)
@@ -205,27 +205,27 @@ class Gallery:
         """What a file must hold, for files that hold more than a gallery."""
         catalog, known = self._catalog, self._neighborhood
         whole = Segment.join(catalog.segments)
-        shapes, spectra = whole.shapes, whole.spectra
         values: dict[str, Any] = {"labels": [*whole.labels], "next_index": catalog.next_index}
-        arrays = {"indexes": catalog.indexes, "spectrum_codes": spectra.codes, "spectrum_scales": spectra.scales}
+        arrays: dict[str, Array] = {"indexes": catalog.indexes}
+        arrays |= {"wave_codes": whole.waves.codes, "wave_strengths": whole.waves.strengths}
         if known is not None and known.comparison.prior is None and len(catalog) > 1:
             graph = self._find_neighborhood(catalog, known.comparison, -1).graph
             values["neighbors"] = known.comparison.settings()
             arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
-        return storage.Stored(values, shapes.to_arrays() | arrays)
+        return storage.Stored(values, whole.shapes.to_arrays() | arrays)
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
         """The reverse of `to_stored`."""
         values, arrays = stored.values, stored.arrays
         gallery, shapes = cls(), StoredShapes.from_arrays(arrays)
-        spectra = None
-        if is_current(arrays):
-            spectra = Spectra(arrays["spectrum_codes"], arrays["spectrum_scales"])
+        waves = None
+        if is_current(arrays) and "wave_codes" in arrays:
+            waves = Waves(arrays["wave_codes"], arrays["wave_strengths"], shapes.descriptions.varieties)
             if "neighbors" in values:
                 graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
                 gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), arrays["indexes"], graph)
-        segment = Segment.of(shapes, values["labels"], spectra)
+        segment = Segment.of(shapes, values["labels"], waves)
         gallery._catalog = Catalog((segment,), arrays["indexes"], values["next_index"])
         return gallery
 

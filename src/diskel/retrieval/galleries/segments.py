@@ -8,7 +8,7 @@ import numpy as np
 
 from diskel.core.arrays import Integers
 from diskel.matching import StoredShapes
-from diskel.retrieval.galleries.spectra import Spectra
+from diskel.retrieval.galleries.waves import Waves
 from diskel.retrieval.labels import Label
 
 # Once no more than this share of its rows is in use, a segment is copied without the others.
@@ -20,14 +20,14 @@ class Segment:
     """Removing a shape only strikes its row from `rows`, so that it need not copy all the others."""
 
     shapes: StoredShapes
-    spectra: Spectra
+    waves: Waves
     labels: tuple[Label, ...]
     rows: Integers  # those in use, in increasing order
 
     @classmethod
-    def of(cls, shapes: StoredShapes, labels: Sequence[Label], spectra: Spectra | None = None) -> "Segment":
+    def of(cls, shapes: StoredShapes, labels: Sequence[Label], waves: Waves | None = None) -> "Segment":
         """With all its rows in use."""
-        return cls(shapes, spectra or Spectra.of(shapes.descriptions), tuple(labels), np.arange(shapes.size))
+        return cls(shapes, waves or Waves.of(shapes.descriptions), tuple(labels), np.arange(shapes.size))
 
     @classmethod
     def join(cls, segments: Sequence["Segment"]) -> "Segment":
@@ -38,7 +38,7 @@ class Segment:
         return cls.of(
             StoredShapes.join([segment.shapes for segment in segments]),
             [label for segment in segments for label in segment.labels],
-            Spectra.join([segment.spectra for segment in segments]),
+            Waves.join([segment.waves for segment in segments]),
         )
 
     def __len__(self) -> int:
@@ -58,4 +58,4 @@ class Segment:
         if len(self) == self.shapes.size:
             return self
         labels = [self.labels[row] for row in self.rows]
-        return Segment.of(self.shapes.take(self.rows), labels, self.spectra.take(self.rows))
+        return Segment.of(self.shapes.take(self.rows), labels, self.waves.take(self.rows))

@@ -1,0 +1,80 @@
+"""The slow waves along outlines' descriptions, which rank many shapes roughly as matching would.
+
+A wave's strength does not depend on where an outline starts, or on mirroring, so strengths give a first ranking at
+the speed of memory. With their phases, the waves give the distance of an alignment that does not stretch.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from diskel.core.arrays import Array, Floats, Integers
+from diskel.io.disk_arrays import with_rows
+from diskel.matching import Descriptions
+from diskel.matching.projection import EVEN_VALUES, VALUES
+from diskel.matching.views import VIEWS
+from diskel.retrieval.galleries._waves import SCANNED_WAVES, SHIFTS, WAVES, correlate, scan
+from diskel.retrieval.search.byte_vectors import read_only
+
+_HALVED_AT = 4  # Stretching lets an alignment forgive quick waves, so the square of this one counts half.
+_AT_ONCE = 256
+
+_ORDERS = np.arange(WAVES)
+_WEIGHTS = np.sqrt(np.where(_ORDERS, 2, 1) / (1 + (_ORDERS / _HALVED_AT) ** 2))  # All but the mean have a twin.
+_ANGLES = 2 * np.pi * np.outer(_ORDERS, np.arange(SHIFTS)) / SHIFTS
+_TURNING = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1).astype(np.float32)
+_PARITY = np.where(np.arange(VALUES) < EVEN_VALUES, 1, -1)
+_HANDICAPS = np.array([view.handicap for view in VIEWS], np.float32)
+
+
+class Waves(NamedTuple):
+    """The waves of n shapes, in bytes."""
+
+    codes: Integers  # (n, views, WAVES, 2 * VALUES): each value's real and imaginary part
+    strengths: Integers  # (n, views, SCANNED_WAVES * VALUES)
+    varieties: Floats  # (n, views)
+
+    @staticmethod
+    def of(shapes: Descriptions) -> "Waves":
+        batches = np.array_split(np.arange(shapes.size), 1 + shapes.size // _AT_ONCE)
+        return Waves.join([_measure(shapes.take(batch)) for batch in batches])
+
+    @staticmethod
+    def join(parts: Sequence["Waves"]) -> "Waves":
+        return Waves._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Integers) -> "Waves":
+        return Waves._make(array[rows] for array in self)
+
+    def scan(self, query: "Waves") -> Floats:
+        """For every shape, a value that grows with the distance of its strengths from those of one query."""
+        nearness = np.empty(len(self.strengths), np.float32)
+        scan(read_only(self.strengths), self.varieties, query.strengths[0].astype(np.int16), _units(query), nearness)
+        return -nearness
+
+    def correlate(self, query: "Waves", rows: Integers, mirror: bool) -> Floats:
+        """For some shapes, a value that grows with the distance of their waves from those of one query."""
+        waves = query.codes[0].astype(float).view(complex)
+        other = waves.conj() * _PARITY if mirror else waves
+        factors = np.stack([waves, 1j * waves, other, 1j * other], axis=2).view(float).astype(np.int16)
+        units = np.array([_units(query), (abs(waves) ** 2).sum(axis=(1, 2))], np.float32)
+        nearness = np.empty(len(rows), np.float32)
+        correlate(read_only(with_rows(self.codes, rows)), self.varieties, rows, factors, _TURNING, units, nearness)
+        return -nearness
+
+
+def _measure(shapes: Descriptions) -> Waves:
+    waves = np.fft.rfft(shapes.values().astype(np.float32), axis=2, norm="forward")[:, :, :WAVES] * _WEIGHTS[:, None]
+    strengths = abs(waves[:, :, :SCANNED_WAVES])
+    strengths[:, :, 0, :EVEN_VALUES] = waves[:, :, 0, :EVEN_VALUES].real  # Mirroring leaves these their sign.
+    strengths = strengths.reshape(shapes.size, len(VIEWS), SCANNED_WAVES * VALUES)
+    return Waves(_as_bytes(np.ascontiguousarray(waves).view(float)), _as_bytes(strengths), shapes.varieties)
+
+
+def _units(query: Waves) -> Floats:
+    return query.varieties[0] / _HANDICAPS**2
+
+
+def _as_bytes(values: Array) -> Integers:
+    return np.rint(values).clip(-127, 127).astype(np.int8)
