@@ -187,7 +187,7 @@ def test_any_mask_gives_finite_joints_or_nothing(database, seed):
         ({"box": (0, 0, np.nan, 50)}, "holds none"),
         ({"photo": "missing.jpg"}, "missing.jpg: No such file"),
         ({"photo": __file__}, "test_estimate.py: damaged, or not"),
-        ({"photo": np.zeros((3, 50, 50))}, "not float64 of shape"),
+        ({"photo": np.zeros((3, 50, 50))}, "channels last"),
         ({"photo": np.zeros((0, 50))}, "no pixels"),
         ({"photo": np.full((9, 9), np.nan)}, "NaN"),
         ({"photo": None}, "give a path"),

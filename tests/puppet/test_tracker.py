@@ -67,7 +67,7 @@ def test_takes_any_kind_and_size_of_frame(taught, take, frames):
     assert is_on(doubled, Box(*np.multiply(take.box(0), 2)))
 
 
-@pytest.mark.parametrize("frame", [None, "a.png", np.zeros((3, 40, 40)), np.zeros((4, 4)), np.full((40, 40), np.nan)])
+@pytest.mark.parametrize("frame", [None, "frame", np.zeros((3, 40, 40)), np.zeros((4, 4)), np.full((40, 40), np.nan)])
 def test_refuses_what_is_no_frame(taught, frame):
     with pytest.raises(InputError, match="frame"):
         taught.track(frame)

@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from diskel import read_shape, read_shapes
 from diskel.errors import InputError, LimitError
+from diskel.io import pages
 from diskel.samples import figure
-from diskel.shape import images
 
 CAT = figure("cat", size=128).shape.mask
 
@@ -237,12 +237,12 @@ def test_an_open_image_of_several_pages(tmp_path, monkeypatch):
         np.testing.assert_array_equal(read_shape(image).mask, CAT[::-1])
         assert len(read_shapes(image)) == 4
         assert image.tell() == 2
-    monkeypatch.setattr(images, "MAX_FRAMES", 3)
+    monkeypatch.setattr(pages, "MAX_FRAMES", 3)
     with pytest.raises(LimitError, match="pages"):
         read_shapes(tmp_path / "walk.tif")
 
 
-@pytest.mark.parametrize("side", [9000, 12_000, 100_000])
+@pytest.mark.parametrize("side", [17_000, 100_000])
 def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
     path = tmp_path / "vast.png"
     Image.fromarray(CAT).save(path)

@@ -19,9 +19,9 @@ from diskel.hands.model.bones import DIGIT_JOINTS, DIGITS, FINGERTIPS, JOINT_NAM
 from diskel.hands.model.rendering import Side
 from diskel.hands.model.shapes import Among, own_name, resolve_names
 from diskel.hands.photos import read_photo
+from diskel.io.names import IMAGE_SUFFIXES
 from diskel.io.storage import FilePath
 from diskel.io.table import read_table
-from diskel.shape.sources import IMAGE_SUFFIXES
 
 #: A match is correct if it has the right shape and its orientation is off by less than this many degrees.
 CORRECT_WITHIN = 30.0

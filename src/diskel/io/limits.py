@@ -2,7 +2,7 @@
 
 from diskel.errors import LimitError
 
-MAX_PIXELS = 8192 * 8192
+MAX_PIXELS = 16384 * 16384
 MAX_FRAMES = 10_000
 MAX_PIXELS_IN_ALL = 1 << 34  # over all the frames or objects of an input
 MAX_OBJECTS = 100_000

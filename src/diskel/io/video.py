@@ -1,6 +1,5 @@
 """Frames from a video file, a folder of pictures or a camera."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,20 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from diskel.core.arrays import Array
 from diskel.errors import DiskelError, InputError, import_extra
 from diskel.io.limits import MAX_PIXELS, check_limit
+from diskel.io.names import IMAGE_SUFFIXES, VIDEO_SUFFIXES, natural_order
 from diskel.io.outputs import FilePath
-from diskel.io.pictures import open_image, upright
+from diskel.io.pictures import read_rgb
 
 USUAL_RATE = 30.0
 
-_VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".ogv", ".3gp", ".y4m", ".mxf"}
-_VIDEO_SUFFIXES |= {".mpg", ".mpeg", ".mts", ".m2ts"}
-IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".jp2", ".pcx", ".tga"}
-IMAGE_SUFFIXES |= {".pbm", ".pgm", ".ppm", ".pnm"}
 _RATES = (1, 1000)
 _MISSING_SECONDS = 0.5
 # FFmpeg's driver, and how it spells a device's number or name.
@@ -58,7 +53,7 @@ class Video:
 
     def __iter__(self) -> Iterator[Array]:
         if self.path.is_dir():
-            yield from map(read_picture, pictures_in(self.path))
+            yield from map(read_rgb, pictures_in(self.path))
             return
         with self._opened() as stream:
             yield from _decode(stream)
@@ -99,7 +94,7 @@ class Camera:
 
 def is_video(path: FilePath) -> bool:
     """Whether a file's name is that of a video. A GIF's is not, though `Video` reads it."""
-    return Path(path).suffix.lower() in _VIDEO_SUFFIXES
+    return Path(path).suffix.lower() in VIDEO_SUFFIXES
 
 
 def pictures_in(folder: Path) -> list[Path]:
@@ -107,24 +102,7 @@ def pictures_in(folder: Path) -> list[Path]:
     paths = [path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."]
     if not paths:
         raise InputError(f"{folder}: no pictures in this folder")
-    return sorted(
-        paths, key=lambda path: (re.sub(r"\d+", lambda digits: digits[0].zfill(30), path.stem.casefold()), path)
-    )
-
-
-def read_picture(path: Path) -> Array:
-    """A picture file as an upright RGB frame."""
-    try:
-        with path.open("rb") as file, open_image(file) as image:
-            image = upright(image)
-            deep = image.mode.startswith("I")
-            return np.asarray(
-                (Image.fromarray((np.asarray(image) >> 8).astype("u1")) if deep else image).convert("RGB")
-            )
-    except DiskelError as error:
-        raise type(error)(f"{path}: {error}") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+    return sorted(paths, key=natural_order)
 
 
 @contextmanager

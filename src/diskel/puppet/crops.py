@@ -10,9 +10,10 @@ from PIL import Image
 
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
+from diskel.io.pictures import read_rgb
 from diskel.io.storage import FilePath
 from diskel.io.table import read_table
-from diskel.io.video import pictures_in, read_picture
+from diskel.io.video import pictures_in
 from diskel.puppet.examples import MIN_EXAMPLES, PATCH_BOX, PATCH_MARGIN, Examples, choose_examples
 from diskel.puppet.frames import Frame, as_rgb
 from diskel.puppet.labels import check_pose_names, pose_columns
@@ -40,7 +41,7 @@ def crop_examples(crops: CropSource, poses: PoseSource) -> Examples:
         columns = [checked_values(name, column, count) for name, column in (poses or {}).items()]
         values = np.reshape(columns, (len(names), count)).T
     chosen = choose_examples(values)
-    pictures = (as_rgb(read_picture(paths[index]) if paths else crops[index]) for index in chosen)  # type: ignore[index]
+    pictures = (as_rgb(read_rgb(paths[index]) if paths else crops[index]) for index in chosen)  # type: ignore[index]
     patches = np.array([_as_patch(picture) for picture in pictures])
     return Examples(patches, names, values[chosen], _GUESSED_SIZE, patches[:0], np.empty((0, 3)))
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError, LimitError
+from diskel.io.pictures import read_rgb
 from diskel.puppet import _pixels
 
 Frame = ArrayLike | Image.Image
@@ -31,17 +32,9 @@ class Box(NamedTuple):
 
 def as_rgb(frame: Frame) -> Array:
     """A read-only (height, width, 3) array of bytes, from grey, RGB or RGBA in bytes, 16 bits or floats up to 1."""
-    if isinstance(frame, Image.Image) and not frame.mode.startswith("I;16"):
-        frame = frame.convert("RGB")
-    pixels = np.asarray(frame)
-    if pixels.ndim == 2:
-        pixels = pixels[..., None]
-    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.dtype.kind not in "uif":
-        raise InputError(
-            f"a frame must be a grey, RGB or RGBA image, channels last, not {pixels.dtype} of shape {pixels.shape}"
-        )
+    pixels = read_rgb(frame, "the frame")
     check_size(pixels.shape[1], pixels.shape[0])
-    return np.broadcast_to(_as_bytes(pixels[..., :3]), (*pixels.shape[:2], 3))
+    return pixels
 
 
 def check_size(width: int, height: int) -> None:
@@ -64,14 +57,3 @@ def shrink(frame: Array, step: float) -> Floats:
     """The whole frame, with pixels `step` times as wide."""
     height, width, _ = frame.shape
     return resample(frame, (width - 1) / 2, (height - 1) / 2, step, round(height / step), round(width / step))
-
-
-def _as_bytes(pixels: Array) -> Array:
-    if pixels.dtype == np.uint8:
-        return pixels
-    if pixels.dtype.kind == "u" and pixels.itemsize == 2:
-        return (pixels >> 8).astype(np.uint8)
-    low, high = pixels.min(), pixels.max()
-    if not 0 <= low <= high <= 255:
-        raise InputError(f"a frame's values must lie from 0 to 255, or 0 to 1 for floats, not from {low} to {high}")
-    return np.rint(pixels * 255.0 if pixels.dtype.kind == "f" and high <= 1 else pixels).astype(np.uint8)

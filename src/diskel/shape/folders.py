@@ -12,12 +12,13 @@ from diskel.core.arrays import flatten_column
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError, LimitError
 from diskel.io.limits import MAX_FOLDER_DEPTH
+from diskel.io.names import IMAGE_SUFFIXES, natural_order
 from diskel.io.storage import FilePath
 from diskel.shape.entries import ForeignFileError
 from diskel.shape.pictures import Ground
 from diskel.shape.read import Found, check_ground, find_shapes
 from diskel.shape.shape import Shape
-from diskel.shape.sources import IMAGE_SUFFIXES, JSON_SUFFIXES, TEXT_SUFFIXES
+from diskel.shape.sources import JSON_SUFFIXES, TEXT_SUFFIXES
 
 # Pictures that diskel cannot read are tried too, so that they are listed as failures.
 _SUFFIXES = IMAGE_SUFFIXES | JSON_SUFFIXES | TEXT_SUFFIXES | {".npy", ".svg", ".heic", ".avif", ".psd", ".eps"}
@@ -147,8 +148,3 @@ def _files_in(folder: Path, above: tuple[Path, ...], result: Folder) -> Iterator
 def _class_in_name(path: Path) -> str:
     name = path.stem.rpartition("-")[0] or re.sub(r"[_ ]*\(?\d+\)?$", "", path.stem)
     return name.strip() or path.stem
-
-
-def natural_order(path: Path) -> tuple[list[str | int], str]:
-    parts = re.split(r"(\d+)", path.stem.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name

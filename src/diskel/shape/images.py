@@ -1,7 +1,6 @@
 """The objects in image files, PIL images and arrays."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import IO
 
@@ -9,46 +8,42 @@ import numpy as np
 from PIL import Image
 
 from diskel.core.arrays import Array
-from diskel.errors import InputError, LimitError
+from diskel.errors import InputError
 from diskel.io.limits import MAX_FRAMES, MAX_PIXELS, MAX_PIXELS_IN_ALL, check_limit
-from diskel.io.pictures import decoding, open_image, upright
+from diskel.io.pages import Page, current_page, image_pages, pixels_of, read_pages
+from diskel.io.pictures import is_cut_out
 from diskel.shape.entries import Entry, numbered
 from diskel.shape.labels import labelled_objects
 from diskel.shape.masks import trace
 from diskel.shape.outlines import polygon_from_points
-from diskel.shape.pictures import Ground, is_cut_out, trace_mask, trace_picture, two_levels, without_idle_channels
+from diskel.shape.pictures import Ground, trace_mask, trace_picture, two_levels, without_idle_channels
 
-_PLAIN_MODES = {"L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
-_SUBFILE_TAG, _THUMBNAIL_BIT = 254, 1
 _MOST_CHANNELS = 4
 
 
 def image_file_entries(file: IO[bytes], ground: Ground) -> Iterator[Entry]:
     """The objects on each page of an image file."""
-    with open_image(file) as image:
-        yield from image_entries(image, ground)
+    return _all_entries(read_pages(file), ground)
 
 
 def image_entries(image: Image.Image, ground: Ground) -> Iterator[Entry]:
     """The objects on each page of an image. It is left at the page where it was."""
-    check_limit(image.width * image.height, MAX_PIXELS, "pixels")
-    start = image.tell()
-    with decoding():
-        pages = _count_pages(image)
-    if pages == 1:
-        yield from page_entries(image, ground)
-        return
-    check_limit(pages * image.width * image.height, MAX_PIXELS_IN_ALL, "pixels in all pages")
-    try:
-        yield from numbered((page_entries(page, ground) for page in _pages(image, pages)), "pages")
-    finally:
-        with suppress(Exception):  # A damaged file has already raised its error.
-            image.seek(start)
+    return _all_entries(image_pages(image), ground)
+
+
+def _all_entries(pages: Iterator[Page], ground: Ground) -> Iterator[Entry]:
+    for content, number, _, _ in pages:
+        is_image = isinstance(content, Image.Image)
+        for entry in page_entries(content, ground) if is_image else array_entries(content, ground):  # type: ignore[arg-type]
+            if number is None:
+                yield entry
+            else:
+                yield entry._replace(number=f"{number}-{entry.number}".strip("-"), one_of="pages")
 
 
 def page_entries(image: Image.Image, ground: Ground) -> list[Entry]:
     """The objects on the page that an image is at."""
-    image = upright(image)
+    image = current_page(image).content  # type: ignore[assignment]
     if image.mode == "P" and not image.has_transparency_data:
         indices = np.asarray(image)
         if (light := two_levels(indices)) is None:
@@ -58,12 +53,7 @@ def page_entries(image: Image.Image, ground: Ground) -> list[Entry]:
                 return objects
         elif ground == "auto":  # The colours do not matter, and may even be the same.
             return [Entry(partial(trace_mask, light, ground), light.shape)]
-    with decoding():
-        if image.has_transparency_data and image.mode in {"1", "L", "P", "PA", "RGB", "RGBa"}:
-            image = image.convert("RGBA")
-        elif image.mode not in _PLAIN_MODES:
-            image = image.convert("L" if image.mode == "1" else "RGB")
-    return _picture_entries(np.asarray(image), ground)
+    return _picture_entries(pixels_of(image), ground)
 
 
 def array_entries(array: Array, ground: Ground) -> Iterator[Entry]:
@@ -114,27 +104,3 @@ def _picture_entries(pixels: Array, ground: Ground) -> list[Entry]:
     if len(objects) > 1 or (objects and pixels.ndim == 2):
         return objects
     return [Entry(partial(trace_picture, pixels, ground), pixels.shape[:2])]
-
-
-def _count_pages(image: Image.Image) -> int:
-    if image.format == "MPO" or not getattr(image, "is_animated", False):  # A camera's extra JPEGs are previews.
-        return 1
-    if image.format == "TIFF":  # Counting all the pages of a TIFF takes quadratic time.
-        start = image.tell()
-        with suppress(EOFError):
-            for page in range(MAX_FRAMES + 1):  # A leap past the end would spoil Pillow's count.
-                image.seek(page)
-            raise LimitError(f"its pages are over the limit of {MAX_FRAMES:,}")
-        image.seek(start)
-    pages = getattr(image, "n_frames", 1)
-    check_limit(pages, MAX_FRAMES, "pages")
-    return pages
-
-
-def _pages(image: Image.Image, count: int) -> Iterator[Image.Image]:
-    for page in range(count):
-        with decoding():
-            image.seek(page)
-            is_thumbnail = getattr(image, "tag_v2", {}).get(_SUBFILE_TAG, 0) & _THUMBNAIL_BIT
-        if page == 0 or not is_thumbnail:
-            yield image

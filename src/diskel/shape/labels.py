@@ -8,9 +8,9 @@ import shapely
 
 from diskel.core.arrays import Array, Booleans
 from diskel.io.limits import MAX_OBJECTS, MAX_PIXELS_IN_ALL, check_limit
+from diskel.io.pictures import frame_of
 from diskel.shape.entries import Entry
 from diskel.shape.masks import trace
-from diskel.shape.pictures import frame_of
 from diskel.shape.pieces import SPECK_SHARE
 
 # What PASCAL VOC, and the many tools that follow it, paint around objects.

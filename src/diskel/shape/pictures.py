@@ -8,13 +8,12 @@ from PIL import Image
 
 from diskel.core.arrays import Array, Booleans
 from diskel.errors import InputError
+from diskel.io.pictures import frame_of, is_cut_out, to_bytes, value_range
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import trace
 
 Ground = Literal["auto", "dark", "light"]
 
-# Opacity alone gives the shape if this much of the frame is clear.
-_CLEAR_FRAME_SHARE = 0.05
 # The brightest and darkest pixels, which may be faults of the sensor, do not set the first guess at a level.
 _OUTLIER_SHARE = 0.0005
 _LEVEL_ROUNDS = 8
@@ -28,11 +27,6 @@ _PHOTO_ADVICE = (
     "this looks like a photo, not a silhouette: it has no plain ground. Cut the object out with a segmentation tool"
     ' and give its mask, or set ground to "dark" or "light" to split it by brightness'
 )
-
-
-def frame_of(pixels: Array) -> Array:
-    """The pixels along the four edges."""
-    return np.concatenate([pixels[0], pixels[-1], pixels[1:-1, 0], pixels[1:-1, -1]])
 
 
 def two_levels(plane: Array) -> Booleans | None:
@@ -51,14 +45,6 @@ def without_idle_channels(pixels: Array) -> Array:
         if all(np.array_equal(first, other) for other in others):
             return np.ascontiguousarray(first)
     return pixels
-
-
-def is_cut_out(pixels: Array) -> bool:
-    """Whether a picture has an alpha channel that makes its ground clear."""
-    if pixels.ndim == 2 or pixels.shape[2] == 3:
-        return False
-    alpha = pixels[..., -1]
-    return (frame_of(alpha) < alpha.max() / 2).mean() >= _CLEAR_FRAME_SHARE
 
 
 def trace_mask(light: Booleans, ground: Ground) -> shapely.Polygon:
@@ -110,13 +96,7 @@ def _is_ground(light_frame: Booleans, ground: Ground) -> bool:
 
 
 def _as_bytes(pixels: Array) -> Array:
-    if pixels.dtype == np.uint8:
-        return pixels
-    low, high = float(pixels.min()), float(pixels.max())
-    result = np.empty(pixels.shape, np.uint8)
-    for row in range(0, len(pixels), 256):  # A large picture is never all in floats.
-        result[row : row + 256] = np.rint((pixels[row : row + 256].astype(float) - low) / (high - low) * 255)
-    return result
+    return to_bytes(pixels, None if pixels.dtype == np.uint8 else value_range(pixels))
 
 
 def _difference_from_ground(colours: Array) -> Array:

@@ -23,8 +23,6 @@ from diskel.shape.texts import WKT_START, text_file_entries, wkt_entries
 
 JSON_SUFFIXES = {".json", ".geojson"}
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xy", ".wkt"}
-IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".jp2", ".pcx", ".tga"}
-IMAGE_SUFFIXES |= {".pbm", ".pgm", ".ppm", ".pnm"}
 
 
 def path_of(source: object) -> Path | None:

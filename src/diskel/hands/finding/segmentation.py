@@ -10,7 +10,7 @@ from scipy import ndimage
 from diskel.core.arrays import Booleans, Floats
 from diskel.hands.finding.wrist import forearm_of
 from diskel.hands.ground import EVEN, SHADOWED, Box, Ground, largest_piece, walled_in
-from diskel.shape.pictures import frame_of
+from diskel.io.pictures import frame_of
 
 _OVERVIEW_SIDE = 96
 _CLOSE_UP_SIDE = 128
