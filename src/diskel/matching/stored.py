@@ -38,10 +38,14 @@ class StoredShapes(NamedTuple):
 
     def shape(self, index: int) -> Shape:
         """One shape again, to within 1/128 of the root of its area."""
+        exterior, *holes = self.rings(index)
+        return read_shape(shapely.Polygon(exterior, holes), name=self.names[index])
+
+    def rings(self, index: int) -> list[Floats]:
+        """The (m, 2) vertices of one shape's exterior and then of its holes, in pixels."""
         vertices = self.vertices[self.vertex_starts[index] : self.vertex_starts[index + 1]]
         points = vertices * self.frames[index, 2] + self.frames[index, :2]
-        exterior, *holes = (ring[:-1] for ring in np.split(points, np.flatnonzero(vertices[:-1, 0] == _RING_END) + 1))
-        return read_shape(shapely.Polygon(exterior, holes), name=self.names[index])
+        return [ring[:-1] for ring in np.split(points, np.flatnonzero(vertices[:-1, 0] == _RING_END) + 1)]
 
     def take(self, indexes: Integers) -> "StoredShapes":
         """A copy of some of the shapes."""
