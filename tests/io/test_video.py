@@ -71,6 +71,32 @@ def test_pixels_are_made_square_before_the_turn(tmp_path, aspect, size):
     assert frame.shape == (*size, 3)
 
 
+@pytest.mark.parametrize(
+    ("form", "white"),
+    [
+        ("gray12le", 4095),
+        ("gray16le", 4095),
+        ("gray16le", 65535),
+        ("gbrp16le", 4095),
+        ("grayf32le", 1),
+        ("gbrpf32le", 1),
+        ("png", 65535),
+    ],
+)
+def test_deep_frames_keep_their_brightness(tmp_path, form, white):
+    shape = (32, 32, 3) if form.startswith("gbr") else (32, 32)
+    frames = [np.full(shape, white * level / 255).astype("f4" if white == 1 else "u2") for level in (200, 10)]
+    if form == "png":
+        for number, frame in enumerate(frames):
+            Image.fromarray(frame).save(tmp_path / f"{number}.png")
+        video = Video(tmp_path)
+    else:
+        frames = [av.VideoFrame.from_ndarray(frame, form) for frame in frames]
+        codec, name = ("exr", "a.mov") if white == 1 else ("ffv1", "a.mkv")
+        video = encode(tmp_path / name, frames, codec, lambda stream: setattr(stream, "pix_fmt", form))
+    assert [frame.mean() for frame in video] == pytest.approx([200, 10], abs=1)
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_recording_replaces_only_a_recording_and_only_if_it_succeeds(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"

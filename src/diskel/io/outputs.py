@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from diskel.errors import InputError
+from diskel.io.names import IMAGE_SUFFIXES
 
 FilePath = str | os.PathLike[str]
 
 _END_BYTES = 1 << 20  # how much of each end of a file is searched for a signature
-# What a folder of shapes, photos or frames is read for, among the things that diskel writes.
-_FOLDER_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp", ".avif", ".svg", ".eps"}
+_FOLDER_SUFFIXES = IMAGE_SUFFIXES | {".svg"}  # what diskel both writes and reads from folders
 
 
 class Kind(NamedTuple):

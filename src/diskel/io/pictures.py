@@ -22,6 +22,19 @@ _CLEAR_FRAME_SHARE = 0.05
 _BAND_ROWS = 256
 
 
+class Exposure:
+    """Scales the frames of one sequence as `to_bytes` would, but white never falls, so that a dark frame stays dark."""
+
+    def __init__(self) -> None:
+        self._white = 0.0
+
+    def to_bytes(self, pixels: Array) -> Array:
+        if pixels.dtype == np.uint8:
+            return pixels
+        self._white = max(self._white, _usual_span(pixels)[1])
+        return to_bytes(pixels, (0, self._white))
+
+
 def read_picture(source: PictureLike, name: str = "the picture") -> Image.Image:
     """Read a picture as an upright RGB image, or RGBA if it has transparency.
 
@@ -48,9 +61,9 @@ def read_picture(source: PictureLike, name: str = "the picture") -> Image.Image:
         return image if image.mode == mode else image.convert(mode)
 
 
-def read_rgb(source: PictureLike, name: str = "the picture") -> Array:
+def read_rgb(source: PictureLike, name: str = "the picture", exposure: Exposure | None = None) -> Array:
     """As `read_picture`, but a read-only (height, width, 3) array of bytes. An array of bytes is not copied."""
-    pixels = np.atleast_3d(pixels_of(_content(source, name)))
+    pixels = np.atleast_3d(pixels_of(_content(source, name, exposure)))
     return np.broadcast_to(pixels[..., : 3 if pixels.shape[2] > 2 else 1], (*pixels.shape[:2], 3))
 
 
@@ -111,7 +124,7 @@ def as_array(source: Any) -> Array:
     return array
 
 
-def _content(source: Any, name: str) -> Image.Image | Array:
+def _content(source: Any, name: str, exposure: Exposure | None = None) -> Image.Image | Array:
     """An image or an array of 8 bits to a channel."""
     try:
         if isinstance(source, str | os.PathLike):
@@ -132,7 +145,7 @@ def _content(source: Any, name: str) -> Image.Image | Array:
         if pixels.ndim not in (2, 3) or pixels.shape[2:] > (4,):
             raise InputError(f"an array of shape {pixels.shape} is not grey, RGB or RGBA with the channels last")
         check_size(*pixels.shape[:2])
-        return to_bytes(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+        return (exposure or Exposure()).to_bytes(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
     except InputError as error:
         raise type(error)(f"{name}: {error}") from error
     except OSError as error:

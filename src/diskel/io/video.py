@@ -1,5 +1,6 @@
 """Frames from a video file, a folder of pictures or a camera."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from diskel.errors import DiskelError, InputError, import_extra
 from diskel.io.limits import MAX_PIXELS, check_limit
 from diskel.io.names import IMAGE_SUFFIXES, VIDEO_SUFFIXES, natural_order
 from diskel.io.outputs import FilePath
-from diskel.io.pictures import read_rgb
+from diskel.io.pictures import Exposure, read_rgb
 
 USUAL_RATE = 30.0
 
@@ -40,6 +41,15 @@ class Video:
         Frames a second; 30 for a folder.
     length : int or None
         The number of frames, if the file states it.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from PIL import Image
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Image.new("L", (64, 48)).save(f"{folder}/1.png")
+    ...     [frame.shape for frame in Video(folder)]
+    [(48, 64, 3)]
     """
 
     def __init__(self, path: FilePath) -> None:
@@ -53,7 +63,8 @@ class Video:
 
     def __iter__(self) -> Iterator[Array]:
         if self.path.is_dir():
-            yield from map(read_rgb, pictures_in(self.path))
+            exposure = Exposure()
+            yield from (read_rgb(path, exposure=exposure) for path in pictures_in(self.path))
             return
         with self._opened() as stream:
             yield from _decode(stream)
@@ -123,13 +134,17 @@ def _stream_of(name: str, address: str, **settings: Any) -> Iterator[Any]:
 def _decode(stream: Any) -> Iterator[Array]:
     av = import_extra("av", "video")
     converter = av.video.reformatter.VideoReformatter()  # A frame's own would be set up again for every frame.
-    count, seconds, display = 0, 0.0, None
+    count, seconds, display, exposure = 0, 0.0, None, Exposure()
     try:
         for frame in stream.container.decode(stream):
             if display is None:
                 display = _display_matrix(frame)
             width, height = _square_size(frame, stream.sample_aspect_ratio)
-            yield _displayed(converter.reformat(frame, width, height, "rgb24").to_ndarray(), display)
+            plain = frame
+            if deep := _deep_format(frame.format):
+                pixels = read_rgb(frame.to_ndarray(format=deep), f"frame {count}", exposure)
+                plain = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+            yield _displayed(converter.reformat(plain, width, height, "rgb24").to_ndarray(), display)
             count, seconds = count + 1, frame.time or count / _rate_of(stream)
     except av.FFmpegError as error:
         raise InputError(f"damaged or cut short at frame {count} ({error.strerror})") from error
@@ -137,6 +152,16 @@ def _decode(stream: Any) -> Iterator[Array]:
         raise InputError("the video has no frames")
     if count < stream.frames and seconds + _MISSING_SECONDS < (stream.duration or 0) * stream.time_base:
         raise InputError(f"cut short: it ends after {count} of its {stream.frames} frames")
+
+
+def _deep_format(stored: Any) -> str | None:
+    """The format in which to take values that may not fill their range, as when 12 bits are stored in 16."""
+    bits, is_grey = stored.components[0].bits, stored.name.startswith("gray")
+    if bits < 16 or not (is_grey or stored.is_rgb):
+        return None
+    if re.search("f(16|32)", stored.name):
+        return "grayf32le" if is_grey else "gbrpf32le"
+    return "gray16le" if is_grey else "rgb48le"
 
 
 def _square_size(frame: Any, pixel_aspect: Any) -> tuple[int, int]:
