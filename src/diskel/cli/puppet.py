@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from diskel import plot, puppet
 from diskel.cli.guard import Writes
@@ -66,6 +66,7 @@ def run(
     poses: Annotated[Path | None, Writes(POSES)] = None,
     video: Annotated[Path | None, Writes(VIDEO)] = None,
     camera: str | None = None,
+    csv: Annotated[bool, Parameter(negative="")] = True,
 ) -> None:
     """Track the hand. Ctrl-C stops, and keeps what has been written.
 
@@ -81,6 +82,8 @@ def run(
         An .mp4, .mov, .mkv or .gif to write, of the hand beside the lamp.
     camera
         A camera's number or name, in place of the source.
+    csv
+        Accepted as by other commands; poses are always CSV.
     """
     if (source is None) == (camera is None):
         raise InputError("give either a video file or folder of frames, or --camera")
