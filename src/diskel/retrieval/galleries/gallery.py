@@ -7,18 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from diskel.core.arrays import Array, Integers
+from diskel.core.arrays import Integers
 from diskel.core.forks import fork_safe_lock
 from diskel.errors import InputError
 from diskel.io import storage
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
-from diskel.matching.stored import BULKY_ARRAYS, is_current
+from diskel.matching.stored import BULKY_ARRAYS
+from diskel.retrieval.galleries import saving
 from diskel.retrieval.galleries.catalog import Catalog
 from diskel.retrieval.galleries.hits import Hits
 from diskel.retrieval.galleries.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.galleries.waves import Waves
 from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count
 from diskel.shape import Shape, ShapeLike
@@ -98,13 +98,44 @@ class Gallery:
         return self._catalog.names
 
     def shape(self, index: int) -> Shape:
-        """The stored outline of one shape, which is a little simpler than the one that was given."""
+        """The stored outline of one shape, which is a little simpler than the one that was given.
+
+        Parameters
+        ----------
+        index : int
+
+        Returns
+        -------
+        Shape
+            In the pixels of the shape that was given.
+        """
         catalog = self._catalog
         segment, row = catalog.locate(_places(catalog, [index])[0])
         return segment.shapes.shape(row)
 
     def add(self, shapes: ShapeLike | Iterable[ShapeLike], labels: Any = None, *, n_jobs: int | None = -1) -> list[int]:
-        """Add shapes with their labels, or one with its label, and give their indexes. An error adds none."""
+        """Add shapes with their labels, or one shape with its label. An error adds none.
+
+        Parameters
+        ----------
+        shapes : a shape in any form, or an iterable of them
+        labels : text or a number, or an iterable of them, optional
+        n_jobs : int
+
+        Returns
+        -------
+        list of int
+            The new shapes' indexes.
+
+        Examples
+        --------
+        >>> gallery = Gallery()
+        >>> gallery.add([(0, 0), (9, 0), (0, 9)], "wedge")
+        [0]
+        >>> gallery.remove(0)
+        >>> len(gallery)
+        0
+        """
         given: Any = shapes
         if is_one_shape(given):
             given, labels = [given], labels if np.iterable(labels) and not isinstance(labels, str) else [labels]
@@ -113,7 +144,12 @@ class Gallery:
         return self._append(Segment.of(store_all(given, n_jobs), labels))
 
     def remove(self, indexes: int | Iterable[int]) -> None:
-        """Remove one shape or several. The others keep their indexes. An error removes none."""
+        """Remove one shape or several. The others keep their indexes. An error removes none.
+
+        Parameters
+        ----------
+        indexes : int or iterable of int
+        """
         wanted: list[Any] = [*indexes] if np.iterable(indexes) else [indexes]
         with _CHANGING:
             self._catalog = self._catalog.without(_places(self._catalog, wanted))
@@ -147,6 +183,11 @@ class Gallery:
             How many shapes to match in full, after quick scans have ranked them. By default all of up to 2,000, and
             otherwise as many as the query seems to need. ``len(gallery)`` makes the search exhaustive.
         n_jobs : int
+
+        Returns
+        -------
+        list of Hit
+            Each has the shape's `index`, `name`, `label` and `distance`.
         """
         comparison, skeleton = Comparison(measure, mirror, prior, max_turn, holes), skeletonize(query)
         (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
@@ -167,7 +208,19 @@ class Gallery:
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[list[Hit]]:
-        """`search` for each query."""
+        """Search for many queries, spread over the workers.
+
+        Parameters
+        ----------
+        queries : iterable of paths, arrays, images, polygons, Shapes or Skeletons
+        k, rerank, prior, mirror, max_turn, holes, measure, candidates, n_jobs
+            As in `search`.
+
+        Returns
+        -------
+        list of list of Hit
+            A list for each query.
+        """
         comparison = Comparison(measure, mirror, prior, max_turn, holes)
         described = queries if isinstance(queries, Descriptions) else describe_all(queries, n_jobs)
         return self._search(described, k, comparison, rerank, candidates, n_jobs)
@@ -182,7 +235,18 @@ class Gallery:
         measure: Measure = "both",
         n_jobs: int | None = -1,
     ) -> NeighborGraph:
-        """Each shape's 32 nearest others, by their places in `indexes`. Re-ranking reuses the last result."""
+        """Each shape's 32 nearest others. Re-ranking reuses the last result.
+
+        Parameters
+        ----------
+        prior, mirror, max_turn, holes, measure, n_jobs
+            As in `search`.
+
+        Returns
+        -------
+        NeighborGraph
+            Its `indexes` and `distances` are (n, 32), nearest first. It knows shapes by their places in `indexes`.
+        """
         comparison = Comparison(measure, mirror, prior, max_turn, holes)
         return self._find_neighborhood(self._catalog, comparison, n_jobs).graph
 
@@ -192,41 +256,50 @@ class Gallery:
         return catalog.shapes(np.arange(len(catalog)) if indexes is None else _places(catalog, [*indexes]))
 
     def save(self, path: storage.FilePath) -> None:
-        """Write the gallery to one file. Nothing of a removed shape is in it."""
+        """Write the gallery to one file. Nothing of a removed shape is in it.
+
+        Parameters
+        ----------
+        path : str or path
+            A gallery that is there is replaced, but no other kind of file.
+        """
         stored = self.to_stored()
         storage.save(path, KIND, stored.values, stored.arrays)
 
     @classmethod
     def load(cls, path: storage.FilePath) -> Self:
-        """Open a saved gallery. A large one stays on disk, and is read as searches need it."""
+        """Open a saved gallery. A large one stays on disk, and is read as searches need it.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        Gallery
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Gallery([[(0, 0), (9, 0), (0, 9)]], ["wedge"]).save(f"{folder}/gallery.diskel")
+        ...     Gallery.load(f"{folder}/gallery.diskel").labels
+        ['wedge']
+        """
         return cls.from_stored(storage.load(path, KIND, MAPPED_ARRAYS))
 
     def to_stored(self) -> storage.Stored:
         """What a file must hold, for files that hold more than a gallery."""
         catalog, known = self._catalog, self._neighborhood
-        whole = Segment.join(catalog.segments)
-        values: dict[str, Any] = {"labels": [*whole.labels], "next_index": catalog.next_index}
-        arrays: dict[str, Array] = {"indexes": catalog.indexes}
-        arrays |= {"wave_codes": whole.waves.codes, "wave_strengths": whole.waves.strengths}
-        if known is not None and known.comparison.prior is None and len(catalog) > 1:
-            graph = self._find_neighborhood(catalog, known.comparison, -1).graph
-            values["neighbors"] = known.comparison.settings()
-            arrays |= {"neighbor_indexes": graph.indexes, "neighbor_distances": graph.distances}
-        return storage.Stored(values, whole.shapes.to_arrays() | arrays)
+        if known is None or known.comparison.prior is not None or len(catalog) < 2:
+            return saving.pack(catalog, None)
+        return saving.pack(catalog, self._find_neighborhood(catalog, known.comparison, -1))
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
         """The reverse of `to_stored`."""
-        values, arrays = stored.values, stored.arrays
-        gallery, shapes = cls(), StoredShapes.from_arrays(arrays)
-        waves = None
-        if is_current(arrays) and "wave_codes" in arrays:
-            waves = Waves(arrays["wave_codes"], arrays["wave_strengths"], shapes.descriptions.varieties)
-            if "neighbors" in values:
-                graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
-                gallery._neighborhood = Neighborhood(Comparison(**values["neighbors"]), arrays["indexes"], graph)
-        segment = Segment.of(shapes, values["labels"], waves)
-        gallery._catalog = Catalog((segment,), arrays["indexes"], values["next_index"])
+        gallery = cls()
+        gallery._catalog, gallery._neighborhood = saving.unpack(stored)
         return gallery
 
     def _append(self, added: Segment) -> list[int]:

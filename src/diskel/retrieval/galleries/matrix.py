@@ -37,6 +37,10 @@ def distance_matrix(
     n_jobs : int
         The number of workers; -1 for all cores. The result does not depend on it.
 
+    Returns
+    -------
+    (n, m) or (n, n) array
+
     Examples
     --------
     >>> bars = [[(0, 0), (length, 0), (length, 10), (0, 10)] for length in (20, 80, 90)]

@@ -30,8 +30,19 @@ class Scores(NamedTuple):
 
 
 def retrieval_scores(distances: ArrayLike, labels: Iterable[Hashable]) -> Scores:
-    """Score an (n, n) distance matrix. A shape that is alone in its class is no query, but can be a wrong answer.
+    """Score how well each shape finds its own class. One that is alone in it is no query, but can be a wrong answer.
 
+    Parameters
+    ----------
+    distances : (n, n) array
+    labels : iterable of n classes
+
+    Returns
+    -------
+    Scores
+
+    Examples
+    --------
     >>> places = np.array([0, 1, 5, 2.5])
     >>> retrieval_scores(abs(places - places[:, None]), ["a", "a", "b", "b"])
     Scores(bullseye=100.0, precision=75.0, nearest=75.0)
@@ -53,9 +64,24 @@ def retrieval_scores(distances: ArrayLike, labels: Iterable[Hashable]) -> Scores
 
 
 def nearest_others(distances: Floats, count: int) -> Integers:
-    """(n, count), or n - 1 if that is fewer: the others that are nearest to each item of an (n, n) matrix.
+    """The others that are nearest to each item.
 
     Ties fall in a fixed random order, so that the order of files earns nothing.
+
+    Parameters
+    ----------
+    distances : (n, n) array
+    count : int
+
+    Returns
+    -------
+    (n, count) array
+        Nearest first. It has n - 1 columns if that is fewer.
+
+    Examples
+    --------
+    >>> nearest_others(np.array([[0, 1, 5], [1, 0, 4], [5, 4, 0]]), 1).tolist()
+    [[1], [0], [1]]
     """
     if not np.isfinite(distances).all():
         raise InputError("distances must be finite")
