@@ -70,6 +70,11 @@ class Comparison:
         if self.prior is not None and not isinstance(self.prior, Prior):
             raise InputError(f"prior must be an ArticulationPrior, not {type(self.prior).__name__}")
 
+    def check_partial(self) -> None:
+        """Refuse the options that mean nothing when stretches of the outer outlines alone are compared."""
+        if self.prior is not None or self.measure == "skeleton":
+            raise InputError("partial=True compares stretches of outline, so it takes no prior or measure='skeleton'")
+
     def settings(self) -> dict[str, Any]:
         """The options but the prior, as JSON can hold them."""
         return {

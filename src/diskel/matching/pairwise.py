@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Booleans, Floats
 from diskel.errors import InputError
 from diskel.matching.carrying import carry
 from diskel.matching.comparison import Comparison, Measure
@@ -15,6 +15,7 @@ from diskel.matching.correspondence import Correspondences
 from diskel.matching.description import Descriptions, describe
 from diskel.matching.features import POINTS, outline_shares
 from diskel.matching.feedback import Prior
+from diskel.matching.fragments.pair import align_partly
 from diskel.matching.rings import NO_PARTNER
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
@@ -40,6 +41,8 @@ class Match:
         Whether the shapes fit best with one of them mirrored.
     correspondence : diskel.matching.Correspondences
         The alignment of the two outlines, as a batch of one.
+    is_matched : (64,) array of bool
+        Which points of the correspondence have a partner: all, unless the match is partial.
     """
 
     first: Skeleton
@@ -49,6 +52,17 @@ class Match:
     distance: float
     mirrored: bool
     correspondence: Correspondences = field(repr=False)
+    is_matched: Booleans = field(default_factory=lambda: np.ones(POINTS, bool), repr=False)
+
+    @property
+    def matched(self) -> tuple[Floats, ...]:
+        """The stretches of the first outline that have partners, each as (m, 2) pixels."""
+        return _stretches(self.first, self.is_matched)
+
+    @property
+    def set_aside(self) -> tuple[Floats, ...]:
+        """The stretches of the first outline that a partial match takes for damage, each as (m, 2) pixels."""
+        return _stretches(self.first, ~self.is_matched)
 
     @cached_property
     def transform(self) -> "SimilarityTransform":
@@ -67,7 +81,7 @@ class Match:
         from diskel.matching.similarity import fit_similarity  # scikit-image is slow to import
 
         points, found = _outline_at(self.first, np.arange(POINTS) / POINTS), self.correspondence
-        return fit_similarity(points, found.points[0], self.mirrored, found.turns[0])
+        return fit_similarity(points[self.is_matched], found.points[0, self.is_matched], self.mirrored, found.turns[0])
 
     def carry(self, points: ArrayLike) -> Floats:
         """Find the places on the second shape of some points on or in the first.
@@ -113,6 +127,7 @@ def match(
     max_turn: float = 180,
     holes: bool = True,
     measure: Measure = "both",
+    partial: bool = False,
 ) -> Match:
     """Match two shapes, whatever their position, turn and scale.
 
@@ -130,6 +145,10 @@ def match(
         Whether holes count. With False, a ring is a disc.
     measure : "both", "skeleton" or "outline"
         What the distance weighs. With "skeleton" it is ``1 - score``.
+    partial : bool
+        Whether the first shape may be cut, partly hidden, or joined to something else. Stretches of its outer outline
+        are then set aside, and the distance is about the share of it that the second shape leaves unexplained:
+        up to 0.3 even for a copy. It is not symmetric.
 
     Returns
     -------
@@ -144,6 +163,9 @@ def match(
     """
     comparison = Comparison(measure, mirror, prior, max_turn, holes)
     a, b = skeletonize(first), skeletonize(second)
+    if partial:
+        comparison.check_partial()
+        return Match(a, b, *align_partly(a, b, mirror, max_turn))
     shapes, pair = Descriptions.join([describe(a), describe(b)]), np.array([[0, 1]])
     found = comparison.details(shapes, pair)
     correspondence = comparison.correspond(shapes, pair, found.mirrored == 1)
@@ -157,6 +179,16 @@ def match(
 def _outline_at(skeleton: Skeleton, shares: Floats) -> Floats:
     own = outline_shares(skeleton)
     return np.column_stack([np.interp(shares, own, axis, period=1) for axis in skeleton.outline.exact.T])
+
+
+def _stretches(skeleton: Skeleton, chosen: Booleans) -> tuple[Floats, ...]:
+    """The runs of chosen points, each from half a step before its first to half a step after its last."""
+    starts, ends = (np.flatnonzero(chosen & ~np.roll(chosen, way)) for way in (1, -1))
+    lengths = (np.roll(ends, -int((ends[:1] < starts[:1]).sum())) - starts) % POINTS + 1
+    runs = [(0, POINTS)] if chosen.all() else zip(starts, lengths, strict=True)
+    return tuple(
+        _outline_at(skeleton, (start - 0.5 + np.arange(8 * length + 1) / 8) / POINTS) for start, length in runs
+    )
 
 
 def _checked_points(points: ArrayLike) -> Floats:

@@ -20,6 +20,8 @@ MATCH_SIZE = (6.0, 3.8)
 def draw_match(match: Match, ax: Axes | None = None) -> Axes:
     """Draw two shapes side by side. Paired limbs share a colour, and limbs without a partner are grey.
 
+    Any stretch that a partial match has set aside is dotted in red.
+
     Parameters
     ----------
     match : Match
@@ -31,6 +33,10 @@ def draw_match(match: Match, ax: Axes | None = None) -> Axes:
     for column, skeleton in enumerate([match.first, match.second]):
         _add_limbs(ax, skeleton, hues, column, 0)
         add_caption(ax, column, 0, [skeleton.shape.name])
+    for stretch in match.set_aside:
+        ax.plot(
+            *place_in_cell(match.first.shape, 0, 0).transform(stretch).T, color=colours.WRONG, lw=2.5, ls=(0, (1, 1))
+        )
     ax.set_title(f"distance {match.distance:.3f}, score {match.score:.3f}{', mirrored' * match.mirrored}", fontsize=10)
     return ax
 
@@ -46,6 +52,7 @@ def draw_hits(
     max_turn: float = 180,
     holes: bool = True,
     measure: Measure = "both",
+    partial: bool = False,
 ) -> Axes:
     """Draw a query and then its hits, six to a row. Each limb of a hit has the colour of its partner in the query.
 
@@ -57,7 +64,7 @@ def draw_hits(
         Where the hits were found.
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
-    prior, mirror, max_turn, holes, measure
+    prior, mirror, max_turn, holes, measure, partial
         As in `match`.
     """
     skeleton, ax = skeletonize(query), pixel_axes(ax, sheet_size(len(hits) + 1))
@@ -72,6 +79,7 @@ def draw_hits(
             max_turn=max_turn,
             holes=holes,
             measure=measure,
+            partial=partial,
         )
         row, column = divmod(rank, COLUMNS)
         _add_limbs(ax, found.second, _paired_colours(found), column, row * ROW_HEIGHT)

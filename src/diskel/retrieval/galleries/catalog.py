@@ -10,6 +10,8 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.matching import Comparison, Descriptions, StoredShapes
+from diskel.matching.fragments.contours import Contours
+from diskel.matching.fragments.search import partial_distances
 from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.segments import Segment
 from diskel.retrieval.galleries.waves import Waves
@@ -107,6 +109,17 @@ class Catalog:
         search = partial(self._search, k, comparison, candidates, n_jobs if count == 1 else 1)
         tasks = map(queries.take, np.array_split(np.arange(queries.size), count))
         return [one for found in map_in_parallel(search, tasks, "searching", n_jobs, count) for one in found]
+
+    def nearest_in_part(self, query: Contours, k: int, comparison: Comparison, n_jobs: int | None) -> Nearest:
+        """The `k` shapes that leave the least of one query unexplained. Every shape is tried."""
+
+        def measure(batch: Integers) -> Floats:
+            return partial_distances(query, self.shapes(batch), comparison.mirror, comparison.max_turn)
+
+        batches = np.split(np.arange(len(self)), range(_MEASURED_AT_ONCE, len(self), _MEASURED_AT_ONCE))
+        distances = np.concatenate(map_on_threads(measure, batches, n_jobs)) if len(self) else np.empty(0)
+        places = smallest(distances, k)
+        return Nearest(places, distances[places])
 
     def _search(
         self, k: int, comparison: Comparison, candidates: int | None, n_jobs: int | None, queries: Descriptions

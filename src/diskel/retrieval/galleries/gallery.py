@@ -12,7 +12,8 @@ from diskel.core.forks import fork_safe_lock
 from diskel.errors import InputError
 from diskel.io import storage
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
-from diskel.matching.stored import BULKY_ARRAYS
+from diskel.matching.fragments.contours import Contours
+from diskel.matching.stored import BULKY_ARRAYS, store
 from diskel.retrieval.galleries import saving
 from diskel.retrieval.galleries.catalog import Catalog
 from diskel.retrieval.galleries.hits import Hits
@@ -165,6 +166,7 @@ class Gallery:
         max_turn: float = 180,
         holes: bool = True,
         measure: Measure = "both",
+        partial: bool = False,
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[Hit]:
@@ -179,6 +181,9 @@ class Gallery:
             of every shape; they are kept, brought up to date after a change, and saved.
         prior, mirror, max_turn, holes, measure
             As in `match`. Without `rerank`, a hit's distance is that of `match`.
+        partial : bool
+            Whether the query may be cut, partly hidden, or joined to something else, as in `match`. Every shape is
+            tried, so a large gallery takes far longer.
         candidates : int, optional
             How many shapes to match in full, after quick scans have ranked them. By default all of up to 2,000, and
             otherwise as many as the query seems to need. ``len(gallery)`` makes the search exhaustive.
@@ -190,9 +195,12 @@ class Gallery:
             Each has the shape's `index`, `name`, `label` and `distance`.
         """
         comparison, skeleton = Comparison(measure, mirror, prior, max_turn, holes), skeletonize(query)
-        (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
+        if partial:
+            hits = self._search_in_part(skeleton, k, comparison, rerank, n_jobs)
+        else:
+            (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
         # The copy shares the catalogue as it is now, so the hits can be drawn even after they are removed.
-        return Hits(hits, skeleton, copy.copy(self), comparison)
+        return Hits(hits, skeleton, copy.copy(self), comparison, partial)
 
     def search_all(
         self,
@@ -323,6 +331,16 @@ class Gallery:
         if rerank and found:
             found = rerank_nearest(catalog, self._find_neighborhood(catalog, comparison, n_jobs), queries, found, k)
         return [[*map(catalog.hit, *one)] for one in found]
+
+    def _search_in_part(
+        self, query: ShapeLike, k: int, comparison: Comparison, rerank: bool, n_jobs: int | None
+    ) -> list[Hit]:
+        check_count("k", k)
+        comparison.check_partial()
+        if rerank:
+            raise InputError("rerank=True goes by the neighbours of whole shapes, so it cannot join partial=True")
+        catalog = self._catalog
+        return [*map(catalog.hit, *catalog.nearest_in_part(Contours.of(store(query)), k, comparison, n_jobs))]
 
     def _find_neighborhood(self, catalog: Catalog, comparison: Comparison, n_jobs: int | None) -> Neighborhood:
         self._neighborhood = found = find_neighborhood(catalog, comparison, self._neighborhood, n_jobs)

@@ -17,9 +17,12 @@ _MOST_SHOWN = 11
 class Hits(list[Hit]):
     """A list of hits that shows itself in a notebook, beside its query. It pickles as a plain list."""
 
-    def __init__(self, hits: Iterable[Hit], query: Skeleton, gallery: "Gallery", comparison: Comparison) -> None:
+    def __init__(
+        self, hits: Iterable[Hit], query: Skeleton, gallery: "Gallery", comparison: Comparison, in_part: bool
+    ) -> None:
         super().__init__(hits)
-        self._query, self._gallery, self._comparison = query, gallery, comparison
+        self._query, self._gallery = query, gallery
+        self._options: dict[str, Any] = vars(comparison) | {"partial": in_part}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, ([*self],)
@@ -28,5 +31,5 @@ class Hits(list[Hit]):
         from diskel.plot import canvas, matches, sheets
 
         shown = self[:_MOST_SHOWN]
-        draw = partial(matches.draw_hits, self._query, shown, **vars(self._comparison))
+        draw = partial(matches.draw_hits, self._query, shown, **self._options)
         return canvas.as_png(draw, self._gallery, sheets.sheet_size(len(shown) + 1))

@@ -1,0 +1,123 @@
+"""Outer outlines, described by what is near each point alone, so that damage elsewhere changes nothing there."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from diskel.core.arrays import Array, Floats, Integers, as_complex
+from diskel.matching._context import touching_curvatures
+from diskel.matching.stored import StoredShapes
+from diskel.skeleton.outline import arc_lengths, moments, resample
+
+SAMPLES = 256  # of a query
+TARGET_SAMPLES = 128  # of a shape that is laid on it
+
+# Channels. The heading is in turns; the straightness is 1 along a straight edge and 0 elsewhere.
+X, Y, TANGENT_X, TANGENT_Y, NEAR_TURN, FAR_TURN, ROUGHNESS, THINNESS, HEADING, STRAIGHTNESS = range(10)
+CHANNELS = 10
+
+# Lengths are in units of the root of the area.
+_GRAIN = 0.008  # the blur under which roughness is seen
+_BLUR = 0.025
+_TURN_BLURS = (0.04, 0.1)
+_ROUGHNESS_BLUR = 0.08
+_SMOOTHEST = 0.03  # in radians
+_WALL = 0.045  # anything nearer to a point is its own roughness, not the far side of a limb
+_SHORTEST_EDGE = 0.3
+_EDGE_TOLERANCE = 0.004
+
+_TRACED = 2 * SAMPLES
+_AT_ONCE = 64
+
+
+class Contours(NamedTuple):
+    """n outlines, each about its centroid and in units of the root of its area."""
+
+    channels: Floats  # (n, CHANNELS, samples), evenly spaced
+    perimeters: Floats  # (n,)
+    frames: Floats  # (n, 3): the x and y of the centroid, and the unit, in pixels
+
+    @staticmethod
+    def of(shapes: StoredShapes, samples: int = SAMPLES) -> "Contours":
+        """Describe the outer outlines of stored shapes at `samples` points, which must divide `SAMPLES`."""
+        count = shapes.size
+        contours = Contours(np.empty((count, CHANNELS, samples), np.float32), np.empty(count), np.empty((count, 3)))
+        for start in range(0, count, _AT_ONCE):
+            rows = slice(start, start + _AT_ONCE)
+            points, contours.frames[rows] = zip(*(_trace(shapes.rings(i)[0]) for i in range(count)[rows]), strict=True)
+            channels, contours.perimeters[rows] = _measure(np.array(points))
+            contours.channels[rows] = channels[..., :: SAMPLES // samples]
+        return contours
+
+    def take(self, indexes: Integers) -> "Contours":
+        """A copy of some of the outlines."""
+        return Contours._make(array[indexes] for array in self)
+
+    def points(self) -> Array:
+        """(n, samples), as complex numbers."""
+        return self.channels[:, X] + 1j * self.channels[:, Y]
+
+    def to_pixels(self, index: int, points: Array) -> Array:
+        """Complex points in the frame of one outline, in its shape's own pixels."""
+        x, y, unit = self.frames[index]
+        return points * unit + complex(x, y)
+
+    def with_mirror_images(self) -> "Contours":
+        """The outlines, and then each flipped from left to right and so read backward."""
+        flipped = self.channels[..., -np.arange(self.channels.shape[-1])]
+        flipped[:, [X, TANGENT_Y, HEADING]] *= -1
+        return Contours(np.vstack([self.channels, flipped]), np.tile(self.perimeters, 2), np.tile(self.frames, (2, 1)))
+
+
+def _trace(ring: Floats) -> tuple[Array, tuple[float, ...]]:
+    along, region = arc_lengths(ring), moments(ring)
+    unit = max(math.sqrt(abs(region.area)), along[-1] / 100)  # a hairline has next to no area
+    return as_complex(resample(ring, along, _TRACED) - region.centroid) / unit, (*region.centroid, unit)
+
+
+def _measure(points: Array) -> tuple[Floats, Floats]:
+    """The channels and perimeters of (n, _TRACED) complex points."""
+    waves, frequencies = fft.fft(points.astype(np.complex64)), fft.fftfreq(_TRACED, 1 / _TRACED).astype(np.float32)
+    smooth = fft.ifft(waves * np.exp(-2 * (np.pi * frequencies * 1.5 / _TRACED) ** 2))  # without the steps of pixels
+    perimeters = np.abs(smooth - np.roll(smooth, 1, axis=1)).sum(axis=1, keepdims=True)
+
+    def gaussian(sigma: float) -> Floats:
+        return np.exp(-2 * (np.pi * sigma * frequencies / perimeters) ** 2)
+
+    def blurred(values: Floats, sigma: float) -> Floats:
+        return fft.irfft(fft.rfft(values) * gaussian(sigma)[:, : _TRACED // 2 + 1])
+
+    headings, fine = (np.angle(fft.ifft(waves * 1j * frequencies * gaussian(sigma))) for sigma in (_BLUR, _GRAIN))
+    curvatures = _wrapped(np.roll(headings, -1, axis=1) - headings) * _TRACED / perimeters
+    turns = [blurred(curvatures, sigma) * sigma * math.sqrt(2 * math.pi) for sigma in _TURN_BLURS]
+    roughness = np.log(blurred(np.abs(_wrapped(fine - headings)), _ROUGHNESS_BLUR).clip(0) + _SMOOTHEST)
+    thinness = blurred(np.repeat([*map(_thinness, smooth[:, ::2], headings[:, ::2])], 2, axis=1), _BLUR)
+    straight = blurred(_middles_of_edges(smooth, perimeters).astype(np.float32), _SHORTEST_EDGE / 4) > 0.02
+    channels = smooth.real, smooth.imag, np.cos(headings), np.sin(headings), *turns, roughness, thinness
+    return np.stack([*channels, headings / (2 * np.pi), straight], axis=1)[..., ::2], perimeters[:, 0]
+
+
+def _wrapped(angles: Floats) -> Floats:
+    return angles - 2 * np.pi * np.rint(angles / (2 * np.pi))
+
+
+def _thinness(points: Array, headings: Floats) -> Floats:
+    """The logarithm of the curvature of the largest disc inside that touches each point."""
+    curvatures = np.empty((len(points), 2), np.float32)
+    normals = np.column_stack([-np.sin(headings), np.cos(headings)])
+    touching_curvatures(points.real / _WALL, points.imag / _WALL, normals, curvatures)
+    return np.log(np.maximum(curvatures[:, 0] / _WALL, 1))
+
+
+def _middles_of_edges(points: Array, perimeters: Floats) -> Array:
+    """Which points are the middle of a stretch of `_SHORTEST_EDGE` that keeps to a line."""
+
+    def offsets(share: float) -> Array:
+        steps = np.rint(share * _SHORTEST_EDGE * _TRACED / perimeters).astype(int)
+        return np.take_along_axis(points, (np.arange(_TRACED) + steps) % _TRACED, axis=1) - points
+
+    others = [offsets(share) for share in (-0.5, -0.25, 0.25, 0.5)]
+    chords = others[-1] - others[0]
+    return np.max([np.abs((other * chords.conj()).imag) for other in others], axis=0) < _EDGE_TOLERANCE * np.abs(chords)

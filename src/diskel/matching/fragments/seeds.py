@@ -1,0 +1,65 @@
+"""Guesses at where a shape lies under a query, each from two fragments of outline that look alike."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from diskel.core.arrays import Array, Floats
+from diskel.matching.fragments._placing import Placements
+from diskel.matching.fragments.contours import Contours
+
+# Starts, and lengths as shares of the outline. Damage changes the query's perimeter, so it offers many lengths.
+TARGET_CUTS = (12, (0.12, 0.25))
+QUERY_CUTS = (40, tuple(np.geomspace(0.08, 0.45, 8)))
+
+_POINTS = 8
+_SIZE_WEIGHT = 0.25  # of the logarithm of a fragment's size, against its form
+_COMPARED_AT_ONCE = 256
+
+
+class Fragments(NamedTuple):
+    """f stretches of each of n outlines. A stretch's points are ``centre + axis * form``, as complex numbers."""
+
+    forms: Floats  # (n, f, 2 * _POINTS + 1): the points without their place, turn and scale, and then the size
+    centres: Array  # (n, f)
+    axes: Array  # (n, f)
+
+    @staticmethod
+    def cut(contours: Contours, starts: int, lengths: tuple[float, ...]) -> "Fragments":
+        """A fragment of each length at each of some evenly spaced starts."""
+        outlines = contours.points()
+        points = (outlines @ _sampling(outlines.shape[1], starts, lengths)).reshape(len(outlines), -1, _POINTS)
+        centres = points.mean(axis=2)
+        points -= centres[..., None]
+        sizes = np.linalg.norm(points, axis=2) + np.float32(1e-6)
+        axes = sizes * np.exp(1j * np.angle(points @ np.linspace(-1, 1, _POINTS, dtype=np.float32)))
+        forms = (points / axes[..., None]).view(np.float32)
+        return Fragments(np.dstack([forms, _SIZE_WEIGHT * np.log(sizes)]), centres, axes)
+
+
+def seed_placements(query: Fragments, targets: Fragments, max_turn: float) -> Placements:
+    """Lay each fragment of the targets on the likest of one query's. `max_turn` is in radians."""
+    own, forms, axes = query.forms[0], targets.forms.reshape(-1, targets.forms.shape[2]), targets.axes.ravel()
+    own = np.vstack([own.T, -(own**2).sum(axis=1) / 2])  # so that the greatest product is the least distance
+    forms = np.pad(forms, ((0, 0), (0, 1)), constant_values=1)
+    likest = np.empty(len(forms), int)
+    for start in range(0, len(forms), _COMPARED_AT_ONCE):
+        rows = slice(start, start + _COMPARED_AT_ONCE)
+        likeness = forms[rows] @ own
+        if max_turn < np.pi:
+            cosines = np.outer(np.sign(axes[rows]).conj(), np.sign(query.axes[0])).real
+            likeness += np.minimum(cosines - np.cos(max_turn), 0)
+        likest[rows] = likeness.argmax(axis=1)
+    factors = query.axes[0, likest] / axes
+    shifts = query.centres[0, likest] - factors * targets.centres.ravel()
+    owners, blank = np.indices(targets.axes.shape)[0].ravel(), np.zeros((likest.size, 2), np.int64)
+    return Placements(owners, factors.astype(complex), shifts.astype(complex), np.zeros(likest.size), blank)
+
+
+@cache
+def _sampling(samples: int, starts: int, lengths: tuple[float, ...]) -> Array:
+    """(samples, fragments * _POINTS): the weights that interpolate the fragments' points from an outline's."""
+    shares = np.arange(starts)[:, None, None] / starts + np.outer(lengths, np.linspace(-0.5, 0.5, _POINTS))
+    apart = np.abs((shares.ravel() - np.arange(samples)[:, None] / samples + 0.5) % 1 - 0.5)
+    return np.maximum(1 - apart * samples, 0).astype(np.complex64)
