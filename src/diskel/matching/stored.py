@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Array, Floats, Integers, join_runs, take_runs
+from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs, take_runs
 from diskel.matching.description import DESCRIPTION_VERSION, Descriptions, describe, describe_all
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import map_shapes
@@ -30,6 +30,7 @@ class StoredShapes(NamedTuple):
     vertices: Integers  # (v, 2) in 16 bits: each shape's exterior and then its holes, each followed by _RING_END
     vertex_starts: Integers  # (n + 1,)
     frames: Floats  # (n, 3): the x and y of vertex (0, 0), and the length of one step, in pixels
+    traced: Booleans  # (n,): whether the outline runs round the pixels of a picture
 
     @property
     def size(self) -> int:
@@ -51,7 +52,8 @@ class StoredShapes(NamedTuple):
         """A copy of some of the shapes."""
         rows, starts = take_runs(self.vertex_starts, indexes)
         names = [self.names[index] for index in indexes]
-        return StoredShapes(self.descriptions.take(indexes), names, self.vertices[rows], starts, self.frames[indexes])
+        descriptions, vertices = self.descriptions.take(indexes), self.vertices[rows]
+        return StoredShapes(descriptions, names, vertices, starts, self.frames[indexes], self.traced[indexes])
 
     @staticmethod
     def join(parts: Sequence["StoredShapes"]) -> "StoredShapes":
@@ -62,6 +64,7 @@ class StoredShapes(NamedTuple):
             np.concatenate([np.empty((0, 2), np.uint16), *(part.vertices for part in parts)]),
             join_runs(part.vertex_starts for part in parts),
             np.concatenate([np.empty((0, 3)), *(part.frames for part in parts)]),
+            np.concatenate([np.empty(0, bool), *(part.traced for part in parts)]),
         )
 
     def to_arrays(self) -> dict[str, Array]:
@@ -74,6 +77,7 @@ class StoredShapes(NamedTuple):
             "vertices": self.vertices,
             "vertex_starts": self.vertex_starts,
             "frames": self.frames,
+            "traced": self.traced,
         }
 
     @staticmethod
@@ -81,8 +85,9 @@ class StoredShapes(NamedTuple):
         """The reverse of `to_arrays`. Descriptions that another release made are made again from the outlines."""
         text, starts = arrays["names"].tobytes(), arrays["name_starts"].tolist()
         names = [text[start:end].decode(errors="surrogatepass") for start, end in pairwise(starts)]
+        traced = arrays.get("traced", np.zeros(len(names), bool))  # The first release did not say.
         shapes = StoredShapes(
-            Descriptions.join([]), names, arrays["vertices"], arrays["vertex_starts"], arrays["frames"]
+            Descriptions.join([]), names, arrays["vertices"], arrays["vertex_starts"], arrays["frames"], traced
         )
         if is_current(arrays):
             return shapes._replace(descriptions=Descriptions(*(arrays[name] for name in Descriptions._fields)))
@@ -111,7 +116,7 @@ def store_described(shape: Shape, description: Descriptions) -> StoredShapes:
     rings = [np.rint((shapely.get_coordinates(ring)[:-1] - corner) / step) for ring in _simple_rings(polygon)]
     vertices = np.vstack([rows for ring in rings for rows in (ring, (_RING_END, _RING_END))]).astype(np.uint16)
     starts, frames = np.array([0, len(vertices)]), np.array([[*corner, step]])
-    return StoredShapes(description, [shape.name], vertices, starts, frames)
+    return StoredShapes(description, [shape.name], vertices, starts, frames, np.array([shape.grid is not None]))
 
 
 def store_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> StoredShapes:
