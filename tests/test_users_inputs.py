@@ -62,8 +62,7 @@ def test_points_in_a_frame_go_by_the_names_of_its_columns():
     table, expected = pd.DataFrame(WEDGE, columns=["X", "Y"]), diskel.read_shape(WEDGE)
     for points in (table, table[["Y", "X"]], table.astype(object), iter(WEDGE), np.array(WEDGE, object)):
         assert diskel.read_shape(points) == expected
-    with pytest.raises(InputError, match="other columns"):
-        diskel.read_shape(table.assign(frame=0, id=1))
+    assert diskel.read_shape(table.assign(frame=0, id=1)) == expected
 
 
 @pytest.mark.parametrize("labels", [{"a": 1, "b": 2}, {"a", "b"}, b"ab", np.array(3)])

@@ -26,6 +26,10 @@ class MissingExtraError(DiskelError, ImportError):
     """A feature needs an optional dependency that is not installed."""
 
 
+class InputWarning(UserWarning):
+    """Part of an input was left out, or something had to be assumed to read it. The message says what."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:

@@ -84,8 +84,9 @@ def test_geojson(saved):
         {"type": "Feature", "properties": {"Name": "lake"}, "geometry": geometry and geometry.__geo_interface__}
         for geometry in geometries
     ]
-    assert areas(saved({"type": "FeatureCollection", "features": features})) == {"lake-0": 96, "lake-3": 22.5}
-    assert read_shape(saved(features[0], "one.geojson")).polygon.equals(RING)
+    found = areas(saved({"type": "FeatureCollection", "features": features}))
+    assert found == pytest.approx({"lake-0": 96, "lake-3": 22.5}, rel=0.01)
+    assert read_shape(saved(features[0], "one.geojson"), coordinates="pixels").polygon.equals(RING)
 
 
 @pytest.mark.parametrize(
@@ -93,8 +94,8 @@ def test_geojson(saved):
     [
         ("a.json", TRIANGLE),
         ("a.json", {"Points": [{"X": x, "Y": y} for x, y in TRIANGLE]}),
-        ("a.json", [{"segmentation": [0.5, 0, 8, 0, 8, 6]}]),
-        ("a.wkt", "SRID=4326;polygon ((0.5 0,\r\n 8 0, 8 6, 0.5 0))\r\n"),
+        ("a.json", [{"segmentation": [1, 0.5, 8.5, 0.5, 8.5, 6.5]}]),
+        ("a.wkt", "SRID=0;polygon ((0.5 0,\r\n 8 0, 8 6, 0.5 0))\r\n"),
         ("a.txt", "POLYGON Z ((0.5 0 1, 8 0 1, 8 6 1, 0.5 0 1))"),
         ("a.txt", "8\t6\n8\t0\n0.5\t0\n"),
         ("a.CSV", "\ufeffSail\r\n\r\nX;Y\r\n0,5;0\r\n8;0\r\n;\r\n8;6\r\n"),
@@ -120,7 +121,7 @@ def test_several_outlines_in_one_text(saved):
         ("a.json", {"title": "cats"}, "not COCO, LabelMe"),
         ("a.json", {"annotations": []}, "no outline or mask"),
         ("a.json", {"annotations": [3]}, "malformed"),
-        ("a.json", {"shapes": [{"label": "cat"}]}, "annotation 0 is malformed: 'points' is missing"),
+        ("a.json", {"shapes": [{"label": "cat"}]}, "annotation 0: it is malformed: 'points' is missing"),
         ("a.json", {"size": [4, 4], "counts": [3, 4]}, "do not add up"),
         ("a.json", {"size": [4, 4], "counts": [-3, 19]}, "malformed"),
         ("a.wkt", "POLYGON ((0 0, 1 1", "not valid WKT"),

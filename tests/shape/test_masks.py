@@ -38,7 +38,7 @@ def test_a_full_mask_is_closed_along_the_frame():
 @given(masks)
 def test_any_mask_gives_one_valid_polygon_and_is_left_alone(mask):
     before = mask.copy()
-    polygon = read_shape(mask).polygon
+    polygon = read_shape(mask, pieces="join").polygon
     assert polygon.is_valid
     assert polygon.exterior.is_ccw
     assert not any(hole.is_ccw for hole in polygon.interiors)
@@ -111,12 +111,12 @@ def test_a_field_of_dots_is_past_the_limit():
     dots = np.zeros((300, 300), bool)
     dots[::3, ::3] = True
     with pytest.raises(LimitError, match="10,000 loose pieces"):
-        read_shape(dots)
+        read_shape(dots, pieces="join")
 
 
 @given(st.integers(0, 2**32))
 def test_rasterize_agrees_with_shapely(seed):
-    polygon = read_shape(np.random.default_rng(seed).uniform(-5, 25, (7, 2))).polygon
+    polygon = read_shape(shapely.Polygon(np.random.default_rng(seed).uniform(-5, 25, (7, 2)))).polygon
     y, x = np.indices((20, 18))
     np.testing.assert_array_equal(rasterize(polygon, (20, 18), (1, -2)), shapely.contains_xy(polygon, x + 1, y - 2))
 

@@ -25,7 +25,8 @@ BOX = shapely.box(0, 0, 10, 10)
         shapely.force_3d(BOX),
         shapely.MultiPolygon([BOX, shapely.box(50, 50, 50.1, 50.1)]),
         BOX.wkt,
-        BOX.__geo_interface__,
+        np.c_[SQUARE, [7] * 4],
+        [{"x": x, "y": y} for x, y in SQUARE.tolist()],
     ],
 )
 def test_forms_of_an_outline(source):
@@ -54,9 +55,9 @@ def test_a_list_of_contours_is_several_shapes():
 @given(st.integers(0, 2**32), st.integers(3, 30), st.sampled_from([1e-9, 1, 1e12]))
 def test_scribbles_are_repaired_alike_at_any_scale(seed, count, scale):
     points = np.random.default_rng(seed).random((count, 2))
-    polygon = read_shape(points * scale).polygon
+    polygon = read_shape(shapely.Polygon(points * scale)).polygon
     assert polygon.is_valid
-    assert polygon.area / scale**2 == pytest.approx(read_shape(points).polygon.area, rel=1e-3)
+    assert polygon.area / scale**2 == pytest.approx(read_shape(shapely.Polygon(points)).polygon.area, rel=1e-3)
 
 
 @pytest.mark.parametrize(

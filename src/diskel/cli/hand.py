@@ -15,7 +15,7 @@ from diskel.errors import InputError
 from diskel.hands.model.bones import checked_angles
 from diskel.hands.model.shapes import resolve_names
 from diskel.io.outputs import saved
-from diskel.io.table import read_json
+from diskel.io.text import read_json
 
 app = App(name="hand", help="Find the 3D pose of a hand in a photo.")
 

@@ -24,7 +24,12 @@ _OTHER_FORMATS = [
     ("a Photoshop or GIMP document", _AS_PNG, ".psd .xcf", rb"8BPS|gimp xcf"),
     ("a PDF or PostScript drawing", "save it as SVG or PNG", ".pdf .eps .ps .ai", rb"%PDF|%!PS|\xc5\xd0\xd3\xc6"),
     ("a CAD drawing", "save it as SVG", ".dxf .dwg", rb"AC10\d\d"),
-    ("an SVG drawing", _AS_PNG, ".svg .svgz", rb"(<\?xml[^>]*>\s*)?<svg"),
+    (
+        "an SVG drawing",
+        "give a shape by a path that ends in .svg, and a photo as PNG",
+        ".svg",
+        rb"(<\?xml[^>]*>\s*)?<svg",
+    ),
     ("a DICOM image", _AS_ARRAY, ".dcm .dicom", rb".{128}DICM"),
     ("a NIfTI, NRRD or MetaImage volume", _AS_ARRAY, ".nii .nii.gz .nrrd .mha .mhd", rb"NRRD0|.{344}n\+1\0"),
     ("a microscope's own file", _AS_TIFF, ".czi .nd2 .lif .mrc", rb"ZISRAW"),
@@ -45,7 +50,6 @@ _OTHER_FORMATS = [
     ("XML, such as CVAT's or PASCAL VOC's", "export it as COCO", ".xml", rb"<\?xml"),
     ("an archive", "unpack it", ".zip .gz .tar .7z .rar", rb"PK\x03\x04|\x1f\x8b"),
 ]
-UNREAD_SUFFIXES = {suffix for _, _, suffixes, _ in _OTHER_FORMATS for suffix in suffixes.split()}
 START_BYTES = 512
 
 

@@ -82,6 +82,17 @@ def current_page(image: Image.Image) -> Page:
     return Page(image, is_lossy=is_lossy)
 
 
+def upright_grid(file: IO[bytes]) -> tuple[int, int]:
+    """The rows and columns of a picture. A JPEG tells them without being decoded."""
+    with decoding():
+        if (start := file.read(START_BYTES)).startswith(b"\xff\xd8"):
+            file.seek(0)
+            image = _open_image(file, start)
+            is_on_side = _TURNS.get(image.getexif().get(_ORIENTATION_TAG, 1), (0,))[0]
+            return image.size if is_on_side else image.size[::-1]
+    return pixels_of(next(read_pages(file)).content).shape[:2]
+
+
 def pixels_of(content: Image.Image | Array) -> Array:
     """A page's values as (height, width), or that by 2 to 4 channels: grey or RGB, and then opacity."""
     if not isinstance(content, Image.Image):

@@ -1,68 +1,30 @@
-"""Text, JSON and tables, read as people and spreadsheets save them."""
+"""Tables, read as people and spreadsheets save them."""
 
 import csv
 import io
-import json
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
-from diskel.io.storage import FilePath
-
-MAX_TEXT_BYTES = 64 << 20
-MAX_ROWS = 2_000_000
-MAX_CELLS = 8_000_000
-MAX_NESTING = 64
+from diskel.io.limits import MAX_CELLS, MAX_ROWS
+from diskel.io.numerals import MISSING, decimal_marks, is_number, parse_number
+from diskel.io.outputs import FilePath
+from diskel.io.text import folded, read_text
 
 _SAMPLE_ROWS = 200
-_EMPTY = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
-_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*(e[-+]?\d+)?", re.IGNORECASE)
-_PLAIN_SPELLING = str.maketrans({"\u2212": "-"} | dict.fromkeys("'\u2019\u00a0\u202f", " "))
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[., ])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d*)?")
-_GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _UNIT = re.compile(r"|-|°|px|pixels?|deg(rees)?|mm|[(\[]\D*[)\]]", re.IGNORECASE)
 _UNIT_AFTER_NAME = re.compile(r"(?<=\S) ?[(\[][^(\[]*[)\]]$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])", re.IGNORECASE)
-_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 _Row = tuple[int, list[str]]
-
-
-def read_text(path: FilePath) -> str:
-    """The text of a UTF-8 file, with any kind of line end as ``\\n``."""
-    try:
-        if Path(path).stat().st_size > MAX_TEXT_BYTES:
-            raise LimitError(f"{path}: over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
-        return Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as CSV UTF-8)") from error
-
-
-def read_json(path: FilePath, fold_keys: bool = False) -> Any:
-    """The value in a JSON file. With `fold_keys`, the keys of all its objects are in lower case."""
-    text = read_text(path)
-    brackets = np.frombuffer(re.sub(r"[^][{}]+", "", _JSON_STRING.sub("", text)).encode(), "S1")
-    steps = np.where((brackets == b"[") | (brackets == b"{"), np.int8(1), np.int8(-1))
-    if steps.cumsum(dtype=np.int32).max(initial=0) > MAX_NESTING:
-        raise LimitError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels")
-    if len(brackets) > MAX_CELLS:
-        raise LimitError(f"{path}: over the limit of {MAX_CELLS // 2:,} lists and objects")
-    try:
-        return json.loads(text, object_hook=_with_folded_keys if fold_keys else None)
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -87,6 +49,23 @@ class Table:
     lines: list[int]
     separator: str
 
+    @classmethod
+    def from_columns(cls, columns: Mapping[Any, Sequence[object]], name: str = "the table") -> "Table":
+        """A table of values that are already in memory. Its rows count as its lines."""
+        rows = [
+            ["" if cell is None or str(cell) in ("nan", "<NA>") else str(cell).strip() for cell in row]
+            for row in zip(*columns.values(), strict=True)
+        ]
+        if not rows:
+            raise InputError(f"{name}: the table has no rows")
+        return cls(name, tuple(folded(str(key)) for key in columns), rows, [*range(1, len(rows) + 1)], ",")
+
+    @classmethod
+    def from_records(cls, records: Sequence[Mapping[Any, object]], name: str = "the table") -> "Table":
+        """As `from_columns`, from a dict for each row."""
+        keys = dict.fromkeys(key for record in records for key in record)
+        return cls.from_columns({key: [record.get(key) for record in records] for key in keys}, name)
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -95,19 +74,26 @@ class Table:
         place = self._place(column)
         return [row[place] for row in self.rows]
 
-    def numbers(self, column: str | int, allow_empty: bool = False) -> Floats:
-        """A column of finite numbers. With `allow_empty`, a cell that is empty or says ``NA`` gives NaN."""
-        cells = self.text(column)
-        if not self._has_commas:  # Then a dot is a decimal mark, and most columns need no closer look.
-            with suppress(ValueError):
-                return np.asarray_chkfinite(cells, float)
-        values = np.empty(len(self))
-        for row, cell in enumerate(cells):
+    def numbers(self, columns: str | int | Sequence[str | int], allow_empty: bool = False) -> Floats:
+        """A column of finite numbers, or an (n, k) array of several. Only these decide what a comma means.
+
+        With `allow_empty`, a cell that is empty or says ``NA`` gives NaN.
+        """
+        if isinstance(columns, str | int):
+            return self.numbers([columns], allow_empty)[:, 0]
+        places = [*map(self._place, columns)]
+        cells = [row[place] for row in self.rows for place in places]
+        with suppress(ValueError):  # Without commas a dot is a decimal mark, and most columns need no closer look.
+            return np.asarray_chkfinite(cells, float).reshape(len(self), len(places))
+        marks = decimal_marks(cells, self.separator)
+        values = np.empty((len(self), len(places)))
+        for (row, column), cell in zip(np.ndindex(values.shape), cells, strict=True):
             try:
-                values[row] = self._number(cell, allow_empty)
+                values[row, column] = parse_number(cell, marks)
+                if math.isnan(values[row, column]) and not allow_empty:
+                    raise ValueError("a number is missing")
             except ValueError as error:
-                place = self._place(column)
-                raise self.error(row, f"column {self.names[place] or place + 1}: {error}") from None
+                raise self.error(row, f"column {self.names[places[column]] or places[column] + 1}: {error}") from None
         return values
 
     def error(self, row: int, cause: str) -> InputError:
@@ -117,53 +103,13 @@ class Table:
     def _place(self, column: str | int) -> int:
         if isinstance(column, int):
             return column
-        count = self.names.count(_folded(column))
+        count = self.names.count(folded(column))
         if count != 1:
             found = f"the header has {', '.join(filter(None, self.names))}" if any(self.names) else "there is no header"
             raise InputError(
                 f"{self.path}: {'several columns are' if count else 'no column is'} named {column}; {found}"
             )
-        return self.names.index(_folded(column))
-
-    def _number(self, cell: str, allow_empty: bool) -> float:
-        if cell.casefold() in _EMPTY:
-            if not allow_empty:
-                raise ValueError("a number is missing")
-            return math.nan
-        plain = cell.translate(_PLAIN_SPELLING)
-        if _GROUPED_OR_DECIMAL.fullmatch(plain):
-            if len(self._decimal_marks) != 1 and ("," in plain or self._decimal_marks):
-                raise ValueError(f"{cell!r} may have a decimal or a thousands mark; write numbers as 1234.5")
-            if self._decimal_marks - {plain[-4]}:
-                plain = plain.replace(plain[-4], "")
-        elif grouped := _GROUPED.fullmatch(plain):
-            plain = plain.replace(grouped["mark"], "")
-        try:
-            value = float(plain.replace(",", "."))
-        except ValueError:
-            raise ValueError(f"{cell!r} is not a number") from None
-        if not math.isfinite(value):
-            raise ValueError(f"{cell!r} is not a finite number")
-        return value
-
-    @cached_property
-    def _has_commas(self) -> bool:
-        return any("," in cell for row in self.rows for cell in row)
-
-    @cached_property
-    def _decimal_marks(self) -> set[str]:
-        """The decimal marks of the numbers that can be read in only one way. They settle the likes of 1,234."""
-        marks = set()
-        doubtful = set()
-        for cell in (cell.translate(_PLAIN_SPELLING) for row in self.rows for cell in row if _NUMBER.fullmatch(cell)):
-            if _GROUPED_OR_DECIMAL.fullmatch(cell):
-                doubtful.add(cell[-4])
-            elif grouped := _GROUPED.fullmatch(cell):
-                marks |= {(grouped["fraction"] or "")[:1]} - {""}
-            else:
-                marks |= {".", ","}.intersection(cell)
-        # Spreadsheets turn to semicolons because the comma is their decimal mark.
-        return marks or ({","} if self.separator == ";" and "," in doubtful else set())
+        return self.names.index(folded(column))
 
 
 def read_table(path: FilePath, expected: Collection[str] = ()) -> Table:
@@ -178,9 +124,14 @@ def read_table(path: FilePath, expected: Collection[str] = ()) -> Table:
         Column names that mark a row as the header. Without them, or if no row has them all, the header is the
         widest row of words above the numbers.
     """
-    text = read_text(path)
+    return parse_table(read_text(path), path, expected)
+
+
+def parse_table(text: str, path: FilePath, expected: Collection[str] = ()) -> Table:
+    """As `read_table`, for a file's text."""
     if text.count("\n") > MAX_ROWS:
         raise LimitError(f"{path}: over the limit of {MAX_ROWS:,} rows")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # One cell may hold a whole outline as WKT.
     try:
         separator = _separator(text)
         if text.count(separator) > MAX_CELLS:
@@ -190,10 +141,12 @@ def read_table(path: FilePath, expected: Collection[str] = ()) -> Table:
         raise InputError(f"{path}: not a table: {error}") from error
 
     rows[:_SAMPLE_ROWS] = [row for row in rows[:_SAMPLE_ROWS] if not all(map(_UNIT.fullmatch, row[1]))]
-    header, start = _find_header(rows[:_SAMPLE_ROWS], separator, {_folded(name) for name in expected})
+    header, start = _find_header(rows[:_SAMPLE_ROWS], separator, {folded(name) for name in expected})
     body = [(line, cells) for line, cells in rows[start:] if not _is_comment(cells)]
     if not body:
         raise InputError(f"{path}: the table has no rows")
+    if header and separator in " \t" and all(len(cells) == len(header) + 1 for _, cells in body):
+        header = ["", *header]  # R gives the names of the rows no heading.
     width = len(header) or max(len(cells) for _, cells in body)
     if width * len(body) > MAX_CELLS:
         raise LimitError(f"{path}: over the limit of {MAX_CELLS:,} cells")
@@ -227,6 +180,8 @@ def _separator(text: str) -> str:
     marks = [mark for mark, rows in splits.items() if 2 * sum(len(row) > 1 for row in rows) >= len(rows)]
     if marks != [",", " "]:
         return marks[0] if marks else ","
+    if any('"' in cell for row in splits[" "] for cell in row):  # The spaces lie within quoted cells.
+        return ","
     # "1, 2" or "1,5 2,5": the right separator leaves more cells that are numbers.
     return max(marks, key=lambda mark: _share_of_numbers([cell.strip() for row in splits[mark] for cell in row]))
 
@@ -239,6 +194,10 @@ def _find_header(rows: list[_Row], separator: str, expected: set[str]) -> tuple[
             return row, index + 1
 
     filled = [[name for name in row if name] for row in names]
+    if len(filled) > 1 and len(filled[0]) + (not names[0][0]) > 2 and filled[0] == [*map(str, range(len(filled[0])))]:
+        return names[0], 1  # what pandas calls the columns of a bare array
+    if separator == " " and (titles := _count_titles(rows)):
+        return [], titles
     start = next((index for index, (_, cells) in enumerate(rows) if _is_data(cells)), None)
     if start is None:
         top = max(range(len(rows)), key=lambda index: len(filled[index]), default=None)
@@ -253,6 +212,16 @@ def _find_header(rows: list[_Row], separator: str, expected: set[str]) -> tuple[
     return names[top], top + 1
 
 
+def _count_titles(rows: list[_Row]) -> int:
+    """Where spaces part bare numbers, words above them are a title if they hold a number or outnumber the columns."""
+    start = next((index for index, (_, cells) in enumerate(rows) if all(map(is_number, cells))), 0)
+    if not start or _is_comment(above := rows[start - 1][1]):
+        return 0
+    has_word = any(cell[:1].isalpha() and cell.casefold() not in MISSING for cell in above)
+    is_header = len(above) <= len(rows[start][1]) and not any(map(is_number, above))
+    return start if has_word and not is_header and len(rows[start][1]) == 2 else 0
+
+
 def _is_data(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell]
     return not _is_comment(cells) and (_share_of_numbers(filled) > 0.5 or _share_of_numbers(filled[:1]) == 1)
@@ -263,18 +232,10 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _share_of_numbers(cells: list[str]) -> float:
-    return sum(" " not in cell and bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+    return sum(map(is_number, cells)) / max(len(cells), 1)
 
 
 def _names(cells: list[str], separator: str) -> list[str]:
     """Cells as column names. NumPy writes its header as a comment."""
-    names = [_folded(_UNIT_AFTER_NAME.sub("", cell.removeprefix("#"))) for cell in cells]
+    names = [folded(_UNIT_AFTER_NAME.sub("", cell.removeprefix("#"))) for cell in cells]
     return names[1:] if cells[0] == "#" and separator == " " else names
-
-
-def _folded(name: str) -> str:
-    return name.strip().casefold()
-
-
-def _with_folded_keys(members: dict[str, Any]) -> dict[str, Any]:
-    return {_folded(key): value for key, value in members.items()}

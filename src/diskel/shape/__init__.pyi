@@ -2,7 +2,9 @@ from .folders import Failure as Failure
 from .folders import Folder as Folder
 from .folders import read_files as read_files
 from .folders import read_folder as read_folder
-from .pictures import Ground as Ground
+from .options import Coordinates as Coordinates
+from .options import Ground as Ground
+from .options import Pieces as Pieces
 from .raster import rasterize as rasterize
 from .read import ShapeLike as ShapeLike
 from .read import read_shape as read_shape

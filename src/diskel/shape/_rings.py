@@ -82,3 +82,16 @@ def trace_ring(pixels: Array, level: int, graded: bool, x: int, y: int, points: 
         count += 1
         x, y, dx, dy = _next_crack(pixels, level, x, y, dx, dy)
     return count
+
+
+@kernel
+def survey(pixels: Array) -> tuple[int, int, bool]:
+    """The least and greatest byte, and whether there are no others."""
+    low, high = np.uint8(255), np.uint8(0)
+    values = pixels.ravel()
+    for place in range(len(values)):
+        low, high = min(low, values[place]), max(high, values[place])
+    has_others = False
+    for place in range(len(values)):
+        has_others |= (values[place] != low) & (values[place] != high)
+    return int(low), int(high), not has_others

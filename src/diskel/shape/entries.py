@@ -13,24 +13,45 @@ class NoShapeError(InputError):
 
 
 class ForeignFileError(InputError):
-    """A text file is about something other than shapes. In a folder, such a one is passed over."""
+    """A file is about something other than shapes. In a folder, such a one is passed over."""
 
 
 class Entry(NamedTuple):
-    """One object in an input, found but not yet traced."""
+    """One object in an input, found but not yet traced. An error in tracing it costs no other entry."""
 
-    trace: Callable[[], shapely.Polygon]
+    trace: Callable[[], list[shapely.Polygon]]  # its pieces: valid, apart, and at least one
     grid: tuple[int, int] | None = None
-    one_of: str = "shapes"  # what an input that has several is said to have
+    noun: str = "shape"  # what messages call it
     number: str = ""  # which page, label or annotation it is
     category: str = ""
+    is_one_object: bool = True  # The pieces of a mask may instead be an object each.
+    doubt: str = ""  # what had to be assumed to read it
 
 
-def numbered(groups: Iterable[Iterable[Entry]], one_of: str) -> Iterator[Entry]:
+def numbered(groups: Iterable[Iterable[Entry]], noun: str) -> Iterator[Entry]:
     """The entries of each page or item in turn, with its place from 0 before their own numbers."""
-    for place, group in enumerate(groups):
-        for entry in group:
-            if entry.number:
-                yield entry._replace(number=f"{place}-{entry.number}")
-            else:
-                yield entry._replace(number=str(place), one_of=one_of)
+    return (within(entry, str(place), noun) for place, group in enumerate(groups) for entry in group)
+
+
+def within(entry: Entry, number: str, noun: str) -> Entry:
+    """An entry as part of a page or item."""
+    return (
+        entry._replace(number=f"{number}-{entry.number}") if entry.number else entry._replace(number=number, noun=noun)
+    )
+
+
+def spared(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """The entries of one item among several, or one that fails if they cannot be found."""
+    try:
+        yield from entries
+    except InputError as error:
+        yield failed(error, "shape", "")
+
+
+def failed(error: Exception, noun: str, number: str) -> Entry:
+    """An entry for a record that cannot be read."""
+
+    def fail() -> list[shapely.Polygon]:
+        raise error
+
+    return Entry(fail, noun=noun, number=number)

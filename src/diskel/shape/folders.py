@@ -1,7 +1,8 @@
 """Labelled folders of shapes."""
 
 import re
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
@@ -10,24 +11,28 @@ from typing import NamedTuple
 
 from diskel.core.arrays import flatten_column
 from diskel.core.batch import map_in_parallel
-from diskel.errors import InputError, LimitError
+from diskel.errors import InputError, InputWarning, LimitError
 from diskel.io.limits import MAX_FOLDER_DEPTH
-from diskel.io.names import IMAGE_SUFFIXES, natural_order
-from diskel.io.storage import FilePath
+from diskel.io.names import natural_order
+from diskel.io.outputs import FilePath
+from diskel.shape.classes import Labels, LabelTable, class_in_name, classes_by_folder
+from diskel.shape.contents import Contents, read_contents
 from diskel.shape.entries import ForeignFileError
-from diskel.shape.pictures import Ground
-from diskel.shape.read import Found, check_ground, find_shapes
+from diskel.shape.options import Coordinates, Ground, Options, Pieces
 from diskel.shape.shape import Shape
-from diskel.shape.sources import JSON_SUFFIXES, TEXT_SUFFIXES
+from diskel.shape.sources import SHAPE_SUFFIXES
 
 # Pictures that diskel cannot read are tried too, so that they are listed as failures.
-_SUFFIXES = IMAGE_SUFFIXES | JSON_SUFFIXES | TEXT_SUFFIXES | {".npy", ".svg", ".heic", ".avif", ".psd", ".eps"}
+_SUFFIXES = SHAPE_SUFFIXES | {".heic", ".heif", ".avif", ".jxl", ".exr", ".psd", ".eps", ".dcm", ".nii", ".kml"}
 _HIDDEN = re.compile(r"\.|~\$|__MACOSX$|__pycache__$|@eaDir$")
-_NOTES = re.compile(r"(read_?me|licen[cs]e|copying)\b.*\.txt", re.IGNORECASE)
+_NOTES = re.compile(r"(read_?me|licen[cs]e|copying|classes)\b.*\.txt", re.IGNORECASE)
+# A folder of the first kind, beside one of the second, holds the photos that were outlined.
+_PHOTO_FOLDERS = {"images", "imgs", "img", "photos"}
+_OUTLINE_FOLDERS = {"masks", "mask", "labels", "annotations"}
 
 
 class Failure(NamedTuple):
-    """A file that gave no shape. The message names it and the cause."""
+    """A file, or a part of one, that gave no shape. The message names it and the cause."""
 
     path: Path
     message: str
@@ -50,6 +55,8 @@ class Folder:
     failures : list of Failure
     skipped : list of pathlib.Path
         Files that are not about shapes, such as a README. Hidden files are not listed.
+    groups : list of str
+        Each shape's group, if a table of labels gave them; otherwise empty.
     """
 
     shapes: list[Shape] = field(default_factory=list)
@@ -57,6 +64,7 @@ class Folder:
     paths: list[Path] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     skipped: list[Path] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Folder: {len(self.shapes)} shapes, {len(set(self.labels))} classes, {len(self.failures)} failures>"
@@ -68,64 +76,137 @@ class _File(NamedTuple):
     named: bool  # by the user, rather than met in a folder
 
 
-def read_folder(folder: FilePath, *, ground: Ground = "auto", n_jobs: int | None = -1) -> Folder:
+def read_folder(
+    folder: FilePath,
+    *,
+    labels: Labels | None = None,
+    ground: Ground = "auto",
+    threshold: float | None = None,
+    pieces: Pieces = "auto",
+    by: str | Sequence[str] | None = None,
+    coordinates: Coordinates = "auto",
+    n_jobs: int | None = -1,
+) -> Folder:
     """Read every shape in a folder and its subfolders, in natural order (``2`` before ``10``).
 
     A shape's class is its annotation's category, or else the name of its subfolder, or else its file's name up to
     the last dash or a closing number: ``apple-12.gif`` and ``apple12.gif`` are apples. A file of several pages or
-    objects gives them all. A bad file is listed in ``.failures``, and the rest are read.
+    objects gives them all. A bad file or record is listed in ``.failures``, and the rest are read.
 
     Parameters
     ----------
     folder : path
-    ground : {"auto", "dark", "light"}
+    labels : path, data frame, dict or function, optional
+        The classes, in place of those above: a table with the columns ``file``, ``label`` and optionally ``group``,
+        a dict from file to label, or a function of a file's path. A file that has no row is a failure.
+    ground, threshold, pieces, by, coordinates
         As in `read_shape`.
     n_jobs : int
         How many files to read at once; -1 for as many as there are cores.
+
+    Returns
+    -------
+    Folder
 
     Raises
     ------
     InputError
         If there is no such folder, or no file in it that could hold a shape.
+
+    Examples
+    --------
+    >>> read_folder("shapes")  # doctest: +SKIP
+    <Folder: 92 shapes, 10 classes, 0 failures>
     """
     if not Path(folder).is_dir():
         raise InputError(f"{folder}: {'not a folder' if Path(folder).exists() else 'no such folder'}")
-    return read_files([folder], ground=ground, n_jobs=n_jobs)
+    return _read([Path(folder)], labels, Options(ground, threshold, pieces, by, coordinates), n_jobs)
 
 
-def read_files(paths: FilePath | Iterable[FilePath], *, ground: Ground = "auto", n_jobs: int | None = -1) -> Folder:
-    """Read files and folders, in the order given, as `read_folder` does."""
-    check_ground(ground)
+def read_files(
+    paths: FilePath | Iterable[FilePath],
+    *,
+    labels: Labels | None = None,
+    ground: Ground = "auto",
+    threshold: float | None = None,
+    pieces: Pieces = "auto",
+    by: str | Sequence[str] | None = None,
+    coordinates: Coordinates = "auto",
+    n_jobs: int | None = -1,
+) -> Folder:
+    """Read files and folders, in the order given, as `read_folder` does.
+
+    Parameters
+    ----------
+    paths : path, or series of paths
+    labels, ground, threshold, pieces, by, coordinates, n_jobs
+        As in `read_folder`.
+
+    Returns
+    -------
+    Folder
+
+    Examples
+    --------
+    >>> print(*read_files(["absent.png"]).failures)
+    absent.png: No such file or directory
+    """
     given = [Path(paths)] if isinstance(paths, str | PathLike) else [*map(Path, flatten_column(paths))]
-    result = Folder()
-    files: list[_File] = []
-    for path in given:
-        files += _files_in(path, (), result) if path.is_dir() else [_File(path, _class_in_name(path), named=True)]
+    return _read(given, labels, Options(ground, threshold, pieces, by, coordinates), n_jobs)
 
-    outcomes = map_in_parallel(partial(_read_file, ground=ground), [file.path for file in files], "reading", n_jobs)
-    for file, outcome in zip(files, outcomes, strict=True):
-        if isinstance(outcome, ForeignFileError) and not file.named:
+
+def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: int | None) -> Folder:
+    table = None if labels is None or callable(labels) else LabelTable(labels)
+    result = Folder()
+    files = [file for path in given for file in _files_at(path, result)]
+    if isinstance(labels, str | PathLike):
+        own = Path(labels).resolve()
+        files = [file for file in files if file.path.name != own.name or file.path.resolve() != own]
+    if callable(labels):
+        files = [file._replace(label=str(labels(file.path))) for file in files]
+
+    doubts = []
+    outcomes = map_in_parallel(
+        partial(read_contents, options=options), [file.path for file in files], "reading", n_jobs
+    )
+    for file, contents in zip(files, outcomes, strict=True):
+        if not contents.shapes and isinstance(contents.errors[0], ForeignFileError) and not file.named:
             result.skipped.append(file.path)
-        elif isinstance(outcome, InputError):
-            result.failures.append(Failure(file.path, str(outcome)))
         else:
-            result.shapes.extend(found.shape for found in outcome)
-            result.labels.extend(found.category or file.label for found in outcome)
-            result.paths.extend(file.path for _ in outcome)
+            _add(result, file, contents, table, by_category=not callable(labels))
+            doubts += [contents.doubt] if contents.doubt else []
     if not result.shapes and not result.failures:
         raise InputError(f"{', '.join(map(str, given)) or 'no paths'}: no image or outline files")
+    if doubts:
+        warnings.warn(doubts[0] + f" (so too for {len(doubts) - 1} more files)" * (len(doubts) > 1), InputWarning, 3)
     return result
 
 
-def _read_file(path: Path, ground: Ground) -> list[Found] | InputError:
-    try:
-        return find_shapes(path, ground)
-    except InputError as error:
-        return type(error)(str(error))  # Its traceback would keep the file's pixels alive.
+def _add(result: Folder, file: _File, contents: Contents, table: LabelTable | None, by_category: bool) -> None:
+    messages = [*map(str, contents.errors)]
+    for shape, category in zip(contents.shapes, contents.categories, strict=True):
+        try:
+            label, group = table.row_of(file.path, shape.name) if table else ("", "")
+        except InputError as error:
+            messages.append(str(error))
+            continue
+        result.shapes.append(shape)
+        result.labels.append(label or (category if by_category else "") or file.label)
+        result.paths.append(file.path)
+        result.groups.extend([group] if group else [])
+    result.failures.extend(Failure(file.path, message) for message in dict.fromkeys(messages))
 
 
-def _files_in(folder: Path, above: tuple[Path, ...], result: Folder) -> Iterator[_File]:
-    """Walk a folder, following links but not in circles. What cannot be listed or is no shape goes into `result`."""
+def _files_at(path: Path, result: Folder) -> list[_File]:
+    if not path.is_dir():
+        return [_File(path, class_in_name(path), named=True)]
+    found = [*_walk(path, (), result)]
+    classes = classes_by_folder([file.relative_to(path) for file in found])
+    return [_File(file, label, named=False) for file, label in zip(found, classes, strict=True)]
+
+
+def _walk(folder: Path, above: tuple[Path, ...], result: Folder) -> Iterator[Path]:
+    """Follow links, but not in circles. What cannot be listed or is no shape goes into `result`."""
     if len(above) > MAX_FOLDER_DEPTH:
         raise LimitError(f"{folder}: folders are nested deeper than the limit of {MAX_FOLDER_DEPTH}")
     place = folder.resolve()
@@ -136,15 +217,11 @@ def _files_in(folder: Path, above: tuple[Path, ...], result: Folder) -> Iterator
     except OSError as error:
         result.failures.append(Failure(folder, f"{folder}: {error.strerror}"))
         return
+    has_outlines = any(is_folder and path.name.casefold() in _OUTLINE_FOLDERS for path, is_folder in children.items())
     for path in sorted(children, key=natural_order):
-        if children[path]:
-            yield from _files_in(path, (*above, place), result)
+        if children[path] and not (has_outlines and path.name.casefold() in _PHOTO_FOLDERS):
+            yield from _walk(path, (*above, place), result)
         elif path.suffix.lower() in _SUFFIXES and not _NOTES.fullmatch(path.name):
-            yield _File(path, folder.name if above else _class_in_name(path), named=False)
+            yield path
         else:
             result.skipped.append(path)
-
-
-def _class_in_name(path: Path) -> str:
-    name = path.stem.rpartition("-")[0] or re.sub(r"[_ ]*\(?\d+\)?$", "", path.stem)
-    return name.strip() or path.stem

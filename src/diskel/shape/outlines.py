@@ -1,4 +1,7 @@
-"""From points or a shapely geometry to one valid polygon."""
+"""From points or a shapely geometry to valid polygons."""
+
+import math
+from collections.abc import Iterable
 
 import numpy as np
 import shapely
@@ -14,7 +17,7 @@ from diskel.io.limits import (
     check_limit,
 )
 from diskel.shape.entries import NoShapeError
-from diskel.shape.pieces import join_pieces, polygons_in
+from diskel.shape.pieces import polygons_in, without_pinholes
 
 # Area over squared perimeter. Below this, the area is rounding error along a line.
 _LEAST_FULLNESS = 1e-11
@@ -22,38 +25,101 @@ _PAIRS_SAMPLED = 20_000_000
 _EDGES_SAMPLED = 200
 
 
-def polygon_from_points(points: Array) -> shapely.Polygon:
-    """The polygon within an (n, 2) outline, open or closed, in either direction."""
+def pieces_from_points(points: Array) -> list[shapely.Polygon]:
+    """The pieces within an (n, 2) outline, open or closed, in either direction."""
     _check_points(points)
     if len(points) < 3:
         raise NoShapeError(f"there is no shape: an outline needs 3 points or more, not {len(points)}")
     polygon = shapely.Polygon(points)
     pieces = _valid_pieces(polygon)
-    if pieces and pieces[0] is not polygon and points.dtype.kind in "iu":
+    if not pieces or pieces[0] is polygon:
+        return _full(pieces)
+    _check_order(polygon)
+    if points.dtype.kind in "iu":
         # A contour through pixel centres runs out and back along a limb one pixel wide, and encloses none of it.
         solid = shapely.MultiPolygon(pieces)
         hairlines = polygon.exterior - solid.buffer(0.25, quad_segs=1)
         pieces = polygons_in(solid | hairlines.buffer(0.5, quad_segs=2))
-    return _joined(pieces)
+    return _full(pieces)
 
 
-def polygon_from_geometry(geometry: shapely.Geometry) -> shapely.Polygon:
-    """One valid polygon that covers what a geometry encloses. A line counts as an outline."""
+def pieces_from_geometry(geometry: shapely.Geometry) -> list[shapely.Polygon]:
+    """Valid polygons that cover what a geometry encloses. A line counts as an outline."""
     points = shapely.get_coordinates(geometry)
     if isinstance(geometry, shapely.LineString):
-        return polygon_from_points(points)
+        return pieces_from_points(points)
     _check_points(points)
     parts = polygons_in(shapely.force_2d(geometry) if geometry.has_z or geometry.has_m else geometry)
-    return _joined(_valid_pieces(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)))
+    return _full(_valid_pieces(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)))
+
+
+def pieces_from_rings(rings: Iterable[Floats]) -> list[shapely.Polygon]:
+    """The pieces that any of some (n, 2) rings go around."""
+    kept = [ring for ring in rings if len(ring) > 2]
+    for ring in kept:
+        _check_points(ring)
+    parts = [shapely.polygons(ring) for ring in kept]
+    return _full(_valid_pieces(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)))
+
+
+def pieces_by_winding(rings: Iterable[Floats], even_odd: bool = True) -> list[shapely.Polygon]:
+    """The pieces that some rings go around an odd number of times, or else more often one way than the other."""
+    closed = [np.vstack([ring, ring[:1]]) for ring in rings if len(ring) > 2]
+    _check_points(np.vstack([np.empty((0, 2)), *closed]))
+    _check_tangle(shapely.MultiPolygon([shapely.Polygon(ring) for ring in closed]))
+    faces = shapely.get_parts(shapely.polygonize([shapely.node(shapely.MultiLineString(closed))]))
+    inner = shapely.get_coordinates(shapely.point_on_surface(faces))
+    turns = np.zeros(len(faces))
+    for ring in closed:
+        for face in np.flatnonzero(((inner > ring.min(axis=0)) & (inner < ring.max(axis=0))).all(axis=1)):
+            spokes = (ring - inner[face]) @ (1, 1j)
+            turns[face] += np.rint(np.angle(spokes[1:] / spokes[:-1]).sum() / (2 * np.pi))
+    return _full(polygons_in(shapely.union_all(faces[(turns % 2 if even_odd else turns) != 0])))
+
+
+def closed_runs(points: Array) -> list[Array]:
+    """Outlines that follow each other, if each comes back to its own start; or else all the points as one."""
+    runs: list[Array] = []
+    places = np.ascontiguousarray(points, float).view(complex).ravel()
+    start = 0
+    while start < len(places):
+        reach = 256  # Looking no further than needed keeps the time linear.
+        while not len(returns := np.flatnonzero(places[start + 3 : start + reach] == places[start])):
+            if start + reach >= len(places):
+                return [points]
+            reach *= 4
+        runs.append(points[start : start + returns[0] + 4])
+        start += returns[0] + 4
+    # One contour may pass its own start, on the way to a piece that hangs by a corner.
+    is_one = any(np.abs(run[0].astype(float) - runs[0][0]).max() <= 1 for run in runs[1:]) and points.dtype.kind in "iu"
+    return [points] if is_one or not runs else runs
+
+
+def _check_order(polygon: shapely.Polygon) -> None:
+    """Refuse a ring that is far longer than it needs to be to visit its points, or that crosses itself all along."""
+    if polygon.length < 1.3 * polygon.convex_hull.length:
+        return
+    from scipy.sparse import coo_array, csgraph  # Slow to import, and only tangled outlines need it.
+
+    count = shapely.get_num_coordinates(polygon)
+    edges = shapely.get_parts(shapely.delaunay_triangles(polygon, only_edges=True))
+    ends = np.unique(shapely.get_coordinates(edges), axis=0, return_inverse=True)[1].reshape(-1, 2).T
+    shortest = csgraph.minimum_spanning_tree(coo_array((shapely.length(edges), tuple(ends)), (count, count))).sum()
+    is_tangled = _estimate_tangle(polygon)[1] > max(2, count / 4)
+    if polygon.length > (1.7 if is_tangled else 3) * shortest:
+        raise InputError("its points are not in order along an outline; sort them, or give a mask with them filled in")
 
 
 def _check_points(points: Array) -> None:
     check_limit(len(points), MAX_OUTLINE_POINTS, "outline points")
-    if not np.isfinite(points).all():
-        raise InputError("the outline has coordinates that are NaN or infinite")
-    if float(np.abs(points).max(initial=0)) > MAX_COORDINATE:
+    if not len(points):
+        return
+    largest = float(np.abs(points).max())
+    if not math.isfinite(largest):
+        raise InputError("the outline has coordinates that are null, NaN or infinite")
+    if largest > MAX_COORDINATE:
         raise LimitError(f"the outline has coordinates over the limit of {MAX_COORDINATE:.0e}")
-    if len(points) and 0 < np.ptp(points.astype(float), axis=0).max() < MIN_EXTENT:
+    if largest < 1 and 0 < np.ptp(points, axis=0).max() < MIN_EXTENT:
         raise LimitError(f"the outline is under the limit of {MIN_EXTENT:.0e} across; scale it up")
 
 
@@ -63,6 +129,13 @@ def _valid_pieces(area: shapely.Polygon | shapely.MultiPolygon) -> list[shapely.
     may_be_slow = shapely.get_num_coordinates(area) ** 2 > 2 * MAX_CLOSE_EDGES
     if not may_be_slow and area.is_valid:
         return polygons_in(area)
+    _check_tangle(area)
+    return polygons_in(area if area.is_valid else shapely.make_valid(area, method="structure"))
+
+
+def _check_tangle(area: shapely.Geometry) -> None:
+    if shapely.get_num_coordinates(area) ** 2 <= 2 * MAX_CROSSINGS:
+        return
     close, crossing = _estimate_tangle(area)
     if close > MAX_CLOSE_EDGES:
         raise LimitError(f"the outline is too jagged: over the limit of {MAX_CLOSE_EDGES:,} pairs of close edges")
@@ -70,7 +143,6 @@ def _valid_pieces(area: shapely.Polygon | shapely.MultiPolygon) -> list[shapely.
         raise LimitError(
             f"the outline crosses itself over the limit of {MAX_CROSSINGS:,} times; are its points in order?"
         )
-    return polygons_in(area if area.is_valid else shapely.make_valid(area, method="structure"))
 
 
 def _estimate_tangle(area: shapely.Geometry) -> tuple[float, float]:
@@ -99,8 +171,8 @@ def _side(start: Floats, end: Floats, point: Floats) -> Floats:
     return np.sign(along[0] * across[1] - along[1] * across[0])
 
 
-def _joined(pieces: list[shapely.Polygon]) -> shapely.Polygon:
+def _full(pieces: list[shapely.Polygon]) -> list[shapely.Polygon]:
     pieces = [piece for piece in pieces if piece.area > _LEAST_FULLNESS * piece.length**2]
     if not pieces:
         raise NoShapeError("there is no shape: the outline encloses no area")
-    return join_pieces(pieces)
+    return [without_pinholes(piece, piece.area) for piece in pieces]

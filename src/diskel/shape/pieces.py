@@ -1,4 +1,4 @@
-"""The rules that make one polygon of several pieces. All are in proportion to the shape, so scale changes none."""
+"""The rules for several pieces. All are in proportion to the shape, so scale changes none."""
 
 import math
 from collections.abc import Sequence
@@ -21,15 +21,37 @@ WIDEST_SEAM = 0.1
 WIDEST_SEAM_BY_PIECE = 0.3
 # A seam is filled as far as it is under this many times its narrowest gap.
 SEAM_FLARE = 1.6
+# A crowd weighs as more than so many pieces of equal area, or has so many over a small share of the largest.
+MANY_PIECES = 7.5
+MANY_SMALL_PIECES, CROWD_SHARE = 24, 0.01
+# So many pieces over this share of the largest are separate objects, if they lie apart.
+MANY_APART, ALIKE_SHARE = 3, 0.3
+
+
+def are_a_crowd(pieces: Sequence[shapely.Polygon]) -> bool:
+    """Whether some pieces are too many to be one body, even beside one large clump."""
+    areas = shapely.area(pieces)
+    sizeable = np.count_nonzero(areas > CROWD_SHARE * areas.max())
+    return bool(areas.sum() ** 2 > MANY_PIECES * (areas**2).sum() or sizeable > MANY_SMALL_PIECES)
+
+
+def lie_apart(pieces: Sequence[shapely.Polygon]) -> bool:
+    """Whether several pieces of like size are each out of reach of all the others."""
+    areas = shapely.area(pieces)
+    alike = np.array(pieces)[areas >= ALIKE_SHARE * areas.max()]
+    near, _ = shapely.STRtree(alike).query(alike, "dwithin", REACH_SHARE * math.sqrt(areas.max()))
+    return bool(np.count_nonzero(np.bincount(near) == 1) >= MANY_APART)
 
 
 def join_pieces(pieces: Sequence[shapely.Polygon]) -> shapely.Polygon:
     """One polygon from valid ones that do not overlap: specks and strays go, and the rest are bridged."""
+    if len(pieces) == 1:
+        return pieces[0]
     areas = shapely.area(shapely.polygons(shapely.get_exterior_ring(pieces)))
     largest = areas.max()
     order = [index for index in np.argsort(-areas, kind="stable") if areas[index] >= SPECK_SHARE * largest]
     check_limit(len(order), MAX_PIECES, "loose pieces")
-    kept = np.array([_without_pinholes(pieces[index], largest) for index in order])
+    kept = np.array([without_pinholes(pieces[index], largest) for index in order])
     if len(kept) == 1:
         return kept[0]
 
@@ -39,7 +61,7 @@ def join_pieces(pieces: Sequence[shapely.Polygon]) -> shapely.Polygon:
     links = _shortest_links(kept, reaches)
     bridges = [_bridge(kept[old], kept[new], size) for old, new in links]
     whole = shapely.union_all([kept[0], *(kept[new] for _, new in links), *bridges])
-    return _without_pinholes(max(polygons_in(whole), key=shapely.area), largest)
+    return without_pinholes(max(polygons_in(whole), key=shapely.area), largest)
 
 
 def polygons_in(geometry: shapely.Geometry) -> list[shapely.Polygon]:
@@ -49,7 +71,8 @@ def polygons_in(geometry: shapely.Geometry) -> list[shapely.Polygon]:
     return [polygon for part in getattr(geometry, "geoms", ()) for polygon in polygons_in(part)]
 
 
-def _without_pinholes(piece: shapely.Polygon, largest: float) -> shapely.Polygon:
+def without_pinholes(piece: shapely.Polygon, largest: float) -> shapely.Polygon:
+    """A piece without the holes that are specks beside an area."""
     if not shapely.get_num_interior_rings(piece):
         return piece
     rings = shapely.get_rings(piece)

@@ -1,10 +1,11 @@
 """Any input to shapes."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import IO, Any, NamedTuple, Protocol, TypeAlias, get_args
+from typing import IO, Any, Protocol, TypeAlias
 
 import numpy as np
 import shapely
@@ -12,11 +13,12 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from diskel.core.arrays import flatten_column, holds_objects
-from diskel.errors import InputError
-from diskel.shape.entries import Entry, NoShapeError
-from diskel.shape.pictures import Ground
+from diskel.errors import InputError, InputWarning
+from diskel.shape.contents import read_contents
+from diskel.shape.entries import NoShapeError
+from diskel.shape.options import Coordinates, Ground, Options, Pieces
 from diskel.shape.shape import Shape
-from diskel.shape.sources import entries_in, path_of
+from diskel.shape.sources import holds_point_records
 
 
 class HasShape(Protocol):
@@ -39,33 +41,47 @@ ShapeLike: TypeAlias = (
 )
 
 
-class Found(NamedTuple):
-    """A shape, and the category that its annotation gives it, if any."""
-
-    shape: Shape
-    category: str
-
-
-def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None = None) -> Shape:
+def read_shape(
+    source: ShapeLike,
+    *,
+    ground: Ground = "auto",
+    threshold: float | None = None,
+    pieces: Pieces = "auto",
+    by: str | Sequence[str] | None = None,
+    coordinates: Coordinates = "auto",
+    name: str | None = None,
+) -> Shape:
     """Read one silhouette.
 
     Specks and pinholes are dropped, and loose pieces that belong to the shape are bridged to it.
 
     Parameters
     ----------
-    source : path, array, PIL image, shapely geometry, dict, Shape or Skeleton
-        A file may be an image, a ``.npy`` array, a table of points, WKT, COCO, LabelMe or GeoJSON.
-        An image may also come as bytes or an open binary file.
+    source : path, array, PIL image, shapely geometry, dict, data frame, Shape or Skeleton
+        A file may be an image, a NumPy array, a table of points, WKT, COCO, LabelMe, YOLO, Cellpose outlines, ImageJ
+        ROIs, TPS, SVG, GeoJSON, a shapefile or a GeoPackage. An image may also come as bytes or an open binary file.
         An (n, 2) array is an outline of ``(x, y)`` points. In a boolean array, True is the shape.
     ground : {"auto", "dark", "light"}
         Which pixels of an image are not the shape. By default, those that fill most of its frame.
+    threshold : float, optional
+        The value, on the image's own scale, that parts dark from light. With it, no image is taken for labels.
+    pieces : {"auto", "join", "split"}
+        Whether separate pieces make one shape, or one each. By default, only a mask of many objects is split.
+    by : str or list of str, optional
+        The columns of a table that tell its outlines apart, or ``""`` for none. By default, they are found.
+    coordinates : {"auto", "pixels", "map", "degrees"}
+        Whether an outline has y down, or north up, or is longitude and latitude. By default, as its format says.
     name : str, optional
         By default, the file's name without its suffix.
+
+    Returns
+    -------
+    Shape
 
     Raises
     ------
     InputError
-        If the source is unreadable, past a limit, a photo, blank, or holds several shapes.
+        If the source is unreadable, ambiguous, past a limit, a photo, blank, or holds several shapes.
 
     Examples
     --------
@@ -73,90 +89,73 @@ def read_shape(source: ShapeLike, *, ground: Ground = "auto", name: str | None =
     6.0
     """
     held = getattr(source, "shape", source)
-    if isinstance(held, Shape):
-        return held if name is None else replace(held, name=name)
-    given = _unpacked(source)
-    if _is_collection(given):
-        if len(given) > 1:
-            raise InputError(f"one shape is wanted, not a list of {len(given)}: give one, or call read_shapes")
-        return read_shape(given[0], ground=ground, name=name)
-    with _reading(given, ground, all_pages=False) as traced:
-        entry, polygon = next(traced)
-        if other := next(traced, None):
-            raise InputError(
-                f"holds several {other[0].one_of}, where one shape is wanted. diskel.read_shapes gives each of them;"
-                " or save the one that you mean, or their union, as a mask of two levels"
-            )
-    return Shape(polygon, _stem(source) if name is None else name, grid=entry.grid)
+    if not isinstance(held, Shape):
+        [held] = _read(source, Options(ground, threshold, pieces, by, coordinates), only_one=True)
+    return held if name is None else replace(held, name=name)
 
 
-def read_shapes(source: ShapeLike | Iterable[ShapeLike], *, ground: Ground = "auto") -> list[Shape]:
-    """Read every page, labelled object, annotation or outline of a source, or of each in a list.
+def read_shapes(
+    source: ShapeLike | Iterable[ShapeLike],
+    *,
+    ground: Ground = "auto",
+    threshold: float | None = None,
+    pieces: Pieces = "auto",
+    by: str | Sequence[str] | None = None,
+    coordinates: Coordinates = "auto",
+) -> list[Shape]:
+    """Read every page, object, annotation or outline of a source, or of each in a list.
 
-    Blank ones are passed over. Where there are several, each is named for its file or category and its number,
-    as in ``"frames-0"`` or ``"cat-17"``. The arguments are those of `read_shape`.
+    Blank ones are passed over. So is a bad one among good ones in the same source, with an `InputWarning`.
+
+    Parameters
+    ----------
+    source, ground, threshold, pieces, by, coordinates
+        As in `read_shape`.
+
+    Returns
+    -------
+    list of Shape
+        Where there are several, each is named for its file or category and its number: ``"frames-0"``, ``"cat-17"``.
 
     Examples
     --------
     >>> [shape.name for shape in read_shapes([[0, 1, 1, 2], [0, 1, 1, 2], [0, 0, 0, 0], [0, 0, 0, 0]])]
     ['1', '2']
     """
-    given = _unpacked(source)
-    if _is_collection(given):
-        shapes: list[Shape] = []
-        for item in given:
-            with suppress(NoShapeError):
-                shapes += read_shapes(item, ground=ground)
-        if not shapes:
-            raise NoShapeError("there is no shape in any item of the list")
-        return shapes
-    held = getattr(source, "shape", source)
-    return [held] if isinstance(held, Shape) else [found.shape for found in find_shapes(given, ground)]
+    return _read(source, Options(ground, threshold, pieces, by, coordinates), only_one=False)
 
 
-def find_shapes(source: object, ground: Ground) -> list[Found]:
-    """All the shapes in one input, with their categories."""
-    with _reading(source, ground, all_pages=True) as traced:
-        found = [
-            Found(Shape(polygon, _name(entry, source), grid=entry.grid), entry.category) for entry, polygon in traced
-        ]
-    return found if len(found) > 1 else [Found(replace(found[0].shape, name=_stem(source)), found[0].category)]
+def _read(source: Any, options: Options, only_one: bool) -> list[Shape]:
+    if isinstance(held := getattr(source, "shape", source), Shape):
+        return [held]
+    source = _unpacked(source)
+    if _is_collection(source):
+        return _read_each(source, options, only_one)
+    contents = read_contents(source, options, only_one)
+    if contents.errors and (only_one or not contents.shapes):
+        raise contents.errors[0]
+    if contents.errors:
+        count = len(contents.errors)
+        warnings.warn(
+            f"{count} of its parts {'was' if count == 1 else 'were'} left out: {contents.errors[0]}", InputWarning, 3
+        )
+    if contents.doubt:
+        warnings.warn(contents.doubt, InputWarning, 3)
+    return contents.shapes
 
 
-def check_ground(ground: str) -> None:
-    """Refuse a `ground` that is none of the choices."""
-    if ground not in get_args(Ground):
-        raise InputError(f'ground must be "auto", "dark" or "light", not {ground!r}')
-
-
-@contextmanager
-def _reading(source: object, ground: Ground, all_pages: bool) -> Iterator[Iterator[tuple[Entry, shapely.Polygon]]]:
-    """Give the polygons of a source, of which there is at least one, and put its name before any error."""
-    check_ground(ground)
-    try:
-        with closing(_traced(entries_in(source, ground, all_pages))) as traced:
-            yield traced
-    except InputError as error:
-        origin = str(path_of(source) or f"the {type(source).__name__} given")
-        if not str(error).startswith((f"{origin}:", f"{origin}, line")):
-            error.args = (f"{origin}: {error}",)
-        raise
-
-
-def _traced(entries: Iterator[Entry]) -> Generator[tuple[Entry, shapely.Polygon], None, None]:
-    blank: NoShapeError | None = NoShapeError("there is no shape: it has no outline or mask")
-    for entry in entries:
-        try:
-            polygon = entry.trace()
-        except NoShapeError as error:
-            blank = blank and error
-        except shapely.errors.GEOSException as error:
-            raise InputError(f"the outline cannot be repaired: {error}") from error
-        else:
-            blank = None
-            yield entry, polygon
-    if blank:
-        raise blank
+def _read_each(sources: Sequence[object], options: Options, only_one: bool) -> list[Shape]:
+    if len(sources) == 1:
+        return _read(sources[0], options, only_one)
+    if only_one:
+        raise InputError(f"one shape is wanted, not a list of {len(sources)}: give one, or call read_shapes")
+    shapes = []
+    for source in sources:
+        with suppress(NoShapeError):
+            shapes += _read(source, options, only_one)
+    if not shapes:
+        raise NoShapeError("there is no shape in any item of the list")
+    return shapes
 
 
 def _unpacked(source: Any) -> Any:
@@ -169,18 +168,9 @@ def _unpacked(source: Any) -> Any:
 
 def _is_collection(source: object) -> bool:
     """Whether a source is a list of inputs, rather than the rows or points of one."""
-    if not isinstance(source, list | tuple) or not source:
+    if not isinstance(source, list | tuple) or not source or holds_point_records(source):
         return False
     first = source[0]
     if isinstance(first, list | tuple):
         return False
     return first.ndim > 1 if hasattr(first, "ndim") else not isinstance(first, int | float)
-
-
-def _stem(source: object) -> str:
-    path = path_of(source)
-    return "" if path is None else path.stem
-
-
-def _name(entry: Entry, source: object) -> str:
-    return "-".join(filter(None, [entry.category or _stem(source), entry.number]))

@@ -2,99 +2,116 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+import stat
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import shapely
 from PIL import Image
 
-from diskel.core.arrays import Array
 from diskel.errors import InputError
-from diskel.io.table import read_json
-from diskel.shape.annotations import document_entries
-from diskel.shape.entries import Entry
-from diskel.shape.images import array_entries, image_entries, image_file_entries, page_entries
-from diskel.shape.outlines import polygon_from_geometry
-from diskel.shape.pictures import Ground
-from diskel.shape.texts import WKT_START, text_file_entries, wkt_entries
+from diskel.io.names import IMAGE_SUFFIXES
+from diskel.io.pages import current_page, image_pages, read_pages
+from diskel.io.table import Table
+from diskel.shape.entries import Entry, ForeignFileError
+from diskel.shape.formats.documents import document_entries, json_file_entries
+from diskel.shape.formats.features import layer_entries
+from diskel.shape.formats.imagej import roi_entries
+from diskel.shape.formats.maps import trace_geometry
+from diskel.shape.formats.numpy_files import npy_entries, npz_entries
+from diskel.shape.formats.svg import svg_entries
+from diskel.shape.formats.tables import table_entries
+from diskel.shape.formats.texts import text_file_entries
+from diskel.shape.formats.wkt import WKT_START, wkt_entries
+from diskel.shape.options import Options
+from diskel.shape.pixels.arrays import array_entries, page_entries
 
-JSON_SUFFIXES = {".json", ".geojson"}
-TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xy", ".wkt"}
+_SHAPEFILE_PARTS = {".dbf", ".shx", ".prj"}
 
 
 def path_of(source: object) -> Path | None:
     """The file that a source names, if it names one."""
     if isinstance(source, os.PathLike) or (isinstance(source, str) and not WKT_START.match(source)):
-        return Path(source)
+        return source if isinstance(source, Path) else Path(source)
     return None
 
 
-def entries_in(source: Any, ground: Ground, all_pages: bool) -> Iterator[Entry]:
+def entries_in(source: Any, options: Options, all_pages: bool) -> Iterator[Entry]:
     """The objects in any one input, in order. Without `all_pages`, an open image stands for the page it is at."""
     if (path := path_of(source)) is not None:
-        yield from _file_entries(path, ground)
-    elif isinstance(source, str):
-        yield from wkt_entries(source)
-    elif isinstance(source, bytes) or hasattr(source, "read"):
-        yield from image_file_entries(io.BytesIO(source) if isinstance(source, bytes) else source, ground)
-    elif isinstance(source, Image.Image):
-        yield from (image_entries if all_pages else page_entries)(source, ground)
-    elif isinstance(source, shapely.Geometry):
-        yield Entry(partial(polygon_from_geometry, source))
-    elif isinstance(source, Mapping) or hasattr(source, "__geo_interface__"):
-        yield from document_entries(getattr(source, "__geo_interface__", source))
-    else:
-        yield from array_entries(_as_array(source), ground)
+        return _file_entries(path, options)
+    if isinstance(source, str):
+        return wkt_entries(source, options)
+    if isinstance(source, bytes) or hasattr(source, "read"):
+        return page_entries(read_pages(io.BytesIO(source) if isinstance(source, bytes) else source), options)
+    if isinstance(source, Image.Image):
+        return page_entries(image_pages(source) if all_pages else [current_page(source)], options)
+    if isinstance(source, shapely.Geometry):
+        return iter([Entry(partial(trace_geometry, source, options))])
+    if isinstance(source, Mapping) or hasattr(source, "__geo_interface__") or holds_point_records(source):
+        return document_entries(getattr(source, "__geo_interface__", source), options)
+    if any(isinstance(name, str) for name in getattr(source, "columns", ())):
+        return table_entries(Table.from_columns({name: source[name].to_list() for name in source.columns}), options)
+    return array_entries(source, options)
 
 
-def _file_entries(path: Path, ground: Ground) -> Iterator[Entry]:
+def holds_point_records(source: object) -> bool:
+    """Whether something is a list of points as dicts."""
+    match source:
+        case [{"x": int() | float(), "y": _}, *_]:
+            return True
+    return False
+
+
+def _file_entries(path: Path, options: Options) -> Iterator[Entry]:
     if "\0" in str(path):
         raise InputError("a file's name cannot hold a null character")
     suffix = path.suffix.lower()
     try:
-        size = path.stat().st_size
-        if not path.is_file():
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise InputError("this is a folder, which read_folder reads" if path.is_dir() else "not a regular file")
-        if not size:
-            raise InputError("the file is empty")
+        if not status.st_size:  # YOLO leaves an empty text for a picture of nothing.
+            raise (ForeignFileError if suffix == ".txt" else InputError)("the file is empty")
         if suffix == ".diskel":
             raise InputError("this is a file that diskel saved, such as a gallery, where a shape is wanted")
-        if suffix in JSON_SUFFIXES:
-            yield from document_entries(read_json(path, fold_keys=True))
-        elif suffix in TEXT_SUFFIXES:
-            yield from text_file_entries(path, ground)
-        elif suffix == ".npy":
-            yield from array_entries(_mapped_array(path), ground)
-        else:
-            with path.open("rb") as file:
-                yield from image_file_entries(file, ground)
+        if suffix in _SHAPEFILE_PARTS:
+            raise InputError("this is part of a shapefile; give its .shp")
+        yield from _READERS.get(suffix, _picture_entries)(path, options)
     except OSError as error:
         raise InputError(error.strerror or str(error)) from error
 
 
-def _mapped_array(path: Path) -> Array:
-    """Mapping reads no values before the limits are checked, and never unpickles."""
-    try:
-        return np.asarray(np.lib.format.open_memmap(path, "r"))
-    except Exception as error:  # The header is Python source, which can be broken in many ways.
-        raise InputError(f"cannot be read as a NumPy array of numbers ({error})") from error
+def _picture_entries(path: Path, options: Options) -> Iterator[Entry]:
+    with path.open("rb") as file:
+        yield from page_entries(read_pages(file), options)
 
 
-def _as_array(source: Any) -> Array:
-    if hasattr(source, "detach"):  # A tensor may carry a gradient, or lie on a graphics card.
-        source = source.detach().cpu()
-    names = [str(name).casefold() for name in getattr(source, "columns", ())]
-    if {"x", "y"} < {*names}:
-        raise InputError("has other columns beside x and y: give just those two, with the rows of one outline")
+def _archive_entries(path: Path, options: Options) -> Iterator[Entry]:
     try:
-        array = np.asarray(source)
-        if array.dtype == object and array.ndim:  # as when cut from a table that also has text
-            array = np.array(array.tolist())
-    except (TypeError, ValueError) as error:
-        raise InputError(f"cannot be read as an array: {error}") from error
-    if array.dtype == object and not array.ndim:
-        raise InputError("give a path, an array, a PIL image or a shapely polygon")
-    return array[:, ::-1] if names == ["y", "x"] else array
+        with zipfile.ZipFile(path) as archive:
+            suffixes = {Path(name).suffix.lower() for name in archive.namelist()}
+    except zipfile.BadZipFile as error:
+        raise InputError(f"the archive is damaged or cut short ({error})") from error
+    if ".roi" in suffixes:
+        return roi_entries(path)
+    if ".shp" in suffixes:
+        return layer_entries(path, options)
+    raise ForeignFileError("this is an archive, and not of ImageJ ROIs or a shapefile; unpack it")
+
+
+_READERS: dict[str, Callable[[Path, Options], Iterator[Entry]]] = {
+    **dict.fromkeys(IMAGE_SUFFIXES, _picture_entries),
+    **dict.fromkeys([".json", ".geojson"], json_file_entries),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".xy", ".wkt", ".tps"], text_file_entries),
+    **dict.fromkeys([".svg", ".svgz"], svg_entries),
+    **dict.fromkeys([".shp", ".gpkg"], layer_entries),
+    ".npy": npy_entries,
+    ".npz": npz_entries,
+    ".roi": lambda path, _: roi_entries(path),
+    ".zip": _archive_entries,
+}
+SHAPE_SUFFIXES = _READERS.keys()

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from diskel.errors import InputError, LimitError
 from diskel.io import table as tables
-from diskel.io.table import read_json, read_table
+from diskel.io.table import read_table
+from diskel.io.text import read_json
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def test_other_encodings_and_missing_files_get_advice(saved, tmp_path):
         read_table(tmp_path / "absent.csv")
 
 
-@pytest.mark.parametrize("limit", ["MAX_TEXT_BYTES", "MAX_ROWS", "MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_CELLS"])
 def test_limits(saved, monkeypatch, limit):
     monkeypatch.setattr(tables, limit, 10)
     with pytest.raises(LimitError):
@@ -119,7 +120,7 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, values, separat
 
 
 def test_json(saved):
-    assert read_json(saved('\ufeff{"Arm": {"Mean": "[[["}}\r\n'), fold_keys=True) == {"arm": {"mean": "[[["}}
+    assert read_json(saved('\ufeff{"arm": {"mean": "[[["}}\r\n')) == {"arm": {"mean": "[[["}}
     with pytest.raises(InputError, match=r"not valid JSON.*line 2"):
         read_json(saved('{"a":\n}'))
     with pytest.raises(LimitError, match="nested deeper"):

@@ -1,0 +1,123 @@
+"""The class of each file: from a table, or else from its folders or its name."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeAlias
+
+from diskel.errors import InputError
+from diskel.io.table import Table, read_table
+
+Labels: TypeAlias = str | os.PathLike[str] | Mapping[Any, Any] | Callable[[Path], object]
+
+# Folders that say what form their files have, or what they are for, rather than what they show.
+_FORM = re.compile(
+    r"(mask|image|img|label|annotation|ann|gt|ground.?truth|seg|segmentation|silhouette|outline|contour|shape|roi|map"
+    r"|binary|png|jpe?g|tiff?|svg|csv|json|data|raw|pred|prediction|train|training|val|valid|validation|test|testing)"
+    r"s?([-_ ]?(mask|set|data)s?|[-_ ]?\d+)?",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"(.*?)[-_ ]*\(?\d+\)?")
+_FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "mask", "name", "id")
+_LABEL_COLUMNS = ("label", "class", "category", "species", "kind")
+
+
+def class_in_name(path: Path) -> str:
+    """A file's name up to its last dash or a closing number."""
+    name = path.stem.rpartition("-")[0] or re.sub(r"[_ ]*\(?\d+\)?$", "", path.stem)
+    return name.strip() or path.stem
+
+
+def classes_by_folder(files: Sequence[Path]) -> list[str]:
+    """The class of each of the files under one folder, given their paths from there.
+
+    It is the innermost folder that names a kind: not one like ``masks`` or ``train``, nor one of a numbered series
+    like ``object1``, nor one whose name all the files share.
+    """
+    chains = {file.parent.parts for file in files}
+    children = defaultdict(set)
+    for chain in chains:
+        for depth, name in enumerate(chain):
+            children[chain[:depth]].add(name)
+    shared = set.intersection(*map(set, chains)) if len(chains) > 1 else set()
+
+    def name_of(chain: tuple[str, ...]) -> str | None:
+        # At the top, a folder of masks beside one of gloves is a class.
+        is_form = [bool(_FORM.fullmatch(name)) for name in chain]
+        if chain and not all(map(_FORM.fullmatch, children[()])) and len(chain) == 1:
+            is_form[0] = False
+        kept = [depth for depth, name in enumerate(chain) if not is_form[depth] and name not in shared]
+        named = [depth for depth in kept if not in_series[chain[:depth]]]
+        return chain[named[-1]] if named else chain[kept[0]] if kept else None
+
+    in_series = {above: _is_series(names) for above, names in children.items()}
+    classes = {chain: name_of(chain) for chain in chains}
+    return [classes[file.parent.parts] or _class_without_folder(file) for file in files]
+
+
+class LabelTable:
+    """The label and group of each file or shape that a table names."""
+
+    def __init__(self, labels: Any) -> None:
+        if isinstance(labels, str | os.PathLike):
+            table = read_table(labels, expected=("file", "label"))
+        elif hasattr(labels, "columns"):
+            table = Table.from_columns({name: labels[name].to_list() for name in labels.columns})
+        elif hasattr(labels, "items"):
+            table = Table.from_records([{"file": name, "label": label} for name, label in labels.items()])
+        else:
+            raise InputError("labels must be a table's path, a data frame, a dict from file to label, or a function")
+        self.name = table.path
+        key = next((name for name in _FILE_COLUMNS if name in table.names), None)
+        others = [name for name in table.names if name and name not in (key, "group")]
+        label = next((name for name in _LABEL_COLUMNS if name in others), others[0] if len(others) == 1 else None)
+        self.has_groups = "group" in table.names
+        if key is None or (label is None and not self.has_groups):
+            raise InputError(f"{self.name}: a table of labels needs a header with the columns file, and label or group")
+        blanks = [""] * len(table)
+        values = zip(
+            table.text(label) if label else blanks, table.text("group") if self.has_groups else blanks, strict=True
+        )
+        self._rows: dict[str, list[tuple[tuple[str, ...], tuple[str, str] | None]]] = defaultdict(list)
+        for cell, (its_label, group) in zip(table.text(key), values, strict=True):
+            parts = tuple(part for part in PurePosixPath(_plain(cell.replace("\\", "/"))).parts if part != "..")
+            is_filled = (its_label or not label) and (group or not self.has_groups)
+            if parts:
+                self._rows[parts[-1]].append((parts[:-1], (_nfc(its_label), _nfc(group)) if is_filled else None))
+
+    def row_of(self, path: Path, shape_name: str) -> tuple[str, str]:
+        """The label, which is empty in a table of groups alone, and the group. The row that says most counts."""
+        folders = tuple(map(_plain, path.absolute().parent.parts))
+        own = [f"{path.name}:{shape_name}", shape_name] if shape_name != path.stem else []
+        for name in map(_plain, [*own, path.name, path.stem]):
+            rows = [row for row in self._rows.get(name, ()) if all(map(str.__eq__, row[0][::-1], folders[::-1]))]
+            found = {values for above, values in rows if len(above) == max(len(row[0]) for row in rows)}
+            if len(found) > 1:
+                raise InputError(f"{path}: has rows that disagree in {self.name}; give each file's folder there too")
+            if found and (values := found.pop()):
+                return values
+        raise InputError(f"{path}: has no row in {self.name}, or an empty cell there")
+
+
+def _is_series(names: set[str]) -> bool:
+    stems = {found[1].casefold() if (found := _NUMBERED.fullmatch(name)) else None for name in names}
+    return len(stems) == 1 and None not in stems
+
+
+def _class_without_folder(file: Path) -> str:
+    name = class_in_name(file)
+    return (
+        file.parent.name if file.parent.name and (name.isdecimal() or not _FORM.fullmatch(file.parent.name)) else name
+    )
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _plain(name: str) -> str:
+    """A name as it is compared. Spreadsheets drop leading zeros."""
+    return name.lstrip("0") or "0" if name.isdecimal() else _nfc(name).casefold()

@@ -1,0 +1,88 @@
+"""All that one input holds: its entries, traced, joined or split, and named."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import shapely
+
+from diskel.errors import DiskelError, InputError, LimitError
+from diskel.shape.entries import Entry, NoShapeError, within
+from diskel.shape.options import Options, Pieces
+from diskel.shape.pieces import are_a_crowd, join_pieces, lie_apart
+from diskel.shape.shape import Shape
+from diskel.shape.sources import entries_in, path_of
+
+
+@dataclass
+class Contents:
+    """The shapes of an input, with their categories, and what went wrong. There is a shape or an error."""
+
+    shapes: list[Shape] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
+    errors: list[DiskelError] = field(default_factory=list)
+    doubt: str = ""  # what had to be assumed
+
+
+def read_contents(source: object, options: Options, only_one: bool = False) -> Contents:
+    """Read an input, and raise nothing. With `only_one`, a second shape is an error."""
+    path = path_of(source)
+    origin, stem = (str(path), path.stem) if path else (f"the {type(source).__name__} given", "")
+    contents = Contents()
+    blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
+    try:
+        for entry, outcome in _traced(entries_in(source, options, all_pages=not only_one), options.pieces, only_one):
+            if isinstance(outcome, NoShapeError):
+                blank = outcome
+            elif isinstance(outcome, Exception):
+                contents.errors.append(_located(outcome, origin, f"{entry.noun} {entry.number}" * bool(entry.number)))
+            elif only_one and contents.shapes:
+                raise InputError(_several(entry.noun))
+            else:
+                name = "-".join(filter(None, [entry.category or stem, entry.number])) if entry.number else stem
+                contents.shapes.append(Shape(outcome, name, grid=entry.grid))
+                contents.categories.append(entry.category)
+                contents.doubt = entry.doubt and f"{origin}: {entry.doubt}"
+    except Exception as error:  # No input may end a batch.
+        contents.errors.append(_located(error, origin))
+    if not contents.shapes and not contents.errors:
+        contents.errors.append(_located(blank, origin))
+    if len(contents.shapes) == 1 and not contents.errors and (only := contents.shapes[0]).name != stem:
+        contents.shapes = [Shape(only.polygon, stem, grid=only.grid)]
+    return contents
+
+
+def _traced(
+    entries: Iterator[Entry], choice: Pieces, only_one: bool
+) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
+    for entry in entries:
+        try:
+            pieces = entry.trace()
+            is_split = len(pieces) > 1 and choice == "split"
+            if len(pieces) > 2 and choice == "auto" and not entry.is_one_object:
+                # A caller who wants one shape says that a few pieces are one.
+                is_split = are_a_crowd(pieces) or (not only_one and lie_apart(pieces))
+            polygons = pieces if is_split else [join_pieces(pieces)]
+        except Exception as error:
+            yield entry, error
+            continue
+        for place, polygon in enumerate(polygons):
+            part = entry._replace(noun="separate object", number=str(place))
+            yield (within(part, entry.number, "") if entry.number else part) if is_split else entry, polygon
+
+
+def _located(error: Exception, origin: str, part: str = "") -> DiskelError:
+    """One of our errors, which starts with the input's name, and has no traceback to keep its pixels alive."""
+    if isinstance(error, MemoryError):
+        error = LimitError("there is not enough memory to read it")
+    elif not isinstance(error, DiskelError):
+        error = InputError(f"cannot be read ({type(error).__name__}: {error})")
+    if str(error).startswith((f"{origin}:", f"{origin}, line")):
+        return type(error)(str(error))
+    return type(error)(": ".join(filter(None, [origin, part, str(error)])))
+
+
+def _several(noun: str) -> str:
+    cures = {"label": "threshold", "separate object": 'pieces to "join"', "path": 'pieces to "join"'}
+    cure = f"; to read them as one, set {cures[noun]}" if noun in cures else ""
+    plural = "geometries" if noun == "geometry" else f"{noun}s"
+    return f"holds several {plural}, where one shape is wanted. diskel.read_shapes gives each of them{cure}"

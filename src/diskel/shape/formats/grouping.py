@@ -1,0 +1,121 @@
+"""Which rows of a table of points make each outline."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+import shapely
+
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.io.table import Table
+
+_POINT_COLUMN = re.compile(r"(point|pt|vertex|node|landmark|lm|order|seq(uence)?)(?![a-z])|(point|vertex)(id|index|no)")
+# The first of these that tells outlines apart is trusted. Any other column has to agree with the points.
+_OUTLINE_COLUMNS = ("id", "shape", "object", "contour", "outline", "specimen", "frame", "index", "name", "label")
+_LEAST_POINTS = 3
+
+
+def outline_rows(table: Table, points: Floats, others: Sequence[int], by: Sequence[str] | None) -> dict[str, Integers]:
+    """The rows of each outline, by its name. `others` are the places of the columns that are not coordinates.
+
+    An outline ends where a column changes its value or starts its count again, or at a blank line.
+    """
+    if by is not None:
+        return _by_value(table, [_cells(table, name) for name in by if name])
+    columns = {table.names[place] or f"column {place + 1}": _cells(table, place) for place in others}
+    restarts = {name: starts for name, cells in columns.items() if (starts := _restarts(cells)) is not None}
+    changes = {name: _changes(cells) for name, cells in columns.items() if not _POINT_COLUMN.match(name)}
+    in_runs = {name: starts for name, starts in changes.items() if _cuts_outlines(starts)}
+    trusted = next((name for name in _OUTLINE_COLUMNS if name in in_runs), None)
+    if trusted is None and (mixed := _mixed_column(columns, restarts)):
+        return _by_value(table, [columns[mixed]])
+
+    starts = in_runs[trusted] if trusted else np.arange(len(table)) == 0
+    for name in restarts:
+        if not trusted or _POINT_COLUMN.match(name):
+            starts = starts | restarts[name]
+    after_blank = np.diff(table.lines, prepend=-1) > 1
+    for name, cuts in (in_runs | ({"": after_blank} if _cuts_outlines(after_blank) else {})).items():
+        if (cuts & ~starts).any() and _are_ends(points, starts, starts | cuts, table, name):
+            starts = starts | cuts
+    naming = [columns[name] for name, cuts in in_runs.items() if not (cuts & ~starts).any()]
+    naming = [columns[trusted]] if trusted and (in_runs[trusted] == starts).all() else naming
+    names = ["-".join(cells[row] for cells in naming) for row in np.flatnonzero(starts)]
+    if len({*names}) < len(names):
+        names = [f"{name}-{place}".lstrip("-") for place, name in enumerate(names)]
+    return _checked(table, dict(zip(names, np.split(np.arange(len(table)), np.flatnonzero(starts)[1:]), strict=True)))
+
+
+def _cells(table: Table, column: str | int) -> list[str]:
+    """People leave a cell empty where it would repeat the one above."""
+    cells = [unicodedata.normalize("NFC", cell) for cell in table.text(column)]
+    return list(accumulate(cells, lambda above, cell: cell or above))
+
+
+def _changes(cells: list[str]) -> Booleans:
+    return np.array([True, *map(str.__ne__, cells, cells[1:])])
+
+
+def _cuts_outlines(starts: Booleans) -> bool:
+    """Whether there are several runs, and most rows are in those that are long enough for an outline."""
+    lengths = np.diff(np.flatnonzero(starts), append=len(starts))
+    return bool(len(lengths) > 1 and 2 * lengths[lengths >= _LEAST_POINTS].sum() >= len(starts))
+
+
+def _restarts(cells: list[str]) -> Booleans | None:
+    """Where a column that numbers the points starts again, if it is one."""
+    if not all(map(str.isdecimal, cells)):
+        return None
+    numbers = np.array(cells, float)
+    starts = numbers == numbers[0]
+    return starts if (np.diff(numbers) == 1)[~starts[1:]].all() and _cuts_outlines(starts) else None
+
+
+def _mixed_column(columns: dict[str, list[str]], restarts: dict[str, Booleans]) -> str | None:
+    """The column that names the outlines, if their rows are mixed, as in a table sorted by the number of the point."""
+    for name in (name for name in _OUTLINE_COLUMNS if name in columns):
+        counts = Counter(columns[name])
+        numbers_points = name in ("id", "index") and name in restarts and len(counts) >= restarts[name].sum()
+        if len(counts) > 1 and min(counts.values()) >= _LEAST_POINTS and not numbers_points:
+            return name
+    return None
+
+
+def _are_ends(points: Floats, starts: Booleans, finer: Booleans, table: Table, column: str) -> bool:
+    """Whether some further cuts part outlines, rather than stretches of one."""
+    steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
+
+    def gaps(firsts: Booleans) -> Floats:
+        return np.hypot(*(points[firsts] - points[np.roll(firsts, -1)]).T)
+
+    if gaps(finer).sum() < gaps(starts).sum() + steps[finer & ~starts].sum() - 1e-9 * steps.sum():
+        return True  # The outlines are shorter apart than together.
+    groups = np.split(points, np.flatnonzero(starts)[1:])
+    is_cut = np.logical_or.reduceat(finer & ~starts, np.flatnonzero(starts))
+    if all(shapely.Polygon(group).is_valid for group, cut in zip(groups, is_cut, strict=True) if cut):
+        return False
+    if (gaps(finer) <= 1.5 * np.maximum.reduceat(steps * ~finer, np.flatnonzero(finer))).all():
+        return True
+    cause, cure = (f"its column {column}", f'"{column}" if so, or to') if column else ("a blank line", "")
+    raise table.error(
+        int(np.argmax(finer & ~starts)),
+        f'{cause} may start another outline here; set by to {cure} "" if not'.replace("  ", " "),
+    )
+
+
+def _by_value(table: Table, columns: list[list[str]]) -> dict[str, Integers]:
+    rows = defaultdict(list)
+    for row in range(len(table)):
+        rows["-".join(cells[row] for cells in columns)].append(row)
+    return _checked(table, {name: np.array(its_rows) for name, its_rows in rows.items()})
+
+
+def _checked(table: Table, outlines: dict[str, Integers]) -> dict[str, Integers]:
+    """A few rows on their own are more likely a slip of the pen than an outline."""
+    for name, rows in outlines.items():
+        if len(rows) < _LEAST_POINTS and len(outlines) > 1:
+            raise table.error(rows[0], f"the outline {name!r} has under {_LEAST_POINTS} points")
+    return outlines

@@ -1,0 +1,74 @@
+"""From the coordinates of maps, which have north up and may be in degrees, to those of pictures."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import shapely
+
+from diskel.core.arrays import Array, Floats
+from diskel.errors import InputError
+from diskel.shape.entries import Entry, numbered
+from diskel.shape.options import Coordinates, Options
+from diskel.shape.outlines import closed_runs, pieces_from_geometry, pieces_from_points
+
+_CATEGORY_KEYS = ("label", "class", "category", "classification", "species", "name")
+_GEOGRAPHIC = re.compile(r"CRS(84|83|27)|^GEOG|(\b|::)4\d{3}$")
+_WIDEST_PICTURE = 1 << 18
+
+
+def point_entries(points: Array, options: Options) -> Iterator[Entry]:
+    """The outline through some (n, 2) points, or several if each is closed before the next begins."""
+    entries = [Entry(partial(_trace_points, run, options)) for run in closed_runs(points)]
+    return iter(entries) if len(entries) == 1 else numbered(([entry] for entry in entries), "outline")
+
+
+def trace_geometry(geometry: shapely.Geometry, options: Options) -> list[shapely.Polygon]:
+    """The pieces of a geometry whose coordinates are of the kind that the options name."""
+    if options.coordinates in ("map", "degrees") and not geometry.is_empty:
+        geometry = shapely.transform(geometry, partial(_as_pixels, options=options))
+    return pieces_from_geometry(geometry)
+
+
+def guess_coordinates(geometries: Sequence[Any], system: str | None, usual: Coordinates = "pixels") -> Coordinates:
+    """What some geometries are in, given the name of their reference system, if known, and their format's `usual`."""
+    bounds = shapely.bounds(geometries).reshape(-1, 4)
+    bounds = bounds[np.isfinite(bounds).all(axis=1)]
+    if not len(bounds):
+        return usual
+    if (np.abs(bounds) <= (360, 90.001, 360, 90.001)).all():
+        # No outline in pixels or metres is under one across, yet far from the origin.
+        is_small = np.median((bounds[:, 2:] - bounds[:, :2]).max(axis=1)) < 1 < np.abs(bounds).max()
+        if is_small or (_GEOGRAPHIC.search(system) if system else usual == "degrees"):
+            return "degrees"
+    return "map" if system or np.abs(bounds).max() > _WIDEST_PICTURE else "pixels"
+
+
+def category_in(properties: Mapping[str, Any]) -> str:
+    """The class that a feature's or annotation's properties give it, if any."""
+    named = {
+        str(key).casefold(): value for key, value in properties.items() if value not in (None, "") and value == value
+    }
+    value = next((named[key] for key in _CATEGORY_KEYS if key in named), "")
+    return category_in(value) if isinstance(value, Mapping) else str(value).strip()
+
+
+def _trace_points(points: Array, options: Options) -> list[shapely.Polygon]:
+    return pieces_from_points(_as_pixels(points, options) if options.coordinates in ("map", "degrees") else points)
+
+
+def _as_pixels(points: Floats, options: Options) -> Floats:
+    """Turn y down. Degrees go through the sinusoidal projection about the shape's middle, which keeps areas true."""
+    x, y = points.astype(float).T
+    if options.coordinates == "degrees":
+        if np.abs(y).max() > 90.001:
+            raise InputError("these cannot be degrees: the second of each pair, the latitude, must be within 90")
+        if np.ptp(x) > 270 and 0 < np.ptp(x % 360) < 180:
+            if options.pieces == "auto":
+                raise InputError('it lies on both sides of the antimeridian; set pieces to "join" or "split"')
+            x = x % 360
+        middle = (x.min() + x.max()) / 2
+        x = middle + (x - middle) * np.cos(np.radians(y))
+    return np.column_stack([x, -y])

@@ -1,0 +1,91 @@
+"""Tables of points, of WKT, or of a mask's pixels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from diskel.core.arrays import Floats
+from diskel.errors import InputError
+from diskel.io.table import Table
+from diskel.shape.entries import Entry, within
+from diskel.shape.formats.features import feature_entries
+from diskel.shape.formats.grouping import outline_rows
+from diskel.shape.formats.maps import category_in, point_entries
+from diskel.shape.formats.wkt import WKT_START, parse_wkt, system_of
+from diskel.shape.options import Coordinates, Options
+from diskel.shape.pixels.arrays import array_entries
+
+_COORDINATE_COLUMNS: dict[tuple[str, str], Coordinates] = {
+    ("x", "y"): "auto",
+    ("column", "row"): "auto",
+    ("col", "row"): "auto",
+    ("axis-1", "axis-0"): "auto",
+    ("longitude", "latitude"): "degrees",
+    ("lon", "lat"): "degrees",
+    ("long", "lat"): "degrees",
+    ("lng", "lat"): "degrees",
+    ("easting", "northing"): "map",
+}
+_CLASS_COLUMNS = ("class", "category", "species")
+_NO_NAME = re.compile(r"[vx]?\d*")  # what pandas and R call the columns of a bare array
+_ROWS_SEARCHED = 100
+
+
+def table_entries(table: Table, options: Options) -> Iterator[Entry]:
+    """The objects in a table, whatever it was read from."""
+    cells = ((place, cell) for row in table.rows[:_ROWS_SEARCHED] for place, cell in enumerate(row))
+    if (place := next((place for place, cell in cells if WKT_START.match(cell)), None)) is not None:
+        return _wkt_entries(table, place, options)
+    # Beside named columns, a first one without a name numbers the rows.
+    places = [*range(int(any(table.names) and not table.names[0]), len(table.names))]
+    if len(places) > 3 and all(_NO_NAME.fullmatch(name) for name in table.names):
+        return array_entries(table.numbers(places), options)
+    columns, coordinates = _coordinate_columns(table.names, places)
+    if options.coordinates == "auto":
+        options = replace(options, coordinates=coordinates)
+    points = table.numbers(columns)
+    if not any(table.names) and table.rows[0] == ["0", "1"] and _starts_astray(points):  # the header that pandas writes
+        table, points = replace(table, rows=table.rows[1:], lines=table.lines[1:]), points[1:]
+    others = [place for place, name in enumerate(table.names) if place not in columns and name not in columns]
+    outlines = outline_rows(table, points, others, [options.by] if isinstance(options.by, str) else options.by)
+    classes = next((table.text(name) for name in _CLASS_COLUMNS if name in table.names), [""] * len(table))
+    return (
+        (within(entry, name, "outline") if len(outlines) > 1 else entry)._replace(category=classes[rows[0]])
+        for name, rows in outlines.items()
+        for entry in point_entries(points[rows], options)
+    )
+
+
+def _coordinate_columns(names: tuple[str, ...], places: list[int]) -> tuple[list[str | int], Coordinates]:
+    for pair, coordinates in _COORDINATE_COLUMNS.items():
+        if {*pair} <= {*names}:
+            return [*pair], coordinates
+    alike = [
+        [name, other]
+        for name in names
+        for found in re.finditer("x", name)
+        if (other := f"{name[: found.start()]}y{name[found.end() :]}") in names
+    ]
+    if len(alike) == 1:  # such as point_x and point_y
+        return [*alike[0]], "auto"
+    return [*places] if len(places) == 2 else ["x", "y"], "auto"
+
+
+def _starts_astray(points: Floats) -> bool:
+    """Whether the first point is written unlike the others, or lies far from them."""
+    steps = np.hypot(*np.diff(points, axis=0).T)
+    return bool(len(points) > 8 and ((points[1:] % 1 != 0).mean() > 0.9 or steps[0] > 5 * steps[1:].max()))
+
+
+def _wkt_entries(table: Table, place: int, options: Options) -> Iterator[Entry]:
+    geometries: list[shapely.Geometry | InputError | None] = []
+    for row, cell in enumerate(table.text(place)):
+        try:
+            geometries.append(parse_wkt(cell) if "(" in cell else None)
+        except InputError as error:
+            geometries.append(type(error)(f"line {table.lines[row]}: {error}"))
+    categories = [category_in(dict(zip(table.names, row, strict=True))) for row in table.rows]
+    return feature_entries(geometries, categories, options, system_of(table.rows[0][place]))

@@ -1,0 +1,90 @@
+"""YOLO segments: on each line a class, and then points as shares of the picture's width and height."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from diskel.errors import InputError
+from diskel.io.limits import MAX_OBJECTS, check_limit
+from diskel.io.names import IMAGE_SUFFIXES
+from diskel.io.pages import upright_grid
+from diskel.io.text import read_text
+from diskel.shape.entries import Entry
+from diskel.shape.formats.records import CORNER, parsing, traced_record
+from diskel.shape.outlines import pieces_from_rings
+
+_START = re.compile(r"\s*\d+(\.0)?([ \t]+(-?0(\.\d+)?|1(\.0\d*)?|\d(\.\d+)?e-\d+)){4}(\s|$)")
+_FOLDERS_ABOVE = 3  # from labels/train/a.txt up to data.yaml
+_OVERHANG = 0.1
+_NO_PICTURE = (
+    "YOLO's points are shares of a picture that was not found, so it is taken to be square;"
+    " put the pictures beside the labels, or in a folder images beside the folder labels"
+)
+
+
+def is_yolo(text: str) -> bool:
+    """Whether a text starts as YOLO's labels do. A mask written out as numbers starts with its ground."""
+    return bool((start := _START.match(text)) and start[0].count(".") > 1 and len({*start[0].split()[1:]}) > 1)
+
+
+def yolo_entries(text: str, path: Path) -> Iterator[Entry]:
+    """An entry for each line, in the pixels of the picture that the file is about."""
+    check_limit(text.count("\n"), MAX_OBJECTS, "annotations")
+    grid, names = _grid(path), _class_names(path)
+    for place, cells in enumerate(filter(None, map(str.split, text.splitlines()))):
+        kind = cells[0].removesuffix(".0")
+        trace = partial(traced_record, _trace, cells[1:], grid)
+        yield Entry(trace, grid, "annotation", str(place), names.get(kind, kind), doubt="" if grid else _NO_PICTURE)
+
+
+def _trace(cells: list[str], grid: tuple[int, int] | None) -> list[shapely.Polygon]:
+    if len(cells) < 6:
+        raise InputError("this is a YOLO box, which has no outline; export segments")
+    points = np.array(cells[: len(cells) // 2 * 2], float).reshape(-1, 2)  # A prediction may end with its confidence.
+    if np.abs(points - 0.5).max() > 0.5 + _OVERHANG:
+        raise InputError("its numbers are not all from 0 to 1, as with YOLO's key points; export segments")
+    return pieces_from_rings([points * grid[::-1] - CORNER if grid else points])
+
+
+def _grid(path: Path) -> tuple[int, int] | None:
+    parts = [*path.absolute().parent.parts]
+    if "labels" in parts:
+        parts[len(parts) - 1 - parts[::-1].index("labels")] = "images"
+    # Predictions are saved in a folder of labels beside their pictures.
+    for folder in (Path(*parts), path.parent, path.absolute().parent.parent):
+        for suffix in sorted(IMAGE_SUFFIXES):
+            for picture in (folder / f"{path.stem}{suffix}", folder / f"{path.stem}{suffix.upper()}"):
+                if picture.is_file():
+                    with picture.open("rb") as file:
+                        return upright_grid(file)
+    return None
+
+
+def _class_names(path: Path) -> dict[str, str]:
+    for folder in islice(path.absolute().parents, _FOLDERS_ABOVE):
+        for listing in (folder / name for name in ("data.yaml", "dataset.yaml", "classes.txt", "obj.names")):
+            if listing.is_file():
+                return _names_in(read_text(listing), listing.name)
+    return {}
+
+
+@lru_cache(4)
+def _names_in(text: str, file_name: str) -> dict[str, str]:
+    names = text.splitlines()
+    if file_name.endswith(".yaml"):
+        import yaml
+
+        with parsing(file_name):
+            settings = yaml.load(text, yaml.BaseLoader)  # All values stay text, so a class may be called "no".
+            names = settings.get("names", ())
+        if "kpt_shape" in settings:
+            raise InputError(f"these are YOLO's key points, as {file_name} says, and not outlines; export segments")
+    return {
+        str(number): str(name).strip()
+        for number, name in (names.items() if isinstance(names, dict) else enumerate(names))
+    }

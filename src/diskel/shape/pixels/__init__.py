@@ -1,0 +1,1 @@
+"""What pictures, masks, label images and arrays mean."""

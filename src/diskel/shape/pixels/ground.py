@@ -1,0 +1,107 @@
+"""Which side of a picture is the ground, and where a margin ends."""
+
+import numpy as np
+
+from diskel.core.arrays import Array, Booleans
+from diskel.errors import InputError
+from diskel.io.pictures import frame_of
+from diskel.shape.options import Ground
+from diskel.shape.pieces import SPECK_SHARE
+
+_JUDGED_SIDE = 2048
+_LINES_SAMPLED = 65
+_LEAST_PANEL = 0.2  # of the picture's area
+_ALIKE = 0.12  # of the range of values
+BORDER_WIDTH = 3  # pixels that a ruled line or a blended edge may take
+
+
+def is_light_ground(light: Booleans, ground: Ground) -> bool:
+    """Whether the light pixels are the ground. By default it is what holds most of the frame, and its corners.
+
+    A shape cropped to its box may hold most of the frame too. It is then one piece, and cuts the ground into several.
+    """
+    if ground != "auto":
+        return ground == "light"
+    share, has_corners = frame_of(light).mean(), light[[0, 0, -1, -1], [0, -1, 0, -1]].all()
+    if share == 1 or not (share > 0.5 or has_corners):
+        return bool(share > 0.5)
+    step = max(light.shape) // _JUDGED_SIDE + 1
+    lights, darks = _pieces_on_frame(light[::step, ::step]), _pieces_on_frame(~light[::step, ::step])
+    if not darks or (darks == 1 and (lights > 1 or has_corners)):
+        return True
+    if lights == 1 and darks > 1 and not (has_corners and share > 0.5):
+        return False
+    raise InputError('both its dark and its light part could be the shape; set ground to "dark" or "light"')
+
+
+def without_margin(pixels: Array, ground: Ground) -> Array:
+    """The same pixels, or a copy in which a margin or ruled border round the real picture has that picture's ground.
+
+    Such a picture looks just like a rectangular plate with a pattern cut in it, so `ground` has to say which it is.
+    """
+    low, high = float(pixels.min()), float(pixels.max())
+    tolerance = _ALIKE * (high - low)
+    if (box := _panel(pixels, tolerance)) is None:
+        return pixels
+    inside = pixels[box]
+    frame = frame_of(inside)
+    usual = usual_value(frame)
+    step = max(inside.shape) // _JUDGED_SIDE + 1
+    contents = _differs(inside[::step, ::step], usual, tolerance)
+    if _differs(frame[None], usual, tolerance).mean() > 0.25 or contents.mean() < SPECK_SHARE:
+        return pixels
+    if ground == "auto":
+        raise InputError(
+            "this is either a picture within a margin or border, or a rectangle with a pattern in it;"
+            ' set ground to "dark" or "light", whichever lies right beside the shape'
+        )
+    if (np.mean(usual) > np.mean(inside[::step, ::step][contents])) != (ground == "light"):
+        return pixels
+    cleared = np.full_like(pixels, usual)
+    cleared[box] = inside
+    return cleared
+
+
+def usual_value(values: Array) -> Array:
+    """The one among some greys or colours that is nearest their median."""
+    gaps = np.abs(values - np.median(values.astype(float), axis=0))
+    return values[gaps.reshape(len(values), -1).sum(axis=1).argmin()]
+
+
+def _pieces_on_frame(mask: Booleans) -> int:
+    """How many pieces of a mask the frame cuts; none if most of the mask is clear of it."""
+    from scipy import ndimage  # Slow to import, and most pictures have a plain frame.
+
+    pieces, _ = ndimage.label(mask, np.ones((3, 3)))
+    areas = np.bincount(pieces.ravel())
+    cut = areas[np.setdiff1d(frame_of(pieces), 0)]
+    return int(np.count_nonzero(cut >= 0.01 * cut.max())) if 2 * cut.sum() > areas[1:].sum() else 0
+
+
+def _panel(pixels: Array, tolerance: float) -> tuple[slice, slice] | None:
+    """The inside of a large upright rectangle whose edge differs all round from the picture's corner.
+
+    Medians over many lines find it in spite of a plot's title, ticks and colour bar.
+    """
+    height, width = pixels.shape[:2]
+    corner = pixels[0, 0]
+    across = _differs(pixels[:: height // _LINES_SAMPLED + 1], corner, tolerance)
+    down = _differs(pixels[:, :: width // _LINES_SAMPLED + 1], corner, tolerance).T
+    if not (across.any() and down.any()):
+        return None
+    left, top, below = (
+        int(np.median(lines[lines.any(axis=1)].argmax(axis=1))) for lines in (across, down, down[:, ::-1])
+    )
+    bottom = height - below
+    start = left + BORDER_WIDTH  # The corner itself may be faint.
+    right = start + int(np.append(_differs(pixels[top : top + 1, start:], corner, tolerance), False).argmin())
+    if min(right - left, bottom - top) <= 4 * BORDER_WIDTH:
+        return None
+    edge = _differs(frame_of(pixels[top:bottom, left:right])[None], corner, tolerance)
+    if (right - left) * (bottom - top) < _LEAST_PANEL * height * width or edge.mean() < 0.97:
+        return None
+    return slice(top + BORDER_WIDTH, bottom - BORDER_WIDTH), slice(left + BORDER_WIDTH, right - BORDER_WIDTH)
+
+
+def _differs(pixels: Array, value: Array, tolerance: float) -> Booleans:
+    return np.atleast_3d(np.abs(pixels.astype(float) - value)).max(axis=2) > tolerance
