@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 import shapely
@@ -51,8 +50,10 @@ def outline_rows(table: Table, points: Floats, others: Sequence[int], by: Sequen
 
 def _cells(table: Table, column: str | int) -> list[str]:
     """People leave a cell empty where it would repeat the one above."""
-    cells = [unicodedata.normalize("NFC", cell) for cell in table.text(column)]
-    return list(accumulate(cells, lambda above, cell: cell or above))
+    cells: list[str] = []
+    for cell in table.text(column):
+        cells.append(unicodedata.normalize("NFC", cell) if cell or not cells else cells[-1])
+    return cells
 
 
 def _changes(cells: list[str]) -> Booleans:
