@@ -78,11 +78,38 @@ def test_no_output_replaces_a_file_of_another_kind(words, output, capsys):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.parametrize("words", ["", "prior", *COMMANDS])
+def test_there_is_help(words, capsys):
+    assert main([*words.split(), "--help"]) == 0
+    assert f"diskel {words}" in capsys.readouterr().out
+
+
 def test_a_drawing_is_replaced_unless_it_is_an_input(capsys):
     assert main(["skeleton", "cat.png", "-o", "a.png"]) == main(["skeleton", "cat.png", "-o", "a.png"]) == 0
     for inputs in (["a.png"], ["."], ["cat.png", "--prior", "a.png"]):
         assert main(["search", "cat.png", *inputs, "-o", "a.png"]) == 1
         assert "would overwrite" in capsys.readouterr().err
+
+
+def test_reading_options_reach_the_reader(capsys):
+    def names(*arguments, status=0):
+        assert main([*arguments, "--csv"]) == status
+        return [*dict.fromkeys(row["name"] for row in csv.DictReader(io.StringIO(capsys.readouterr().out)))]
+
+    bars = np.zeros((60, 60), "u1")
+    bars[5:55, 10:25], bars[5:55, 30:45] = 255, 250
+    np.save("bars.npy", bars)
+    assert len(names("skeleton", "bars.npy", "--threshold", "100", "--pieces", "split")) == 2
+    assert len(names("skeleton", "bars.npy", "--threshold", "100", "--pieces", "join")) == 1
+    assert len(names("skeleton", "bars.npy", "--threshold", "252", "--pieces", "split")) == 1
+    Path("two.csv").write_text("x,y,tag\n0,0,a\n9,0,a\n0,9,a\n20,0,b\n29,0,b\n20,30,b\n")
+    assert len(names("skeleton", "two.csv", "--by", "tag", "--coordinates", "map")) == 2
+
+
+def test_a_table_of_labels_need_not_list_the_queries(capsys):
+    Path("labels.csv").write_text("file,label\ncat.png,tabby\n")
+    assert main(["search", "cat.png", str(SHAPES / "cat/cat-2.png"), "--labels", "labels.csv"]) == 0
+    assert "tabby" in capsys.readouterr().out
 
 
 def test_csv_has_numbers_in_full_and_a_column_for_each_coordinate(capsys):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App
 
 from diskel.cli.guard import discard, guarded
-from diskel.cli.output import print_error
+from diskel.cli.output import brief_warnings, print_error
 from diskel.errors import DiskelError
 
 _COMMANDS = {
@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             for name in _COMMANDS:
                 _ = app[name]  # The list of commands shows the summaries of those that are loaded.
         command, call, _ = app.parse_args(arguments, exit_on_error=True, print_error=True)
-        with guarded(command, call):
+        with guarded(command, call), brief_warnings():
             return command(*call.args, **call.kwargs) or 0
     except KeyboardInterrupt:
         return 130

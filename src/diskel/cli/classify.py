@@ -58,7 +58,7 @@ def classify(
         raise InputError("give some shapes to classify, or --save FILE")
     choices = {"priors": priors, "measure": measure, "mirror": mirror}
     choices = {name: value for name, value in choices.items() if value is not None}
-    batch = reader.batch(queries, workers.jobs) if queries else Folder()
+    batch = reader.queries(queries, workers.jobs, examples) if queries else Folder()
     known = Folder() if is_saved(examples) else reader.batch([examples], workers.jobs)
     failures = [*known.failures, *batch.failures]
 

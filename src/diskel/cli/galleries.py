@@ -94,7 +94,7 @@ def search(
     """
     check_count("k", k)
     options = comparing.keywords()
-    queries = reader.batch([query, *more], workers.jobs)
+    queries = reader.queries([query, *more], workers.jobs, gallery)
     if output and len(queries.shapes) > 1:
         raise InputError(f"--output draws one query, not {len(queries.shapes):,}; --report shows them all")
     known = Folder() if is_saved(gallery) else reader.batch([gallery], workers.jobs)

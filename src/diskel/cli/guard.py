@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, is_dataclass
-from inspect import BoundArguments
+from inspect import BoundArguments, get_annotations
 from pathlib import Path
-from typing import Any, TextIO, cast, get_type_hints
+from typing import Any, TextIO, cast
 
 from diskel.io.outputs import Kind, check_outputs, locked
 
@@ -56,7 +56,7 @@ def guarded(command: Callable[..., Any], call: BoundArguments) -> Iterator[None]
 
 def declared_outputs(command: Callable[..., Any]) -> dict[str, Writes]:
     """A command's outputs, by the names of their parameters."""
-    hints = get_type_hints(command, include_extras=True)
+    hints = get_annotations(command)
     notes = ((name, note) for name, hint in hints.items() for note in getattr(hint, "__metadata__", ()))
     return {name: note for name, note in notes if isinstance(note, Writes)}
 

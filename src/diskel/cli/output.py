@@ -3,7 +3,9 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,7 +14,7 @@ from cyclopts import Parameter
 from rich.cells import cell_len
 
 from diskel.core.printable import cell_text, printable, spreadsheet_text
-from diskel.errors import InputError
+from diskel.errors import InputError, InputWarning
 
 Row = Mapping[str, Any]
 
@@ -78,6 +80,15 @@ def rows_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
 def print_error(message: object) -> None:
     """Say on standard error what went wrong."""
     print(f"diskel: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def brief_warnings() -> Iterator[None]:
+    """Say a warning in one line, as errors are said, without the source code that gave it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", InputWarning)
+        warnings.showwarning = lambda message, *_, **__: print_error(message)
+        yield
 
 
 def _print_json(value: Any) -> None:
