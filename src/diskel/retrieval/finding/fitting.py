@@ -6,6 +6,7 @@ Points, normals and poses are complex numbers. A pose ``(a, b)`` takes the point
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.compiled import kernel
@@ -42,7 +43,13 @@ def nearest_edges(edges: DirectedEdges, points: Floats, normals: Floats, reach: 
 
 
 def fit_poses(
-    edges: DirectedEdges, points: Array, normals: Floats, poses: Array, reaches: Floats
+    edges: DirectedEdges,
+    points: Array,
+    normals: Floats,
+    poses: Array,
+    reaches: ArrayLike,
+    scales: tuple[float, float] = (0, math.inf),
+    max_turn: float = math.pi,
 ) -> tuple[Array, Floats]:
     """Move, turn and scale a template from each of several starts until it lies on the edges.
 
@@ -55,18 +62,20 @@ def fit_poses(
     poses : (m, 2) complex array
     reaches : array
         How many pixels to look in each round. The last round only measures.
+    scales, max_turn
+        The bounds of the size of ``a``, and of its angle in radians.
 
     Returns
     -------
     poses : (m, 2) complex array
-    scores : (m,) array
-        The mean closeness of the points, as `nearest_edges` gives it.
+    closeness : (m, n) array
+        Of each point, as `nearest_edges` gives it.
     """
-    poses, scores = poses.copy(), np.empty(len(poses))
-    template = points, np.exp(1j * normals), _steps(normals)
-    work = np.empty((3, len(points))), np.empty((5, 5))
-    _fit(edges.contrast, edges.direction, edges.shift, *template, np.asarray(reaches, float), *work, poses, scores)
-    return poses, scores
+    poses, closeness = poses.copy(), np.empty((len(poses), len(points)), np.float32)
+    picture, template = (edges.contrast, edges.direction, edges.shift), (points, np.exp(1j * normals), _steps(normals))
+    bounds, work = np.array([*scales, max_turn], float), (np.empty((3, len(points))), np.empty((5, 5)))
+    _fit(*picture, *template, np.array(reaches, float), bounds, *work, poses, closeness)
+    return poses, closeness
 
 
 def _steps(angles: Floats) -> Floats:
@@ -119,10 +128,11 @@ def _fit(
     normals: Array,
     angles: Floats,
     reaches: Floats,
+    bounds: Floats,
     found: Floats,
     system: Floats,
     poses: Array,
-    scores: Floats,
+    closeness: Floats,
 ) -> None:
     for pose in range(len(poses)):
         a, b = poses[pose, 0], poses[pose, 1]
@@ -131,10 +141,12 @@ def _fit(
             if stage < len(reaches) - 1:
                 growth, move = _least_squares(points, normals, found, system)
                 a, b = a + growth * a / abs(a), b + move * a / abs(a)
-        total = 0.0
+                scale = min(max(abs(a), bounds[0]), bounds[1])
+                turn = min(max(math.atan2(a.imag, a.real), -bounds[2]), bounds[2])
+                a = complex(scale * math.cos(turn), scale * math.sin(turn))
         for point in range(len(points)):
-            total += found[1, point]
-        poses[pose, 0], poses[pose, 1], scores[pose] = a, b, total / len(points)
+            closeness[pose, point] = found[1, point]
+        poses[pose, 0], poses[pose, 1] = a, b
 
 
 @kernel
