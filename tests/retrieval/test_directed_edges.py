@@ -53,11 +53,11 @@ def test_fitting_recovers_the_pose_of_a_square():
     edges = DirectedEdges.of(shaded(abs(a) * (20 - np.maximum(abs(inside.real), abs(inside.imag)))))
     sides = np.repeat(1j ** np.arange(4), 16)
     points = sides * (20 + 1j * np.tile(np.linspace(-16, 16, 16), 4))
-    poses, scores = fit_poses(
+    poses, closeness = fit_poses(
         edges, points, np.angle(sides), np.array([[1.05 * np.exp(0.25j), 46 + 42j]]), [5, 3, 2, 1]
     )
     np.testing.assert_allclose(poses[0], [a, b], atol=0.02)
-    assert scores[0] > 0.95
+    assert closeness.mean() > 0.95
 
 
 def test_sweeping_agrees_with_a_plain_sum():

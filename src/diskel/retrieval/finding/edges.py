@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.forks import cached_property
 
 # Directions are bytes, so their differences wrap as those of lines do: light on dark equals dark on light.
 HALF_TURN = 256
@@ -43,13 +44,17 @@ class DirectedEdges:
     shift: Integers
 
     @classmethod
-    def of(cls, pixels: Integers) -> "DirectedEdges":
-        """Find the edges of a uint8 array of (height, width) or (height, width, channels)."""
+    def of(cls, pixels: Integers, weights: ArrayLike | None = None) -> "DirectedEdges":
+        """Find the edges of a uint8 array of (height, width) or (height, width, channels).
+
+        A step's squared contrast is the sum over the channels, times their `weights`. By default it is their mean.
+        """
         planes = np.require(np.moveaxis(np.atleast_3d(pixels), 2, 0), np.uint8, ("C", "W"))
         size = planes.shape[1:]
         edges = cls(np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty((2, *size), np.int8))
         work = np.zeros((11, size[1] + 4), np.float32)
-        _find_edges(planes, work, edges.contrast, edges.direction, edges.shift)
+        weights = np.full(len(planes), 1 / len(planes) if weights is None else weights, np.float32)
+        _find_edges(planes, weights, work, edges.contrast, edges.direction, edges.shift)
         return edges
 
     @property
@@ -75,7 +80,7 @@ class DirectedEdges:
 
 
 @kernel
-def _find_edges(planes: Integers, work: Floats, contrast: Integers, direction: Integers, shift: Integers) -> None:
+def _find_edges(planes: Integers, weights: Floats, work: Floats, contrast: Integers, direction: Integers, shift: Integers) -> None:
     """Only three rows of gradients are held at a time, in `work`."""
     channels, height, _ = planes.shape
     for y in range(height + 1):
@@ -83,8 +88,8 @@ def _find_edges(planes: Integers, work: Floats, contrast: Integers, direction: I
         if y < height:
             for channel in range(channels):
                 _filter_down(planes[channel], y, work[9], work[10])
-                _add_gradient(work[9], work[10], channel > 0, work[3 + row], work[6 + row])
-            _step_heights(work[3 + row], work[6 + row], channels, work[row])
+                _add_gradient(work[9], work[10], weights[channel], channel > 0, work[3 + row], work[6 + row])
+            _step_heights(work[3 + row], work[6 + row], work[row])
         if y > 0:
             above, below = work[first if y > 1 else last], work[row if y < height else last]
             _directions(work[3 + last], work[6 + last], direction[y - 1])
@@ -107,20 +112,20 @@ def _filter_down(plane: Integers, y: int, smooth: Floats, slope: Floats) -> None
 
 
 @vector_kernel
-def _add_gradient(smooth: Floats, slope: Floats, add: bool, real: Floats, imaginary: Floats) -> None:
+def _add_gradient(smooth: Floats, slope: Floats, weight: float, add: bool, real: Floats, imaginary: Floats) -> None:
     """The gradient, squared as a complex number. That doubles its angle, so channels of opposite sign add up."""
     kept = np.float32(add)
     for x in range(len(smooth) - 4):
         dx = smooth[x + 4] - smooth[x] + np.float32(2) * (smooth[x + 3] - smooth[x + 1])
         dy = slope[x] + slope[x + 4] + np.float32(4) * (slope[x + 1] + slope[x + 3]) + np.float32(6) * slope[x + 2]
-        real[x] = kept * real[x] + dx * dx - dy * dy
-        imaginary[x] = kept * imaginary[x] + np.float32(2) * dx * dy
+        real[x] = kept * real[x] + weight * (dx * dx - dy * dy)
+        imaginary[x] = kept * imaginary[x] + weight * np.float32(2) * dx * dy
 
 
 @vector_kernel
-def _step_heights(real: Floats, imaginary: Floats, channels: int, heights: Floats) -> None:
+def _step_heights(real: Floats, imaginary: Floats, heights: Floats) -> None:
     """The heights are one place to the right, between copies of the first and the last."""
-    unit, width = np.float32(1 / (channels * _STEP_GRADIENT**2)), len(real) - 4
+    unit, width = np.float32(1 / _STEP_GRADIENT**2), len(real) - 4
     for x in range(width):
         heights[x + 1] = math.sqrt(unit * math.sqrt(real[x] * real[x] + imaginary[x] * imaginary[x]))
     heights[0], heights[width + 1] = heights[1], heights[width]

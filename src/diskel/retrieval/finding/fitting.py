@@ -61,7 +61,7 @@ def fit_poses(
     normals : (n,) array of angles in radians
     poses : (m, 2) complex array
     reaches : array
-        How many pixels to look in each round. The last round only measures.
+        How far to look in each round, in the units of `points`. The last round only measures.
     scales, max_turn
         The bounds of the size of ``a``, and of its angle in radians.
 
@@ -137,7 +137,7 @@ def _fit(
     for pose in range(len(poses)):
         a, b = poses[pose, 0], poses[pose, 1]
         for stage in range(len(reaches)):
-            _look(contrast, direction, shift, points, normals, angles, a, b, reaches[stage], found)
+            _look(contrast, direction, shift, points, normals, angles, a, b, reaches[stage] * abs(a), found)
             if stage < len(reaches) - 1:
                 growth, move = _least_squares(points, normals, found, system)
                 a, b = a + growth * a / abs(a), b + move * a / abs(a)

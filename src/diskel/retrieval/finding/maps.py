@@ -15,6 +15,7 @@ POINTS_AT_ONCE = 8
 
 _ZERO, _ONE, _MOST = 8, 23, 31  # the byte for a score of 0, its rise for a score of 1, and the largest byte
 _PLACES_AT_ONCE = 4096
+_LEAST_PEAK = 0.08
 _ANGLE_SPREAD = 14.0  # degrees
 _FAINT = 5.0  # an edge of this contrast, alone in its cell, has half the score
 _AROUND = 2  # a cell is compared with those up to this far away
@@ -102,6 +103,15 @@ class DirectionMaps:
         _sweep(self.values.ravel(), self._offsets(templates), np.empty(_PLACES_AT_ONCE, np.uint16), best)
         best = best.reshape(rows, stride)[:, :columns]
         return _scores(best >> 16, templates), (best & 0xFFFF).astype(np.uint16)
+
+    def peaks(self, templates: PointTemplates) -> tuple[Integers, Integers, Floats]:
+        """The (n, 2) cells, as ``(x, y)``, whose best score tops their neighbours'; and its template and that score."""
+        scores, best = self.best_everywhere(templates)
+        around = np.pad(scores, 1)
+        around = np.maximum(np.maximum(around[:-2], around[2:]), around[1:-1])
+        around = np.maximum(np.maximum(around[:, :-2], around[:, 2:]), around[:, 1:-1])
+        y, x = np.divmod(np.flatnonzero((scores == around) & (scores > _LEAST_PEAK)), scores.shape[1])
+        return np.column_stack([x, y]), best[y, x], scores[y, x]
 
     def scores_at(self, templates: PointTemplates, origins: Integers) -> Floats:
         """The (origins, templates) scores with the origin at each of (origins, 2) cells, given as ``(x, y)``."""
