@@ -12,7 +12,7 @@ from PIL import Image
 
 from diskel.core.arrays import Array, Booleans
 from diskel.errors import InputError
-from diskel.io.pictures import read_picture
+from diskel.io.pictures import is_cut_out, read_picture
 from diskel.shape import Shape, rasterize, read_shape
 
 _LEAST_DRAWN_SIDE = 384
@@ -48,13 +48,11 @@ class Drawing:
     def of(cls, source: Any, box: ArrayLike | None = None) -> "Drawing":
         """Draw any shape, or take a picture, or the part of one within (left, top, right, bottom)."""
         if box is not None:
-            return cls._of_crop(read_picture(source), box)
-        try:
-            pixels = None if np.shape(source)[1:] == (2,) else read_picture(source)
-        except ValueError:
-            pixels = None
-        shape = read_shape(source) if pixels is None else _silhouette(source, pixels)
-        return cls._of_crop(pixels, (0, 0, *pixels.shape[1::-1])) if shape is None else cls._of_shape(shape)
+            return cls._of_crop(read_picture(source, "the template"), box)
+        if (image := _as_picture(source)) is None:
+            return cls._of_shape(read_shape(source))
+        shape = _silhouette(image, source if getattr(source, "dtype", None) == np.bool_ else image)
+        return cls._of_crop(image, (0, 0, *image.size)) if shape is None else cls._of_shape(shape)
 
     @classmethod
     def _of_shape(cls, shape: Shape) -> "Drawing":
@@ -71,10 +69,10 @@ class Drawing:
         return cls(Image.fromarray(mask.view(np.uint8) * np.uint8(255)), complex(*origin), pixel, finest, shape.polygon)
 
     @classmethod
-    def _of_crop(cls, pixels: Array, box: ArrayLike) -> "Drawing":
-        left, top, right, bottom = _checked_box(box, *pixels.shape[1::-1])
+    def _of_crop(cls, image: Image.Image, box: ArrayLike) -> "Drawing":
+        left, top, right, bottom = _checked_box(box, *image.size)
         frame = shapely.box(left - 0.5, top - 0.5, right - 0.5, bottom - 0.5)
-        return cls(Image.fromarray(pixels[top:bottom, left:right]), complex(left, top), 1.0, 0, frame)
+        return cls(image.crop((left, top, right, bottom)), complex(left, top), 1.0, 0, frame)
 
 
 def _checked_box(box: ArrayLike, width: int, height: int) -> list[int]:
@@ -85,16 +83,22 @@ def _checked_box(box: ArrayLike, width: int, height: int) -> list[int]:
     raise InputError(f"box must be (left, top, right, bottom) within the picture of {width} x {height}, not {box}")
 
 
-def _silhouette(source: Any, pixels: Array) -> Shape | None:
-    """The shape in a picture, if the picture shows nothing else."""
-    grey = np.asarray(Image.fromarray(pixels).convert("L"))
-    if np.asarray(source).dtype == bool and grey.all():
-        return read_shape(source)
-    # Most photos fail the first test, which spares tracing them.
-    if _explains(grey > (int(grey.min()) + int(grey.max())) // 2, grey):
+def _as_picture(source: Any) -> Image.Image | None:
+    """None for outlines and annotations, and for what cannot be read, whose fault `read_shape` then names."""
+    with suppress(ValueError):
+        if np.shape(source)[1:] != (2,):
+            return read_picture(source)
+    return None
+
+
+def _silhouette(image: Image.Image, source: Any) -> Shape | None:
+    """The shape in a picture, if the picture shows nothing else or is cut out."""
+    grey, cut_out = np.asarray(image.convert("L")), is_cut_out(np.asarray(image))
+    # Most photos are not of two tones, which spares tracing them.
+    if cut_out or _explains(grey > (int(grey.min()) + int(grey.max())) // 2, grey):
         with suppress(InputError):
             shape = read_shape(source)
-            if shape.grid == grey.shape and _explains(shape.mask, grey):
+            if cut_out or _explains(shape.mask, grey):
                 return shape
     return None
 

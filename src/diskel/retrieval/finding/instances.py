@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
-from typing import Any
 
 import numpy as np
 import shapely
@@ -13,7 +12,7 @@ from skimage.transform import SimilarityTransform
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
-from diskel.io.pictures import read_picture
+from diskel.io.pictures import PictureLike, read_picture
 from diskel.retrieval.finding.octave import Fit, search_octave
 from diskel.retrieval.finding.pyramid import Pyramid
 from diskel.retrieval.finding.template import Template
@@ -62,7 +61,7 @@ class Instance:
 
 def find(
     template: Template | ShapeLike,
-    picture: Any,
+    picture: PictureLike,
     scales: tuple[float, float] | float = SCALES,
     max_turn: float = 180,
     *,
@@ -109,7 +108,7 @@ def find(
         raise InputError(f"min_score must be above 0 and at most 1, not {min_score}")
     if not isinstance(template, Template):
         template = Template(template)
-    image = Image.fromarray(read_picture(picture))
+    image = read_picture(picture)
     radii = template.radius * np.array(_usable_scales(template, low, high, image.size, path_of(picture)))
     # Ranges a hair over an octave are not worth a second search.
     bounds = np.geomspace(*radii, max(math.ceil(math.log2(radii[1] / radii[0]) - 0.2), 1) + 1).tolist()
@@ -162,7 +161,7 @@ def _windows(image: Image.Image, whole: Pyramid, template: Template, radius: flo
         return
     for x, y in product(*(range(0, max(side - overlap, 1), step) for side in image.size)):
         box = x, y, min(x + step + overlap, image.width), min(y + step + overlap, image.height)
-        yield complex(x, y), Pyramid(image.crop(box))
+        yield complex(x, y), Pyramid(image.resize((box[2] - x, box[3] - y), Image.Resampling.NEAREST, box))
 
 
 def _distinct(fits: list[Fit], min_score: float) -> list[Fit]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.retrieval.finding.edges import DirectedEdges
-from diskel.retrieval.finding.fitting import fit_poses, nearest_edges
+from diskel.retrieval.finding.evidence import TOLERANCE, allow_for_size, beyond_chance, is_gripped
+from diskel.retrieval.finding.fitting import fit_poses
 from diskel.retrieval.finding.maps import POINTS_AT_ONCE, DirectionMaps, PointTemplates
 from diskel.retrieval.finding.pyramid import Pyramid, from_level
 from diskel.retrieval.finding.template import EdgeSample, Template
@@ -19,18 +20,16 @@ _CELLS = (3, 10)  # the fewest and the most cells to a template's radius
 _LEAST_CELL = 2.5  # pixels
 _PIXELS_PER_CELL = 1.5  # at least, at the level that the maps are made from
 _STEP = 0.8  # cells by which a point at the radius moves from one turn or size to the next
-_POINTS_PER_CELL = 6.4
-_FINE_RADIUS = 32  # at least, in pixels of the level at which fits end
-_FINE_POINTS = 256
-_COARSE_REACHES = np.array([1.4, 1.0, 0.7, 0.5])  # cells
-_FINE_REACHES = np.array([2.0, 1.4, 1.0, 1.0, 1.0])  # tolerances
-_TOLERANCE = 1 / 30  # radii
-_LEAST_TOLERANCE = 1.0  # pixels
-_CANDIDATES_PER_SQUARE_RADIUS = 2.5
+_POINTS_PER_CELL = 6.4  # of the radius
+_CELLS_PER_CANDIDATE = 35
 _LEAST_CANDIDATES = 200
-_FINALISTS = 30
-_ASIDE = np.array([-4, -3, -2, 2, 3, 4])  # tolerances from a fit at which chance is measured
-_LEAST_GRIP = 0.05
+_COARSE_REACHES = np.array([1.4, 1.0, 0.7, 0.5])  # cells
+_LEAST_FINALISTS = 30
+
+_FINE_REACHES = np.array([2.0, 1.4, 1.0, 1.0, 1.0])  # tolerances
+_POINTS_PER_TOLERANCE = 8.5  # of the radius
+_LEAST_EDGE_SHARE = 0.6  # of the least score, for a crop, whose shading may make up the rest
+_DEVIATIONS_PER_SCORE = 12
 
 
 @dataclass(frozen=True)
@@ -58,35 +57,42 @@ def search_octave(
 
     `radii` bound the template's radius in the picture's pixels, and `max_turn` is in radians.
     """
+    poses = _propose(template, picture, radii, max_turn, min_score)
+    radius = math.sqrt(radii[0] * radii[1])
+    level = max(int(math.log2(radius * max(TOLERANCE, template.detail))), 0)
+    edges, pixel = picture.edges(level), 2**level / radius
+    tolerance = max(TOLERANCE, pixel)
+    sample = template.sample(pixel, round(_POINTS_PER_TOLERANCE / tolerance), tolerance)
+    start, reaches = _rescaled(poses, -level), _FINE_REACHES * tolerance
+    fitted, closeness = fit_poses(edges, sample.points, sample.normals, start, reaches, _at(level, radii), max_turn)
+
+    poses, shading, fits = _rescaled(fitted, level), template.shading(1 / radius), []
+    for index in np.flatnonzero(closeness.mean(axis=1) >= min_score * (_LEAST_EDGE_SHARE if shading else 1)):
+        pose = poses[index]
+        correlation, deviations = shading.compare(picture, pose) if shading else (0, 0)
+        if deviations >= _DEVIATIONS_PER_SCORE * min_score if shading else is_gripped(sample, closeness[index]):
+            evidence = beyond_chance(edges, sample, fitted[index], closeness[index], tolerance)
+            evidence = (evidence + correlation) / 2 if shading else allow_for_size(evidence, tolerance)
+            fits.append(Fit(pose, pose[0] * sample.points + pose[1], evidence))
+    return [fit for fit in fits if fit.evidence.mean() >= min_score]
+
+
+def _propose(template: Template, picture: Pyramid, radii: tuple[float, float], max_turn: float, min_score: float) -> Array:
+    """The poses that are worth a close look, from a coarse level of the picture."""
     radius = math.sqrt(radii[0] * radii[1])
     cells = int(np.clip(radius / _LEAST_CELL, *_CELLS))
-    coarse = max(int(math.log2(radius / cells / _PIXELS_PER_CELL)), 0)
-    fine = max(int(math.log2(radius / _FINE_RADIUS)), int(math.log2(radius * template.detail)), 0)
-    coarse_radii, fine_radii = ((radii[0] / 2**level, radii[1] / 2**level) for level in (coarse, fine))
-
-    edges = picture.edges(coarse)
+    level = max(int(math.log2(radius / cells / _PIXELS_PER_CELL)), 0)
+    edges, radii = picture.edges(level), _at(level, radii)
     count = POINTS_AT_ONCE * math.ceil(cells * _POINTS_PER_CELL / POINTS_AT_ONCE)
-    sample = template.sample(2**coarse / radius, count, 1 / cells)
-    poses, scores = _sweep(edges, sample, cells, coarse_radii, max_turn)
-    budget = max(_CANDIDATES_PER_SQUARE_RADIUS * edges.contrast.size * (2**coarse / radius) ** 2, _LEAST_CANDIDATES)
-    poses = poses[_strongest(poses, scores, int(budget), crowd=10)]
+    sample = template.sample(2**level / radius, count, 1 / cells)
+    poses, scores = _sweep(edges, sample, cells, radii, max_turn)
 
-    poses, closeness = fit_poses(edges, *sample[:2], poses, _COARSE_REACHES / cells, coarse_radii, max_turn)
+    candidates = int(math.prod(picture.size) * (cells / radius) ** 2 / _CELLS_PER_CANDIDATE)
+    poses = poses[_strongest(poses, scores, max(candidates, _LEAST_CANDIDATES), crowd=10)]
+    poses, closeness = fit_poses(edges, sample.points, sample.normals, poses, _COARSE_REACHES / cells, radii, max_turn)
     scores = closeness.mean(axis=1)
-    poses = poses[_strongest(poses, scores, max(_FINALISTS, (scores >= min_score).sum()), crowd=4)]
-
-    edges, tolerance = picture.edges(fine), max(_TOLERANCE, _LEAST_TOLERANCE * 2**fine / radius)
-    sample = template.sample(2**fine / radius, _FINE_POINTS, tolerance)
-    poses = _enlarged(poses, coarse - fine)
-    poses, closeness = fit_poses(edges, *sample[:2], poses, _FINE_REACHES * tolerance, fine_radii, max_turn)
-    fits = []
-    for index in np.flatnonzero(closeness.mean(axis=1) >= min_score):
-        chance = _chance(edges, sample, poses[index], tolerance)
-        evidence = (closeness[index] - chance) / (1 - chance)
-        if evidence.mean() >= min_score and _grip(sample, closeness[index]) >= _LEAST_GRIP:
-            (pose,) = _enlarged(poses[[index]], fine)
-            fits.append(Fit(pose, pose[0] * sample.points + pose[1], evidence))
-    return fits
+    finalists = _strongest(poses, scores, max(_LEAST_FINALISTS, (scores >= min_score).sum()), crowd=4)
+    return _rescaled(poses[finalists], level)
 
 
 def _sweep(
@@ -126,27 +132,10 @@ def _strongest(poses: Array, scores: Floats, count: int, crowd: int) -> Integers
     return order[np.sort(by_spot[ranks < crowd])[:count]]
 
 
-def _enlarged(poses: Array, levels: int) -> Array:
+def _at(level: int, radii: tuple[float, float]) -> tuple[float, float]:
+    return radii[0] / 2**level, radii[1] / 2**level
+
+
+def _rescaled(poses: Array, levels: int) -> Array:
+    """Poses in a picture that is larger by so many levels."""
     return np.column_stack([poses[:, 0] * 2.0**levels, from_level(poses[:, 1], levels)])
-
-
-def _chance(edges: DirectedEdges, sample: EdgeSample, pose: Array, tolerance: float) -> float:
-    """The mean closeness that a fit's points would have a little to either side of where they are."""
-    places = (pose[0] * (sample.points + tolerance * _ASIDE[:, None] * np.exp(1j * sample.normals)) + pose[1]).ravel()
-    normals = np.tile(sample.normals + np.angle(pose[0]), len(_ASIDE))
-    points = np.column_stack([places.real, places.imag])
-    return float(nearest_edges(edges, points, normals, tolerance * abs(pose[0]))[1].mean())
-
-
-def _grip(sample: EdgeSample, closeness: Floats) -> float:
-    """How firmly the matched edges fix the pose in its loosest direction, as a share of how firmly all would.
-
-    Two sides of a triangle fit any corner of that angle, and the sides of a pencil any two rails. Neither has grip.
-    """
-    normals = np.exp(1j * sample.normals)
-    levers = normals * sample.points.conj()
-    terms = np.array([levers.real, levers.imag, normals.real, normals.imag])
-    # What even the whole template leaves loose, such as the turn of a circle, must not count.
-    slack = 0.003 * len(normals) * np.eye(4)
-    held, whole = (terms * closeness) @ terms.T + slack * closeness.mean(), terms @ terms.T + slack
-    return float(np.linalg.eigvals(np.linalg.solve(whole, held)).real.min())

@@ -11,25 +11,34 @@ _WEIGHTS = {"L": (1,), "YCbCr": (1, 4, 4)}
 
 
 class Pyramid:
-    """Level ``k`` of a grey or RGB picture has pixels ``2 ** k`` times as wide as its own."""
+    """Level ``k`` of a grey, RGB or RGBA picture has pixels ``2 ** k`` times as wide as its own."""
 
     def __init__(self, image: Image.Image) -> None:
-        self._image = image if image.mode == "L" else image.convert("YCbCr")
+        self.size = image.size
+        self._images = {0: image if image.mode == "L" else _opaque(image).convert("YCbCr")}
         self._edges: dict[int, DirectedEdges] = {}
+
+    def image(self, level: int) -> Image.Image:
+        """A level, whose first channel is its brightness."""
+        if level not in self._images:
+            self._images[level] = self._images[0].reduce(2**level)
+        return self._images[level]
 
     def edges(self, level: int) -> DirectedEdges:
         """The edges at a level, in its pixels."""
         if level not in self._edges:
-            pixels = np.asarray(self._image.reduce(2**level) if level else self._image)
-            self._edges[level] = DirectedEdges.of(pixels, _WEIGHTS[self._image.mode])
+            image = self.image(level)
+            self._edges[level] = DirectedEdges.of(np.asarray(image), _WEIGHTS[image.mode])
         return self._edges[level]
 
 
-def to_level(places: Array, level: int) -> Array:
-    """Complex places in a picture, as places at a level."""
-    return (places + (0.5 + 0.5j)) / 2**level - (0.5 + 0.5j)
-
-
 def from_level(places: Array, level: int) -> Array:
-    """The inverse of `to_level`."""
-    return to_level(places, -level)
+    """Complex places at a level, as places in the picture. A negative level takes them the other way."""
+    return (places + (0.5 + 0.5j)) * 2.0**level - (0.5 + 0.5j)
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """What is clear becomes grey, against which both black ink and white show."""
+    if image.mode == "RGB":
+        return image
+    return Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image).convert("RGB")

@@ -11,6 +11,7 @@ from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 from diskel.retrieval.finding.drawing import Drawing
 from diskel.retrieval.finding.pyramid import Pyramid, from_level
+from diskel.retrieval.finding.shading import Shading
 from diskel.shape import ShapeLike
 from diskel.shape.sources import path_of
 
@@ -97,6 +98,12 @@ class Template:
             chosen = order[np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])]
             self._samples[key] = EdgeSample(points[chosen], normals[chosen], np.angle(pooled[chosen]) / 2)
         return self._samples[key]
+
+    def shading(self, pixel: float) -> Shading | None:
+        """A crop's shading, as a picture shows it whose pixels are `pixel` radii wide. Shapes and masks have none."""
+        if self._drawing.image.getcolors(2):
+            return None
+        return Shading.of(self._pyramid, (self.radius, complex(*self.centre) - self._drawing.origin), pixel)
 
     def _edges(self, level: int) -> tuple[Array, Floats, Floats]:
         """The places, normals and weights of the clear edges at a level, or at a finer one if that has too few."""
