@@ -10,7 +10,7 @@ from diskel.retrieval.finding.fitting import nearest_edges
 from diskel.retrieval.finding.template import EdgeSample
 
 # How far an edge may lie from where the template puts it, in radii. A small instance is allowed a pixel.
-TOLERANCE = 1 / 30
+TOLERANCE = 1 / 40
 
 _ASIDE = np.array([0, -4, -3, -2, 2, 3, 4])  # in tolerances: a fit, and then where its chance is measured
 _SMALL_RADIUS = 20  # pixels

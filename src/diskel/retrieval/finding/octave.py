@@ -27,7 +27,7 @@ _COARSE_REACHES = np.array([1.4, 1.0, 0.7, 0.5])  # cells
 _LEAST_FINALISTS = 30
 
 _FINE_REACHES = np.array([2.0, 1.4, 1.0, 1.0, 1.0])  # tolerances
-_POINTS_PER_TOLERANCE = 8.5  # of the radius
+_POINTS_PER_TOLERANCE = 6.4  # of the radius
 _LEAST_EDGE_SHARE = 0.6  # of the least score, for a crop, whose shading may make up the rest
 _DEVIATIONS_PER_SCORE = 12
 
