@@ -28,7 +28,8 @@ def photo(name: str) -> Image.Image:
 
 
 def backdrop(rng: np.random.Generator) -> np.ndarray:
-    return np.asarray(photo(rng.choice(PHOTOS)).rotate(90 * rng.integers(4), expand=True).resize((WIDTH, HEIGHT)), float)
+    turned = photo(rng.choice(PHOTOS)).rotate(90 * rng.integers(4), expand=True)
+    return np.asarray(turned.resize((WIDTH, HEIGHT)), float)
 
 
 def sized(mask: np.ndarray) -> np.ndarray:

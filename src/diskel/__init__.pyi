@@ -14,7 +14,10 @@ from .matching import match as match
 from .priors import ArticulationPrior as ArticulationPrior
 from .priors import Gaussian as Gaussian
 from .retrieval import Gallery as Gallery
+from .retrieval import Instance as Instance
+from .retrieval import Template as Template
 from .retrieval import distance_matrix as distance_matrix
+from .retrieval import find as find
 from .shape import Folder as Folder
 from .shape import Shape as Shape
 from .shape import read_files as read_files

@@ -23,7 +23,7 @@ SHAPES = Path(__file__).parents[2] / "shapes"
 
 # A path parameter of any other name must be declared as an output.
 INPUTS = """path paths more first second gallery query queries examples folder prior sequence photo mask database joints
-shapes source labels model"""
+shapes source labels model template picture"""
 WITHOUT_ROWS = {"warm-up", "hand build", "puppet train", "puppet show", "puppet demo"}
 
 

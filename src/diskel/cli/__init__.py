@@ -18,6 +18,7 @@ _COMMANDS = {
     "search": "galleries:search",
     "classify": "classify:classify",
     "evaluate": "evaluate:evaluate",
+    "find": "find:find",
     "prior": "prior:app",
     "hand": "hand:app",
     "puppet": "puppet:app",

@@ -1,6 +1,9 @@
 from .chamfer.distance import chamfer_distance as chamfer_distance
 from .chamfer.distance import chamfer_matrix as chamfer_matrix
 from .chamfer.index import ChamferIndex as ChamferIndex
+from .finding.instances import Instance as Instance
+from .finding.instances import find as find
+from .finding.template import Template as Template
 from .galleries.gallery import Gallery as Gallery
 from .galleries.matrix import distance_matrix as distance_matrix
 from .galleries.metrics import Scores as Scores

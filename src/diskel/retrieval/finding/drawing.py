@@ -80,14 +80,14 @@ def _checked_box(box: ArrayLike, width: int, height: int) -> list[int]:
         left, top, right, bottom = sides = [round(side) for side in np.asarray(box, float)]
         if 0 <= left < right <= width and 0 <= top < bottom <= height:
             return sides
-    raise InputError(f"box must be (left, top, right, bottom) within the picture of {width} x {height}, not {box}")
+    raise InputError(f"box must be (left, top, right, bottom) within the picture of {width} x {height}, not {box!r}")
 
 
 def _as_picture(source: Any) -> Image.Image | None:
     """None for outlines and annotations, and for what cannot be read, whose fault `read_shape` then names."""
-    with suppress(ValueError):
-        if np.shape(source)[1:] != (2,):
-            return read_picture(source)
+    with suppress(InputError):
+        image = read_picture(source)
+        return None if image.width == 2 else image
     return None
 
 

@@ -80,7 +80,9 @@ class DirectedEdges:
 
 
 @kernel
-def _find_edges(planes: Integers, weights: Floats, work: Floats, contrast: Integers, direction: Integers, shift: Integers) -> None:
+def _find_edges(
+    planes: Integers, weights: Floats, work: Floats, contrast: Integers, direction: Integers, shift: Integers
+) -> None:
     """Only three rows of gradients are held at a time, in `work`."""
     channels, height, _ = planes.shape
     for y in range(height + 1):

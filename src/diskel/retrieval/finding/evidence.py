@@ -1,6 +1,7 @@
 """Whether a fit is an instance or an accident."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,39 +10,64 @@ from diskel.retrieval.finding.edges import DirectedEdges
 from diskel.retrieval.finding.fitting import nearest_edges
 from diskel.retrieval.finding.template import EdgeSample
 
-# How far an edge may lie from where the template puts it, in radii. A small instance is allowed a pixel.
-TOLERANCE = 1 / 40
-
-_ASIDE = np.array([0, -4, -3, -2, 2, 3, 4])  # in tolerances: a fit, and then where its chance is measured
+_ASIDE = np.array([-4, -3, -2, 2, 3, 4])  # tolerances from a fit at which chance is measured
 _SMALL_RADIUS = 20  # pixels
-_LEAST_GRIP = 0.05
+_AHEAD = 0.3  # radii along an edge at which it is looked for again
 _SLACK = 0.003
 
 
-def beyond_chance(edges: DirectedEdges, sample: EdgeSample, pose: Array, closeness: Floats, tolerance: float) -> Floats:
-    """Each point's closeness, scaled so that 0 is what it would have a little to either side, on edges as strong."""
-    places = pose[0] * (sample.points + tolerance * _ASIDE[:, None] * np.exp(1j * sample.normals)) + pose[1]
-    points, normals = places.reshape(-1, 1).view(float), np.tile(sample.normals + np.angle(pose[0]), len(_ASIDE))
-    found = nearest_edges(edges, points, normals, tolerance * abs(pose[0]))
-    _, aside, contrasts = (each.reshape(places.shape) for each in found)
-    chance = (aside[1:] * (contrasts[1:] >= contrasts[0] @ closeness / closeness.sum() / 2)).mean()
-    return (closeness - chance) / (1 - chance)
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a picture's edges say about poses of a template's, each of which may be `tolerance` radii astray.
 
-
-def allow_for_size(evidence: Floats, tolerance: float) -> Floats:
-    """Make the misses of a small shape count for more, since a short outline is more easily matched by luck."""
-    return 1 - (1 - evidence) * math.sqrt(max(tolerance * _SMALL_RADIUS, 1))
-
-
-def is_gripped(sample: EdgeSample, closeness: Floats) -> bool:
-    """Whether the matched edges fix the pose, in its loosest direction, with a fair share of the firmness of all.
-
-    Two sides of a triangle fit any corner of that angle, and the sides of a pencil any two rails. Neither is gripped.
+    Each method takes a pose, and the closeness of the sample's points at that pose.
     """
-    normals = np.exp(1j * sample.normals)
-    levers = normals * sample.points.conj()
-    terms = np.array([levers.real, levers.imag, normals.real, normals.imag])
-    # What even the whole template leaves loose, such as the turn of a circle, must not count.
-    slack = _SLACK * len(normals) * np.eye(4)
-    held, whole = (terms * closeness) @ terms.T + slack * closeness.mean(), terms @ terms.T + slack
-    return bool(np.linalg.eigvals(np.linalg.solve(whole, held)).real.min() >= _LEAST_GRIP)
+
+    edges: DirectedEdges
+    sample: EdgeSample
+    tolerance: float
+
+    def beyond_chance(self, pose: Array, closeness: Floats) -> Floats:
+        """The closeness, scaled so that 0 is what points would have a little to either side, on edges as strong."""
+        _, contrasts = self._look(pose, np.zeros(1))
+        aside, others = self._look(pose, self.tolerance * _ASIDE)
+        chance = (aside * (others >= np.average(contrasts[0], weights=closeness) / 2)).mean()
+        return (closeness - chance) / (1 - chance)
+
+    def for_its_size(self, shares: Floats) -> Floats:
+        """Make the misses of a small shape count for more, since a short outline is more easily matched by luck."""
+        return 1 - (1 - shares) * math.sqrt(max(self.tolerance * _SMALL_RADIUS, 1))
+
+    def grip(self, pose: Array, closeness: Floats) -> float:
+        """The firmness of a fit, less what its overshoot says against the rest being hidden. It is 1 at most."""
+        firmness = self._firmness(closeness)
+        return firmness - 2 * (1 - firmness) * self._overshoot(pose, closeness)
+
+    def _firmness(self, closeness: Floats) -> float:
+        """How firmly the matched edges fix the pose, as a share of how firmly all would.
+
+        It is the geometric mean over the four ways in which a pose can change, so it is near 0 if any one is free:
+        two sides of a triangle fit a corner at any size, and those of a pencil fit two rails at any place.
+        """
+        normals = np.exp(1j * self.sample.normals)
+        levers = normals * self.sample.points.conj()
+        terms = np.array([levers.real, levers.imag, normals.real, normals.imag])
+        # What even the whole template leaves free, such as the turn of a circle, must not count.
+        slack = _SLACK * len(normals) * np.eye(4)
+        held, whole = (terms * closeness) @ terms.T + slack * closeness.mean(), terms @ terms.T + slack
+        return float(np.linalg.det(held) / np.linalg.det(whole)) ** (1 / 4)
+
+    def _overshoot(self, pose: Array, closeness: Floats) -> float:
+        """The share of matched edges that run straight on where the template turns away, as a hidden one's do not."""
+        points, offsets = self.sample.points, np.array([1j, -1j]) * _AHEAD
+        ahead = points + offsets[:, None] * np.exp(1j * self.sample.normals)
+        weights = closeness * (abs(ahead[..., None] - points).min(axis=2) > _AHEAD / 2)
+        # Two points more keep a smooth outline, which hardly ever turns away, from being judged by one.
+        return float((weights * self._look(pose, offsets, leeway=1.5)[0]).sum() / (weights.sum() + 2))
+
+    def _look(self, pose: Array, offsets: Array, leeway: float = 1) -> tuple[Floats, Floats]:
+        """The (offsets, points) closeness and contrast of edges, with points moved by multiples of their normals."""
+        places = pose[0] * (self.sample.points + offsets[:, None] * np.exp(1j * self.sample.normals)) + pose[1]
+        points, normals = places.reshape(-1, 1).view(float), np.tile(self.sample.normals, len(offsets))
+        found = nearest_edges(self.edges, points, normals + np.angle(pose[0]), leeway * self.tolerance * abs(pose[0]))
+        return found[1].reshape(places.shape), found[2].reshape(places.shape)

@@ -7,7 +7,6 @@ from itertools import pairwise, product
 
 import numpy as np
 import shapely
-from PIL import Image
 from skimage.transform import SimilarityTransform
 
 from diskel.core.arrays import Floats
@@ -37,7 +36,7 @@ class Instance:
     transform : skimage.transform.SimilarityTransform
         Call it on (n, 2) points of the template to get their ``(x, y)`` in the picture.
     score : float
-        The share of the template's edges that the picture bears out, beyond what chance gives. It is at most 1.
+        About the share of the template that the picture shows, beyond what chance gives. It is at most 1.
     polygon : shapely.Polygon
         The template's shape, or its crop's frame, in the picture.
     centre : (2,) array
@@ -101,26 +100,29 @@ def find(
     >>> found.centre.round(1), round(found.scale, 2)
     (array([69.5, 59.5]), 0.8)
     """
-    low, high = _checked_scales(scales)
+    low, high = check_options(scales, max_turn, min_score)
+    if not isinstance(template, Template):
+        template = Template(template)
+    image = read_picture(picture)
+    low, high = _usable_scales(template, low, high, image.size, path_of(picture))
+    # A range that is a hair over an octave is not worth a second search.
+    radii = template.radius * np.geomspace(low, high, max(math.ceil(math.log2(high / low) - 0.2), 1) + 1)
+    whole = Pyramid(image)
+    fits = [
+        Fit(fit.pose + np.array([0, corner]), fit.places + corner, fit.shares)
+        for octave in pairwise(radii.tolist())
+        for corner, window in _windows(whole, template, octave[1])
+        for fit in search_octave(template, window, octave, math.radians(max_turn), min_score)
+    ]
+    return [_instance(template, fit) for fit in _distinct(fits, min_score)]
+
+
+def check_options(scales: tuple[float, float] | float, max_turn: float, min_score: float) -> tuple[float, float]:
+    """Refuse options that `find` cannot use, and give the least and the greatest scale."""
     if not 0 <= max_turn <= 180:
         raise InputError(f"max_turn must be from 0 to 180 degrees, not {max_turn}")
     if not 0 < min_score <= 1:
         raise InputError(f"min_score must be above 0 and at most 1, not {min_score}")
-    if not isinstance(template, Template):
-        template = Template(template)
-    image = read_picture(picture)
-    radii = template.radius * np.array(_usable_scales(template, low, high, image.size, path_of(picture)))
-    # Ranges a hair over an octave are not worth a second search.
-    bounds = np.geomspace(*radii, max(math.ceil(math.log2(radii[1] / radii[0]) - 0.2), 1) + 1).tolist()
-    whole, fits = Pyramid(image), []
-    for octave in pairwise(bounds):
-        for corner, window in _windows(image, whole, template, octave[1]):
-            for fit in search_octave(template, window, octave, math.radians(max_turn), min_score):
-                fits.append(Fit(fit.pose + np.array([0, corner]), fit.places + corner, fit.evidence))
-    return [_instance(template, fit) for fit in _distinct(fits, min_score)]
-
-
-def _checked_scales(scales: tuple[float, float] | float) -> tuple[float, float]:
     try:
         low, high = np.broadcast_to(np.asarray(scales, float), 2).tolist()
     except (TypeError, ValueError) as error:
@@ -151,22 +153,21 @@ def _usable_scales(
     return max(low, smallest), min(high, largest)
 
 
-def _windows(image: Image.Image, whole: Pyramid, template: Template, radius: float) -> Iterator[tuple[complex, Pyramid]]:
+def _windows(whole: Pyramid, template: Template, radius: float) -> Iterator[tuple[complex, Pyramid]]:
     """Parts of a picture, with their corners. They overlap so far that each instance lies whole in one."""
     left, top, right, bottom = template.polygon.bounds
     overlap = math.ceil(math.hypot(right - left, bottom - top) * radius / template.radius)
     step = max(int(_WINDOW_RADII * radius), 2 * overlap)
-    if max(image.size) <= step + overlap:
+    if max(whole.size) <= step + overlap:
         yield 0j, whole
         return
-    for x, y in product(*(range(0, max(side - overlap, 1), step) for side in image.size)):
-        box = x, y, min(x + step + overlap, image.width), min(y + step + overlap, image.height)
-        yield complex(x, y), Pyramid(image.resize((box[2] - x, box[3] - y), Image.Resampling.NEAREST, box))
+    for x, y in product(*(range(0, max(side - overlap, 1), step) for side in whole.size)):
+        yield complex(x, y), whole.window(x, y, step + overlap)
 
 
 def _distinct(fits: list[Fit], min_score: float) -> list[Fit]:
-    """The fits, best first, that still have enough evidence without the edges of better ones that they overlap."""
-    fits = sorted(fits, key=lambda fit: -fit.evidence.mean())
+    """The fits, best first, that still have the least score without the edges of better ones that they overlap."""
+    fits = sorted(fits, key=lambda fit: -fit.shares.mean())
     lines = [shapely.linestrings(fit.places.real, fit.places.imag) for fit in fits]
     hulls = shapely.convex_hull(np.array(lines, object))
     neighbours, kept = shapely.STRtree(hulls), np.zeros(len(fits), bool)
@@ -176,7 +177,7 @@ def _distinct(fits: list[Fit], min_score: float) -> list[Fit]:
         for other in near[kept[near]]:
             if hull.intersection(hulls[other]).area >= _OVERLAP * min(hull.area, hulls[other].area):
                 own &= abs(fit.places[:, None] - fits[other].places).min(axis=1) > _SAME_EDGE * abs(fit.pose[0])
-        kept[index] = (fit.evidence * own).mean() >= min_score
+        kept[index] = (fit.shares * own).mean() >= min_score
     return [fit for fit, keep in zip(fits, kept, strict=True) if keep]
 
 
@@ -186,4 +187,4 @@ def _instance(template: Template, fit: Fit) -> Instance:
     scale, turn = abs(factor), math.atan2(factor.imag, factor.real)
     transform = SimilarityTransform(scale=scale, rotation=turn, translation=(shift.real, shift.imag))
     polygon, place = shapely.transform(template.polygon, transform), np.array([centre.real, centre.imag])
-    return Instance(transform, float(fit.evidence.mean()), polygon, place, scale, math.degrees(turn))
+    return Instance(transform, float(fit.shares.mean()), polygon, place, scale, math.degrees(turn))

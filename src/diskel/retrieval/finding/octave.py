@@ -10,7 +10,7 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.retrieval.finding.edges import DirectedEdges
-from diskel.retrieval.finding.evidence import TOLERANCE, allow_for_size, beyond_chance, is_gripped
+from diskel.retrieval.finding.evidence import Evidence
 from diskel.retrieval.finding.fitting import fit_poses
 from diskel.retrieval.finding.maps import POINTS_AT_ONCE, DirectionMaps, PointTemplates
 from diskel.retrieval.finding.pyramid import Pyramid, from_level
@@ -24,12 +24,15 @@ _POINTS_PER_CELL = 6.4  # of the radius
 _CELLS_PER_CANDIDATE = 35
 _LEAST_CANDIDATES = 200
 _COARSE_REACHES = np.array([1.4, 1.0, 0.7, 0.5])  # cells
-_LEAST_FINALISTS = 30
+_LEAST_FINALISTS = 50
 
+_TOLERANCE = 1 / 40  # radii that an edge may lie from where the template puts it; a pixel if that is more
 _FINE_REACHES = np.array([2.0, 1.4, 1.0, 1.0, 1.0])  # tolerances
 _POINTS_PER_TOLERANCE = 6.4  # of the radius
 _LEAST_EDGE_SHARE = 0.6  # of the least score, for a crop, whose shading may make up the rest
+# For each unit of the least score, a crop also needs so many deviations of shading, and a shape so much grip.
 _DEVIATIONS_PER_SCORE = 12
+_GRIP_PER_SCORE = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -41,43 +44,49 @@ class Fit:
     pose : (2,) complex array
     places : (n,) complex array
         Where its points lie.
-    evidence : (n,) array
-        For each point, 1 if it is on an edge, and on average 0 if it is near edges only by chance.
+    shares : (n,) array
+        Their mean is the score. For each point, 1 if it is on an edge, and about 0 if only chance brings one near.
     """
 
     pose: Array
     places: Array
-    evidence: Floats
+    shares: Floats
 
 
 def search_octave(
     template: Template, picture: Pyramid, radii: tuple[float, float], max_turn: float, min_score: float
 ) -> list[Fit]:
-    """The fits whose mean evidence is at least `min_score`. Several may be of one instance.
+    """The fits whose score is at least `min_score`. Several may be of one instance.
 
     `radii` bound the template's radius in the picture's pixels, and `max_turn` is in radians.
     """
     poses = _propose(template, picture, radii, max_turn, min_score)
     radius = math.sqrt(radii[0] * radii[1])
-    level = max(int(math.log2(radius * max(TOLERANCE, template.detail))), 0)
+    level = max(int(math.log2(radius * max(_TOLERANCE, template.detail))), 0)
     edges, pixel = picture.edges(level), 2**level / radius
-    tolerance = max(TOLERANCE, pixel)
+    tolerance = max(_TOLERANCE, pixel)
     sample = template.sample(pixel, round(_POINTS_PER_TOLERANCE / tolerance), tolerance)
     start, reaches = _rescaled(poses, -level), _FINE_REACHES * tolerance
     fitted, closeness = fit_poses(edges, sample.points, sample.normals, start, reaches, _at(level, radii), max_turn)
 
-    poses, shading, fits = _rescaled(fitted, level), template.shading(1 / radius), []
-    for index in np.flatnonzero(closeness.mean(axis=1) >= min_score * (_LEAST_EDGE_SHARE if shading else 1)):
-        pose = poses[index]
-        correlation, deviations = shading.compare(picture, pose) if shading else (0, 0)
-        if deviations >= _DEVIATIONS_PER_SCORE * min_score if shading else is_gripped(sample, closeness[index]):
-            evidence = beyond_chance(edges, sample, fitted[index], closeness[index], tolerance)
-            evidence = (evidence + correlation) / 2 if shading else allow_for_size(evidence, tolerance)
-            fits.append(Fit(pose, pose[0] * sample.points + pose[1], evidence))
-    return [fit for fit in fits if fit.evidence.mean() >= min_score]
+    evidence, shading, fits = Evidence(edges, sample, tolerance), template.shading(1 / radius), []
+    likely = closeness.mean(axis=1) >= min_score * (_LEAST_EDGE_SHARE if shading else 1)
+    for at_level, pose, near in zip(fitted[likely], _rescaled(fitted[likely], level), closeness[likely], strict=True):
+        shares = evidence.beyond_chance(at_level, near)
+        if shading:
+            correlation, deviations = shading.compare(picture, pose)
+            shares, support = (shares + correlation) / 2, deviations / _DEVIATIONS_PER_SCORE
+        else:
+            shares = evidence.for_its_size(shares)
+            support = evidence.grip(at_level, near) / _GRIP_PER_SCORE
+        if min(shares.mean(), support) >= min_score:
+            fits.append(Fit(pose, pose[0] * sample.points + pose[1], shares))
+    return fits
 
 
-def _propose(template: Template, picture: Pyramid, radii: tuple[float, float], max_turn: float, min_score: float) -> Array:
+def _propose(
+    template: Template, picture: Pyramid, radii: tuple[float, float], max_turn: float, min_score: float
+) -> Array:
     """The poses that are worth a close look, from a coarse level of the picture."""
     radius = math.sqrt(radii[0] * radii[1])
     cells = int(np.clip(radius / _LEAST_CELL, *_CELLS))
@@ -105,7 +114,7 @@ def _sweep(
     # Each half of the turns has its own peaks, since many things are much alike when upside down.
     halves = np.array_split(np.arange(len(turns)), 2 if max_turn > math.pi / 2 else 1)
     poses, scores = [], []
-    for radius in np.exp(_spaced(*np.log(radii), _STEP / cells)):
+    for radius in np.exp(_spaced(math.log(radii[0]), math.log(radii[1]), _STEP / cells)):
         maps = DirectionMaps.of(edges, radius / cells, turned.reach)
         for half in halves:
             origins, best, score = maps.peaks(turned.take(half))
@@ -122,7 +131,7 @@ def _spaced(low: float, high: float, step: float) -> Floats:
 
 
 def _strongest(poses: Array, scores: Floats, count: int, crowd: int) -> Integers:
-    """The indexes of the `count` best poses, with at most `crowd` near one place, so that no instance takes them all."""
+    """The indexes of the `count` best poses, with at most `crowd` near one place, so that no instance takes all."""
     order = np.argsort(-scores, kind="stable")[: 4 * count]
     if len(order) == 0:
         return order

@@ -15,7 +15,7 @@ class Pyramid:
 
     def __init__(self, image: Image.Image) -> None:
         self.size = image.size
-        self._images = {0: image if image.mode == "L" else _opaque(image).convert("YCbCr")}
+        self._images = {0: image if image.mode in _WEIGHTS else _opaque(image).convert("YCbCr")}
         self._edges: dict[int, DirectedEdges] = {}
 
     def image(self, level: int) -> Image.Image:
@@ -23,6 +23,13 @@ class Pyramid:
         if level not in self._images:
             self._images[level] = self._images[0].reduce(2**level)
         return self._images[level]
+
+    def window(self, left: int, top: int, side: int) -> "Pyramid":
+        """The pyramid of a square of the picture, or of as much of it as there is."""
+        right, bottom = min(left + side, self.size[0]), min(top + side, self.size[1])
+        # Pillow's crop refuses large pictures.
+        size, box = (right - left, bottom - top), (left, top, right, bottom)
+        return Pyramid(self._images[0].resize(size, Image.Resampling.NEAREST, box))
 
     def edges(self, level: int) -> DirectedEdges:
         """The edges at a level, in its pixels."""

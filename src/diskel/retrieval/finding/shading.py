@@ -1,6 +1,6 @@
 """Whether the light and shade at a place in a picture are those of a crop.
 
-A crop's edges are often few and plain, such as one line and a corner, and so fit many places. Its shading settles which.
+A crop's edges are often few and plain, such as one line and a corner, and fit many places. Its shading settles which.
 """
 
 import math

@@ -90,7 +90,8 @@ class Template:
         if key not in self._samples:
             points, normals, weights = self._edges(key[0])
             points = (points - complex(*self.centre)) / self.radius
-            patches = np.unique(np.floor(points.real / patch) + 1j * np.floor(points.imag / patch), return_inverse=True)[1]
+            squares = np.floor(points.real / patch) + 1j * np.floor(points.imag / patch)
+            patches = np.unique(squares, return_inverse=True)[1]
             doubled = weights * np.exp(2j * normals)
             pooled = (np.bincount(patches, doubled.real) + 1j * np.bincount(patches, doubled.imag))[patches]
             order = np.argsort(patches, kind="stable")
