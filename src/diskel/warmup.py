@@ -7,7 +7,7 @@ from diskel.hands import HandDatabase, render
 from diskel.matching import match
 from diskel.priors import ArticulationPrior
 from diskel.puppet import Footage, Puppet
-from diskel.retrieval import Gallery
+from diskel.retrieval import Gallery, find
 from diskel.skeleton import v_function
 
 
@@ -28,6 +28,7 @@ def warm_up(*, hands: bool = False, puppet: bool = False) -> None:
     prior.plausibility(masks[0])
     match(masks[0], masks[1], measure="skeleton")
     Gallery(masks).search(masks[0], 1, prior=prior, candidates=2)
+    find(masks[0], masks[0])
     if hands:
         database = HandDatabase.default()
         if found := database.estimate(render("5", forearm=150).shaded()):
