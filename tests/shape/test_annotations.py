@@ -1,26 +1,16 @@
 import base64
 import io
-import json
 
 import numpy as np
 import pytest
 import shapely
 from PIL import Image
 
-from diskel import read_shape, read_shapes
-from diskel.errors import InputError, LimitError
+from diskel import read_files, read_shape, read_shapes
+from diskel.errors import InputError, InputWarning, LimitError
 
 RING = shapely.box(0, 0, 10, 10) - shapely.box(2, 2, 4, 4)
 TRIANGLE = [[0.5, 0], [8, 0], [8, 6]]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="scene.json"):
-        (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
-        return tmp_path / name
-
-    return save
 
 
 def areas(source):
@@ -146,3 +136,38 @@ def test_errors_name_the_file_once(saved, name, content, message):
 def test_limits(saved, name, content):
     with pytest.raises(LimitError):
         read_shape(saved(content, name))
+
+
+def test_a_coco_polygon_covers_the_same_pixels_as_its_runs():
+    polygon = read_shape({"segmentation": [[2, 2, 6, 2, 6, 6, 2, 6]]})
+    assert polygon.polygon.bounds == read_shape({"size": [8, 8], "counts": [18, *[4] * 7, 18]}).polygon.bounds
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        None,
+        {"segmentation": [[0, 0, 9, 0, 9]]},
+        {"segmentation": [[0, 0, 9, float("nan"), 9, 9]]},
+        {"segmentation": 3},
+        {"segmentation": {"size": ["?", 4], "counts": [4]}},
+    ],
+)
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_crowd_is_no_object_and_a_bad_record_costs_only_itself(saved, bad, place):
+    good = {"segmentation": [[0, 0, 9, 0, 9, 9]]}
+    annotations = [good, good | {"iscrowd": 1}, good | {"iscrowd": 0}]
+    annotations.insert(place, bad)
+    for document in ({"annotations": annotations, "images": [{"id": 1, "height": "?"}]}, annotations):
+        folder = read_files(saved(document))
+        assert len(folder.shapes) == 2
+        assert [f"scene.json: annotation {place}: " in str(failure) for failure in folder.failures] == [True]
+    with pytest.warns(InputWarning, match=f"annotation {place}"):
+        assert len(read_shapes(saved(annotations))) == 2
+
+
+def test_labelme_reserves_labels_and_an_unknown_type_is_reported(saved):
+    shapes = [{"label": label, "points": TRIANGLE} for label in ("leaf", "__ignore__", "_background_")]
+    folder = read_files(saved({"shapes": [*shapes, {"label": "box", "points": TRIANGLE, "shape_type": "cuboid"}]}))
+    assert folder.labels == ["leaf"]
+    assert "'cuboid'" in str(*folder.failures)

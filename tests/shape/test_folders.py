@@ -1,13 +1,16 @@
 import pickle
+import re
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
 from diskel import read_folder
 from diskel.errors import InputError, LimitError
 from diskel.shape import read_files
+from diskel.shape.formats import numpy_files
 
 SQUARE = Image.fromarray(np.pad(np.ones((5, 5), bool), 3))
 
@@ -78,3 +81,68 @@ def test_real_sets_read_whole_and_with_the_right_ground(data, name, classes, eac
 def test_every_frame_of_the_action_sequences_reads(data):
     folder = read_folder(data / "actions")
     assert (len(folder.shapes), len(set(folder.labels)), folder.failures) == (4015, 10, [])
+
+
+@pytest.mark.parametrize(
+    ("files", "classes"),
+    [
+        ("cat/masks/1 fish/masks/1", "cat fish"),
+        ("cat/images/1 cat/masks/1 fish/images/1 fish/masks/1", "cat fish"),
+        ("cat/cut/1 fish/cut/1", "cat fish"),
+        ("apple/object1/1 apple/object2/1 pear/object1/1", "apple apple pear"),
+        ("apple/apple1/maps/1 apple/apple2/maps/1 cow/cow1/maps/1", "apple apple cow"),
+        ("cat/seq_01/1 cat/seq_02/1 cat/x dog/take A1/1", "cat cat cat dog"),
+        ("test/cat/1 train/cat/1 train/dog/1", "cat cat dog"),
+        ("cat/test/1 cat/train/1 dog/train/1", "cat cat dog"),
+        ("test/0/a train/0/a train/1/a", "0 0 1"),
+        ("digits/0/a digits/1/a", "0 1"),
+        ("class1/object1/a class2/object1/a", "class1 class2"),
+        ("animals/cat/1 animals/dog/1 tools/saw/1", "cat dog saw"),
+        ("set/apple/1 set/device0/1 set/device1/1", "apple device0 device1"),
+        ("gloves/1 masks/1", "gloves masks"),
+        ("masks/cat-1 masks/dog-1", "cat dog"),
+        ("cats/tom-1", "cats"),
+    ],
+)
+def test_nested_folders_get_the_class_that_a_person_would_give(tmp_path, files, classes):
+    fill(tmp_path, *(f"{name}.png" for name in re.split(r" (?!A)", files)))
+    assert read_folder(tmp_path).labels == classes.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,label,group\n001.png,oak,ann\na/b.png,elm,bob\nc/b.png,ash,ann\n",
+        "My trees\n\nGroup;Species;Filename\nann;oak;1\nbob;elm;C:\\set\\A\\b.PNG\nann;ash;./c/b\n",
+    ],
+)
+def test_classes_and_groups_from_a_table(tmp_path, text):
+    fill(tmp_path / "set", "001.png", "a/b.png", "c/b.png", "d.png")
+    (tmp_path / "set/trees.csv").write_text(text)
+    folder = read_folder(tmp_path / "set", labels=tmp_path / "set/trees.csv")
+    assert (folder.labels, folder.groups) == (["oak", "elm", "ash"], ["ann", "bob", "ann"])
+    assert "d.png: has no row in" in str(*folder.failures)
+
+
+def test_other_forms_of_labels(tmp_path):
+    fill(tmp_path, "a/1.png", "b/2.png")
+    table = pd.DataFrame({"file": ["1.png", "2.png"], "group": [5, 6]})
+    assert read_folder(tmp_path, labels={"1": "x", tmp_path / "b/2.png": "y"}).labels == ["x", "y"]
+    assert read_folder(tmp_path, labels=lambda path: path.stem).labels == ["1", "2"]
+    folder = read_folder(tmp_path, labels=table)
+    assert (folder.labels, folder.groups, read_folder(tmp_path).groups) == (["a", "b"], ["5", "6"], [])
+    assert "add its folder" in str(read_folder(tmp_path, labels=table.assign(file="1.png")).failures[0])
+    fill(tmp_path, "c/2.png")
+    assert read_folder(tmp_path, labels=table).labels == ["a"]
+    with pytest.raises(InputError, match="columns file, and label or group"):
+        read_folder(tmp_path, labels=table[["group"]])
+
+
+def test_no_error_of_a_reader_ends_a_batch(tmp_path, monkeypatch):
+    fill(tmp_path, "a.png")
+    Image.new("RGB", (9, 9), (68, 1, 84)).save(tmp_path / "b.png")
+    np.save(tmp_path / "c.npy", np.eye(9))
+    monkeypatch.setattr(numpy_files, "array_entries", lambda *_: 1 / 0)
+    folder = read_folder(tmp_path)
+    assert len(folder.shapes) == 1
+    assert ["all one colour" in str(folder.failures[0]), "ZeroDivision" in str(folder.failures[1])] == [True, True]

@@ -4,7 +4,8 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
@@ -12,6 +13,7 @@ from diskel.errors import InputError
 from diskel.io.table import Table, read_table
 
 Labels: TypeAlias = str | os.PathLike[str] | Mapping[Any, Any] | Callable[[Path], object]
+_Names = tuple[str, ...]
 
 # Folders that say what form their files have, or what they are for, rather than what they show.
 _FORM = re.compile(
@@ -61,7 +63,7 @@ def classes_by_folder(files: Sequence[Path]) -> list[str]:
 class LabelTable:
     """The label and group of each file or shape that a table names."""
 
-    def __init__(self, labels: Any) -> None:
+    def __init__(self, labels: Any, paths: Iterable[Path]) -> None:
         if isinstance(labels, str | os.PathLike):
             table = read_table(labels, expected=("file", "label"))
         elif hasattr(labels, "columns"):
@@ -81,25 +83,36 @@ class LabelTable:
         values = zip(
             table.text(label) if label else blanks, table.text("group") if self.has_groups else blanks, strict=True
         )
-        self._rows: dict[str, list[tuple[tuple[str, ...], tuple[str, str] | None]]] = defaultdict(list)
+        # A row is found by any end of its path, since the table may have been made where the files lay elsewhere.
+        self._rows: dict[_Names, set[tuple[str, str] | None]] = defaultdict(set)
         for cell, (its_label, group) in zip(table.text(key), values, strict=True):
-            parts = tuple(part for part in PurePosixPath(_plain(cell.replace("\\", "/"))).parts if part != "..")
+            names = tuple(map(_plain, PurePosixPath(cell.replace("\\", "/")).parts))
             is_filled = (its_label or not label) and (group or not self.has_groups)
-            if parts:
-                self._rows[parts[-1]].append((parts[:-1], (_nfc(its_label), _nfc(group)) if is_filled else None))
+            for start in range(max(len(names) - 1, 1)):
+                self._rows[names[start:]].add((_nfc(its_label), _nfc(group)) if is_filled else None)
+        self._folders: dict[_Names, set[_Names]] = defaultdict(set)
+        for path in paths:
+            folders = _folders_of(path)
+            for start in range(len(folders) + 1):
+                self._folders[*folders[start:], _plain(path.stem)].add(folders)
 
     def row_of(self, path: Path, shape_name: str) -> tuple[str, str]:
         """The label, which is empty in a table of groups alone, and the group. The row that says most counts."""
-        folders = tuple(map(_plain, path.absolute().parent.parts))
+        folders = _folders_of(path)
         own = [f"{path.name}:{shape_name}", shape_name] if shape_name != path.stem else []
-        for name in map(_plain, [*own, path.name, path.stem]):
-            rows = [row for row in self._rows.get(name, ()) if all(map(str.__eq__, row[0][::-1], folders[::-1]))]
-            found = {values for above, values in rows if len(above) == max(len(row[0]) for row in rows)}
-            if len(found) > 1:
-                raise InputError(f"{path}: has rows that disagree in {self.name}; give each file's folder there too")
-            if found and (values := found.pop()):
-                return values
+        for name, start in product(map(_plain, [*own, path.name, path.stem]), range(len(folders) + 1)):
+            if found := self._rows.get((*folders[start:], name)):
+                if len(found) > 1 or len(self._folders[*folders[start:], _plain(path.stem)]) > 1:
+                    raise InputError(
+                        f"{path}: its name is not enough to tell its row in {self.name}; add its folder there"
+                    )
+                if values := next(iter(found)):
+                    return values
         raise InputError(f"{path}: has no row in {self.name}, or an empty cell there")
+
+
+def _folders_of(path: Path) -> _Names:
+    return tuple(map(_plain, path.absolute().parent.parts))
 
 
 def _is_series(names: set[str]) -> bool:

@@ -156,7 +156,6 @@ def read_files(
 
 
 def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: int | None) -> Folder:
-    table = None if labels is None or callable(labels) else LabelTable(labels)
     result = Folder()
     files = [file for path in given for file in _files_at(path, result)]
     if isinstance(labels, str | PathLike):
@@ -164,6 +163,7 @@ def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: in
         files = [file for file in files if file.path.name != own.name or file.path.resolve() != own]
     if callable(labels):
         files = [file._replace(label=str(labels(file.path))) for file in files]
+    table = None if labels is None or callable(labels) else LabelTable(labels, (file.path for file in files))
 
     doubts = []
     outcomes = map_in_parallel(

@@ -46,7 +46,7 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
             )
         case {"annotations": list(annotations)}:
             return coco_entries(annotations, document)
-        case [{"segmentation": _}, *_]:
+        case [{"segmentation": _}, *_] | [_, {"segmentation": _}, *_]:
             return coco_entries(document, {})
         case {"segmentation": _}:
             return coco_entries([document], {})

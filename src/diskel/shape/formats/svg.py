@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import shapely
@@ -31,7 +32,7 @@ def svg_entries(path: Path, options: Options) -> Iterator[Entry]:
         with gzip.open(path) if path.suffix.lower() == ".svgz" else path.open("rb") as file:
             content = file.read(MAX_DRAWING_BYTES + 1)
         check_limit(len(content), MAX_DRAWING_BYTES, "bytes of SVG")
-        drawing = svgelements.SVG.parse(io.BytesIO(content), reify=False)
+        drawing = svgelements.SVG.parse(_with_definitions_hidden(content), reify=False)
         elements = [each for each in drawing.elements() if isinstance(each, svgelements.Shape) and _is_seen(each)]
         page = shapely.box(0, 0, drawing.width, drawing.height)
         if len(elements) > 1 and _is_backdrop(elements[0], page):
@@ -53,6 +54,17 @@ def svg_entries(path: Path, options: Options) -> Iterator[Entry]:
         yield Entry(
             partial(traced_record, _trace, *layer), None, "path", layer[0].id or str(place), is_one_object=False
         )
+
+
+def _with_definitions_hidden(content: bytes) -> io.BytesIO:
+    """svgelements would draw markers, masks and symbols that stand outside ``defs``."""
+    root = ElementTree.fromstring(content)
+    for parent in [*root.iter()]:
+        for place, child in enumerate(parent):
+            if child.tag.rpartition("}")[2] in ("marker", "mask", "symbol"):
+                parent[place] = ElementTree.Element("defs")
+                parent[place].append(child)
+    return io.BytesIO(ElementTree.tostring(root))
 
 
 def _fill(element: Any) -> int | None:

@@ -77,7 +77,7 @@ def _coordinate_columns(names: tuple[str, ...], places: list[int]) -> tuple[list
 def _starts_astray(points: Floats) -> bool:
     """Whether the first point is written unlike the others, or lies far from them."""
     steps = np.hypot(*np.diff(points, axis=0).T)
-    return bool(len(points) > 8 and ((points[1:] % 1 != 0).mean() > 0.9 or steps[0] > 5 * steps[1:].max()))
+    return bool(len(points) > 3 and ((points[1:] % 1 != 0).mean() > 0.8 or steps[0] > 5 * steps[1:].max()))
 
 
 def _wkt_entries(table: Table, place: int, options: Options) -> Iterator[Entry]:

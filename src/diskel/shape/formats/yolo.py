@@ -29,7 +29,7 @@ _NO_PICTURE = (
 
 def is_yolo(text: str) -> bool:
     """Whether a text starts as YOLO's labels do. A mask written out as numbers starts with its ground."""
-    return bool((start := _START.match(text)) and start[0].count(".") > 1 and len({*start[0].split()[1:]}) > 1)
+    return bool((start := _START.match(text)) and re.search(r"0\.0*[1-9]", start[0]))
 
 
 def yolo_entries(text: str, path: Path) -> Iterator[Entry]:

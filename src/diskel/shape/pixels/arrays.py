@@ -46,10 +46,13 @@ def array_entries(array: Array, options: Options) -> Iterator[Entry]:
     elif _counts_along_last_axis(array):
         check_size(*array.shape[:2])
         planes = np.moveaxis(array, 2, 0)
-        yield from picture_entries(array, options) if _is_colour(planes) else _layer_entries(planes, options)
+        if _is_colour(planes):
+            yield from picture_entries(array, options)
+        else:
+            yield from _layer_entries(_without_copies(planes, or_blanks=True), options)
     else:
         check_size(*array.shape[1:])
-        yield from _layer_entries(array, options)
+        yield from _layer_entries(_without_copies(array, or_blanks=False), options)
 
 
 def _on_page(page: Page, options: Options) -> Iterator[Entry]:
@@ -81,13 +84,19 @@ def _stack_entries(stack: Array, options: Options, limit: int) -> Iterator[Entry
     return numbered((spared(array_entries(frame, options)) for frame in stack), "frame")
 
 
+def _without_copies(planes: Array, or_blanks: bool) -> Array:
+    """One plane, if these are only its copies in the channels of RGB or of opaque RGBA."""
+    if len(planes) == 3 or (len(planes) == 4 and planes[3].min() == planes[3].max() != 0):
+        colours = [plane for plane in planes[:3] if plane.any() or not or_blanks]
+        if colours and all(np.array_equal(colours[0], plane) for plane in colours[1:]):
+            return colours[0][None]
+    return planes
+
+
 def _layer_entries(planes: Array, options: Options) -> Iterator[Entry]:
-    """The objects in the planes of a grey tensor, of a segmenter's classes, or of masks or frames."""
-    if len(planes) in (3, 4):
-        colours = [plane for plane in planes[:3] if plane.any()]
-        is_opaque = len(planes) == 3 or planes[3].min() == planes[3].max() != 0
-        if is_opaque and len(colours) == 3 and all(np.array_equal(colours[0], plane) for plane in colours[1:]):
-            return array_entries(colours[0], options)
+    """The objects in the planes of a segmenter's classes, or of masks or frames."""
+    if len(planes) == 1:
+        return array_entries(planes[0], options)
     if options.threshold is not None or not _are_classes(planes):
         return _stack_entries(planes, options, MAX_FRAMES)
     classes = planes.argmax(axis=0)

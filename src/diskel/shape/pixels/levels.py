@@ -34,7 +34,8 @@ def trace_mask(light: Booleans, ground: Ground) -> list[shapely.Polygon]:
     """The pieces of the shape, given where a picture has the lighter of its two levels."""
     is_inverted = is_light_ground(light, ground)
     pieces = trace_pieces(~light if is_inverted else light)
-    if any(_may_be_panel(piece, light.shape, is_inverted) for piece in pieces):
+    has_corner = light[0, 0] != is_inverted
+    if has_corner or any(_may_be_panel(piece, light.shape, is_inverted) for piece in pieces):
         cleared = without_margin(light, ground)
         if cleared is not light:
             return trace_pieces(~cleared if is_inverted else cleared)

@@ -71,8 +71,13 @@ def is_label_image(plane: Array, ground: int, colours: Array | None, are_numbers
     from_ground = np.abs(tones[:-1] - tones[-1]).max(axis=1)
     if is_smooth and from_ground.min() >= _FIRST_LABELS and tones.max() <= 255:
         return False
-    is_sloped = is_smooth or runs.is_between[minor].mean() > 0.6
-    if is_many and is_sloped and (not is_compact or (has_plateau and from_ground[-1] >= 0.95 * from_ground.max())):
+    between = runs.is_between[minor].mean()
+    if is_many and not is_compact and (is_smooth or between > 0.6):
+        return False
+    # A soft edge may have been enlarged into blocks. Its values still lie between the ground and the main one.
+    is_counted = from_ground.max() <= 2 * len(from_ground)
+    is_edge = has_plateau and from_ground[-1] >= 0.95 * from_ground.max() and between > 0.25
+    if is_edge and (is_many or not is_compact) and (not is_counted or len(values) > 100):
         return False
 
     flat, joined = _neighbour_shares(plane, rows, columns)
@@ -86,7 +91,6 @@ def is_label_image(plane: Array, ground: int, colours: Array | None, are_numbers
             )
         return False
     stands_alone = (runs.ground_sides[minor] == 2).mean() > 0.5
-    is_counted = from_ground.max() <= 2 * len(from_ground)
     return bool((stands_alone and is_counted) or (joined > 0.97 and (stands_alone or is_compact)))
 
 

@@ -13,7 +13,7 @@ from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import trace_pieces
 from diskel.shape.options import Ground
 from diskel.shape.pixels.ground import is_light_ground, usual_value
-from diskel.shape.pixels.levels import trace_mask, two_levels
+from diskel.shape.pixels.levels import trace_levels, two_levels
 
 # The brightest and darkest pixels, which may be faults of the sensor, do not set the first guess at a level.
 _OUTLIER_SHARE = 0.0005
@@ -92,7 +92,7 @@ def _trace_colours(colours: Array) -> list[shapely.Polygon]:
     usual = usual_value(frame_of(colours))
     difference = _difference_from(colours, usual)
     if levels := two_levels(difference):
-        return trace_mask(difference > levels[0], "dark")
+        return trace_levels(difference, *levels, "dark")
     counts = _histogram(difference)
     midway = _midway(counts)
     shape_low, shape_middle, shape_high = _quantiles(counts[midway + 1 :], 0.25, 0.5, 0.75) + midway + 1

@@ -1,0 +1,331 @@
+"""Arrays and pictures as segmenters, and the steps after them, leave them."""
+
+import io
+
+import numpy as np
+import pytest
+import shapely
+import tifffile
+from matplotlib.figure import Figure
+from PIL import Image, ImageOps
+from scipy import ndimage, special
+from skimage import draw, measure, transform
+
+from diskel import read_shape, read_shapes
+from diskel.errors import InputError
+from diskel.samples import figure
+
+CAT = np.pad(figure("cat", size=128).shape.mask, 10)
+DEPTH = ndimage.distance_transform_edt(CAT) - ndimage.distance_transform_edt(~CAT)
+LABELS = np.zeros((60, 80), np.uint8)
+LABELS[10:40, 10:30], LABELS[5:20, 55:75], LABELS[45:55, 55:75] = 1, 2, 3
+MASKS = [label == LABELS for label in (1, 2, 3)]
+CLASSES = np.stack([LABELS == 0, *MASKS])
+NOISE = np.random.default_rng(0).normal(size=(4, *CAT.shape))
+Y, X = np.mgrid[:200, :200]
+
+
+def overlap(first, second):
+    return (first & second).sum() / (first | second).sum()
+
+
+def assert_masks(source, masks, **options):
+    np.testing.assert_array_equal([shape.mask for shape in read_shapes(source, **options)], masks)
+
+
+def encoded(pixels, kind="PNG", **options):
+    file = io.BytesIO()
+    if kind == "TIFF":
+        tifffile.imwrite(file, pixels, **options)
+    else:
+        (pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)).save(file, kind, **options)
+    return file.getvalue()
+
+
+def each(**forms):
+    return pytest.mark.parametrize("form", forms.values(), ids=forms)
+
+
+@pytest.mark.parametrize("axis", [0, 2])
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 30, 100])
+@each(
+    booleans=lambda masks: masks,
+    ones=lambda masks: masks.astype("u1"),
+    floats=lambda masks: masks.astype("f4"),
+    whites=lambda masks: masks * np.uint8(255),
+    probabilities=lambda masks: np.where(masks, 0.97, 0.013),
+    logits=lambda masks: np.where(masks, 7.5, -11.5),
+    tiff=lambda masks: encoded(masks.astype("u2"), "TIFF", photometric="minisblack"),
+)
+def test_a_mask_for_each_object_along_either_axis(form, count, axis):
+    masks = [np.roll(MASKS[place % 3], place // 3 % 4, axis=1) for place in range(count)]
+    assert_masks(form(np.stack(masks, axis)), masks)
+
+
+@pytest.mark.parametrize("step", [0, 1])
+def test_more_frames_than_columns(step):
+    frames = [np.roll(MASKS[0].T, step * (place // 4), axis=0) for place in range(90)]
+    assert_masks(np.array(frames), frames)
+
+
+@pytest.mark.parametrize("axis", [0, 2])
+@pytest.mark.parametrize("count", [2, 3, 4])
+@each(
+    booleans=lambda logits: logits == logits.max(axis=0),
+    ones=lambda logits: (logits == logits.max(axis=0)).astype("u1"),
+    softmax=lambda logits: special.softmax(logits, axis=0).astype("f4"),
+    log_softmax=lambda logits: special.log_softmax(logits, axis=0),
+    logits=lambda logits: logits,
+)
+def test_a_channel_for_each_class(form, count, axis):
+    classes = np.stack([~np.any(MASKS[: count - 1], axis=0), *MASKS[: count - 1]])
+    logits = np.where(classes, 4, -2) + 0.3 * NOISE[:count, :60, :80]
+    assert_masks(np.moveaxis(form(logits), 0, axis)[None], MASKS[: count - 1])
+
+
+def test_the_ground_may_be_the_last_class():
+    assert_masks(np.roll(CLASSES, -1, axis=0), MASKS)
+
+
+def test_outlines_in_a_stack_are_not_channels():
+    ring = shapely.get_coordinates(shapely.Point(0, 0).buffer(1))
+    shapes = read_shapes(ring * np.arange(1, 71)[:, None, None])
+    assert [shape.polygon.area for shape in shapes] == pytest.approx(np.pi * np.arange(1, 71) ** 2, rel=0.01)
+
+
+@each(
+    logits=lambda: np.clip(DEPTH, -25, 6),
+    whole_logits=lambda: np.rint(np.clip(DEPTH, -25, 6)),
+    noisy_logits=lambda: np.clip(3 * DEPTH, -6, 20) + 0.5 * NOISE[0],
+    distances=lambda: -DEPTH,
+    unsure=lambda: special.expit(np.minimum(DEPTH, 1.001)),
+    lopsided=lambda: special.expit(np.where(CAT, 3 * DEPTH, DEPTH / 2)).astype("f2"),
+    overshoot=lambda: ndimage.shift(CAT.astype(float), 0.05, order=3),
+    signs=lambda: np.where(CAT, 1, -1),
+    thresholded_rgba=lambda: np.dstack([CAT, CAT, CAT, np.ones_like(CAT)]),
+    thresholded_yellow=lambda: np.dstack([CAT, CAT, np.zeros_like(CAT)]),
+    jpeg_of_ones=lambda: encoded(CAT.astype("u1"), "JPEG", quality=100),
+)
+def test_scores_are_cut_where_the_segmenter_means(form):
+    assert overlap(read_shape(form()).mask, CAT) > 0.97
+
+
+@each(
+    zeros=lambda: np.zeros(CAT.shape),
+    faint=lambda: 0.03 * special.expit(DEPTH),
+    unsure=lambda: 0.45 * special.expit(DEPTH),
+    logits=lambda: np.clip(DEPTH, -9, 3) - 5.5,
+    noise=lambda: special.expit(NOISE[0] - 7),
+    softmax=lambda: special.softmax([np.zeros(CAT.shape), np.clip(DEPTH, -9, 3) - 5], axis=0),
+    classes=lambda: special.softmax([np.full(CAT.shape, 9), *NOISE], axis=0),
+)
+def test_a_prediction_of_nothing(form):
+    with pytest.raises(InputError, match="there is no shape"):
+        read_shapes(form())
+
+
+def test_a_threshold_is_on_the_pictures_own_scale():
+    faint = 0.03 * special.expit(DEPTH)
+    assert_masks(faint, [CAT], threshold=0.015)
+    assert_masks(encoded(np.rint(30_000 - 100 * DEPTH).astype("u2")), [DEPTH > 1.5], threshold=29_850)
+    assert_masks(LABELS, MASKS[1:], threshold=1, pieces="split")
+    with pytest.raises(InputError, match=r"threshold of 128 is not between .* and 0\.03"):
+        read_shape(faint, threshold=128)
+
+
+PLATE = np.hypot(X - X.clip(20, 179), Y - Y.clip(20, 179)) <= 20
+ELL = (X < 80) | (Y >= 120)
+AITCH = (np.abs(X - 100) > 60) | (np.abs(Y - 100) < 20)
+
+
+@pytest.mark.parametrize("mask", [PLATE, ELL, AITCH, CAT[ndimage.find_objects(CAT * 1)[0]]])
+def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
+    for kind in ("u1", "i8", "f4"):
+        assert_masks(mask.astype(kind), [mask])
+    if mask is ELL or mask is AITCH:
+        with pytest.raises(InputError, match="set ground"):
+            read_shape(mask * 255)
+        assert_masks(mask * 255, [mask], ground="dark")
+    else:
+        assert_masks(mask * 255, [mask])
+        assert_masks(~mask * 255, [mask])
+
+
+def test_a_dark_shape_that_the_frame_cuts():
+    assert_masks(~CAT[:80] * 255, [CAT[:80]])
+    assert_masks(~CAT * 1, [CAT])
+
+
+@pytest.mark.parametrize("value", [1, 3, 7, 100, 255, 1000])
+@pytest.mark.parametrize("order", [1, 3])
+@pytest.mark.parametrize("scale", [0.7, 2, 4.5])
+def test_a_mask_resized_with_blending(value, order, scale):
+    blended = transform.rescale(CAT * float(value), scale, order=order)
+    shape = read_shape(np.rint(blended).astype("u1" if value < 256 else "u2"))
+    assert overlap(shape.mask, blended > value / 2) > 0.97
+
+
+@pytest.mark.parametrize("block", [2, 4, 8])
+def test_a_soft_mask_enlarged_in_blocks(block):
+    soft = np.asarray(Image.fromarray(CAT * np.uint8(255)).reduce(3)).repeat(block, 0).repeat(block, 1)
+    assert overlap(read_shape(soft).mask, soft > 127) > 0.97
+
+
+@pytest.mark.parametrize("step", [1, 80])
+def test_labels_resized_with_blending_are_refused(step):
+    with pytest.raises(InputError, match="nearest neighbour"):
+        read_shapes(Image.fromarray(LABELS * np.uint8(step)).resize((200, 150), Image.Resampling.BILINEAR))
+
+
+def plotted(mask, axes, **options):
+    file, ax = io.BytesIO(), Figure(figsize=(4, 3)).add_subplot()
+    shown = ax.imshow(mask, **options)
+    if axes:
+        ax.set_title("prediction")
+        ax.figure.colorbar(shown)
+    else:
+        ax.axis("off")
+    ax.figure.savefig(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("form", "ground"),
+    [
+        (lambda: np.pad(CAT * 255, 12, constant_values=255), "dark"),
+        (lambda: np.pad(CAT * 1, 12, constant_values=1), "dark"),
+        (lambda: np.pad(CAT * 255, ((0, 0), (30, 30)), constant_values=255), "dark"),
+        (lambda: np.pad(CAT * 255, 12, constant_values=128), "dark"),
+        (lambda: np.pad(~CAT * 255, 1), "light"),
+        (lambda: np.pad(np.pad(~CAT * 255, 2), 9, constant_values=255), "light"),
+        (lambda: encoded(np.pad(~CAT * np.uint8(255), 4), "JPEG"), "light"),
+        (lambda: plotted(CAT, axes=False, cmap="gray"), "dark"),
+        (lambda: plotted(CAT, axes=False), "dark"),
+        (lambda: plotted(CAT, axes=True), "dark"),
+        (lambda: plotted(CAT, axes=True, cmap="gray_r"), "light"),
+    ],
+)
+def test_a_margin_is_never_the_shape(form, ground):
+    def fullness(polygon):
+        return polygon.area / polygon.envelope.area
+
+    with pytest.raises(InputError, match=r"margin or border.*set ground"):
+        read_shapes(form())
+    assert fullness(read_shape(form(), ground=ground).polygon) == pytest.approx(fullness(read_shape(CAT).polygon), 0.05)
+
+
+def test_a_plate_with_holes_is_no_margin():
+    plate = np.pad(np.hypot(X - 100, Y - 100) > 40, 20)
+    assert_masks(plate * 255, [plate])
+    assert_masks(~plate * 255, [plate], ground="light")
+    stencil = np.pad(~CAT, 9)
+    assert overlap(read_shape(stencil).mask, stencil) > 0.99
+
+
+def fibres(width):
+    labels = np.zeros((320, 200), "i4")
+    for label in range(1, 21):
+        for row in range(12 * label, 12 * label + width):
+            labels[draw.line(row, 20, row + 50, 120)] = label
+    return labels
+
+
+@each(
+    hairs=lambda: fibres(1),
+    fibres=lambda: fibres(3),
+    bundles=lambda: fibres(12),
+    sparse_ids=lambda: fibres(2) * 12,
+    dots=lambda: np.where(np.hypot(Y % 20 - 10, X % 20 - 10) <= 2, Y // 20 * 10 + X // 20 + 1, 0),
+    pixels=lambda: np.where((Y % 40 == 9) & (X % 40 == 9), Y // 40 * 5 + X // 40 + 1, 0),
+    packed=lambda: np.pad((Y // 3 * 10 + X // 3 + 1)[:30, :30], 4),
+    cells=lambda: measure.label(ndimage.grey_dilation(np.random.default_rng(0).integers(9999, size=(99, 99)), 9)),
+    rings=lambda: np.digitize(-np.hypot(X - 99, Y - 99), [-80, -50, -20]),
+    tiny_beside_large=lambda: (np.hypot(X - 80, Y - 80) < 70) + 2 * (np.hypot(X - 180, Y - 180) < 1.1),
+)
+def test_thin_and_small_labels(form):
+    labels = form()
+    assert_masks(labels, [labels == label for label in np.unique(labels[labels > 0])])
+
+
+def indexed(**options):
+    image = Image.fromarray(LABELS)
+    image.putpalette([0, 0, 0, 200, 0, 0, 0, 200, 0, 0, 0, 200])
+    return encoded(image, **options)
+
+
+@each(
+    clear_palette=lambda: indexed(transparency=0),
+    clear_gif=lambda: indexed(kind="GIF", transparency=0),
+    clear_rgba=lambda: Image.open(io.BytesIO(indexed(transparency=0))).convert("RGBA"),
+    clear_grey=lambda: encoded(LABELS, transparency=0),
+    red_ids=lambda: encoded(np.dstack([LABELS, 0 * LABELS, 0 * LABELS])),
+    blue_ids=lambda: np.dstack([0 * LABELS, 0 * LABELS, LABELS, 0 * LABELS + 255]),
+    class_and_id=lambda: np.dstack([(LABELS > 0) * np.uint8(7), LABELS, 0 * LABELS]),
+    divided=lambda: LABELS.astype("f4") / 255,
+    ignored=lambda: np.where(np.eye(60, 80, 78), -100, LABELS.astype(int)),
+    tiff_64=lambda: encoded(LABELS.astype("i8"), "TIFF"),
+    tiff_floats=lambda: encoded(LABELS.astype("f4"), "TIFF", byteorder=">", compression="zlib"),
+    tiff_halves=lambda: encoded(LABELS.astype("f2"), "TIFF", bigtiff=True, tile=(16, 16), compression="zstd"),
+    ome=lambda: encoded(LABELS.astype("u4"), "TIFF", ome=True),
+)
+def test_forms_of_a_label_image(form):
+    assert_masks(form(), MASKS)
+
+
+CELLS = np.hypot(Y % 40 - 20, X % 40 - 20) < 10
+
+
+@pytest.mark.parametrize(
+    "form", [lambda mask: mask, lambda mask: ~mask * 255, lambda mask: mask + 0.2 * mask * X / 200]
+)
+def test_many_objects_are_each_a_shape(form):
+    assert [shape.mask.sum() for shape in read_shapes(form(CELLS))] == [305] * 25
+    assert read_shape(form(CELLS), pieces="join").mask[CELLS].all()
+    with pytest.raises(InputError, match=r'several separate objects.*pieces to "join"'):
+        read_shape(form(CELLS))
+
+
+def test_a_few_objects_far_apart_and_a_body_in_slices():
+    assert len(read_shapes(CELLS[:40, :120])) == 3
+    sliced = CAT & (np.arange(CAT.shape[1]) % 35 > 1)
+    assert len(read_shapes(sliced)) == 1
+    assert len(read_shapes(sliced, pieces="split")) >= 4
+
+
+def test_each_object_keeps_its_holes_and_a_class_gives_its_objects():
+    rings = CELLS & (np.hypot(Y % 40 - 20, X % 40 - 20) > 4)
+    assert [len(shape.polygon.interiors) for shape in read_shapes(rings * (1 + (Y > 120)))] == [1] * 25
+
+
+RADIUS = np.hypot((X - 100) / 85, (Y - 100) / 60)
+SHADED = np.where(RADIUS < 1, 250 - 180 * RADIUS**2, 8 + X / 8 + np.random.default_rng(0).normal(0, 2, X.shape))
+
+
+@each(
+    bytes=lambda: SHADED.astype("u1"),
+    deep=lambda: (SHADED * 16).astype("u2"),
+    divided=lambda: SHADED.astype("u1") / 255,
+    colour=lambda: (SHADED[..., None] * (1, 0.8, 0.5)).astype("u1"),
+    jpeg=lambda: encoded(ImageOps.colorize(Image.fromarray(SHADED.astype("u1")), "black", "orange"), "JPEG"),
+    blurred=lambda: ndimage.gaussian_filter(SHADED, 1).astype("u1"),
+    clean=lambda: np.where(RADIUS < 1, 40 + X, 0).astype("u1"),
+    dim_half=lambda: np.where((RADIUS < 1) & (X < 70), SHADED / 9 + 55, SHADED).astype("u1"),
+)
+def test_a_shaded_object_on_a_dark_ground_is_whole(form):
+    assert overlap(read_shape(form()).mask, RADIUS < 1) > 0.97
+
+
+@pytest.mark.parametrize("count", [12, 40, 300])
+@pytest.mark.parametrize("order", ["shuffled", "by x", "by row"])
+def test_points_in_no_order(count, order):
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False) + 0.1
+    ring = np.c_[np.cos(angles), np.sin(angles)] * 50
+    orders = {"shuffled": np.random.default_rng(0).permutation(count), "by x": ring[:, 0].argsort()}
+    with pytest.raises(InputError, match="order"):
+        read_shape(ring[orders.get(order, ring[:, 1].argsort())])
+
+
+@pytest.mark.parametrize("points", [NOISE[0, :30, :3], NOISE[0, :30, :4], [[0, 10, 10, 0], [0, 0, 10, 10]]])
+def test_a_table_of_other_numbers_is_no_picture(points):
+    with pytest.raises(InputError, match=r"shape \(n, 2\)"):
+        read_shapes(points)

@@ -1,0 +1,140 @@
+"""Tables and records that hold outlines."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from diskel import read_shape, read_shapes
+from diskel.errors import InputError, InputWarning
+
+ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+RING = np.c_[np.cos(ANGLES), np.sin(ANGLES)]
+UNIT = shapely.Polygon(RING).area
+APART = [RING * size + 100 * size for size in (10, 20, 30)]
+NESTED = [RING * size for size in (10, 10.5, 11)]
+
+
+def sizes(source, **options):
+    return [round((shape.polygon.area / UNIT) ** 0.5, 2) for shape in read_shapes(source, **options)]
+
+
+def long_table(rings, **columns):
+    rows = [
+        {name: make(outline, point) for name, make in columns.items()} | {"x": x, "y": y}
+        for outline, ring in enumerate(rings)
+        for point, (x, y) in enumerate(ring.tolist())
+    ]
+    return pd.DataFrame(rows)
+
+
+def outline(outline, point):
+    return outline
+
+
+def point(outline, point):
+    return point
+
+
+@pytest.mark.parametrize("rings", [APART, NESTED], ids=["apart", "nested"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"id": outline},
+        {"Leaf No.": outline},
+        {"name": lambda outline, _: "abc"[outline], "id": point},
+        {"label": lambda outline, _: ["cat", "dog", "cat"][outline]},
+        {"frame": lambda outline, _: outline // 2, "cell": lambda outline, _: outline % 2},
+        {"id": lambda outline, _: outline % 2, "image": lambda outline, _: f"{outline // 2}.png"},
+        {"vertex": point},
+        {"id": point},
+        {"k": point},
+        {"specimen": lambda outline, point: "" if point else f"s{outline}"},
+        {"side": lambda _, point: point // 12, "shape": outline, "z": lambda _, point: point * 0.1},
+    ],
+    ids=lambda columns: " ".join(columns),
+)
+def test_outlines_are_told_apart_by_any_columns(saved, rings, columns):
+    table, expected = long_table(rings, **columns), [round(np.ptp(ring[:, 0]) / 2, 2) for ring in rings]
+    assert sizes(table) == expected
+    assert sizes(saved(table.to_csv(), "a.csv")) == expected
+    assert sizes(saved(table.to_dict("records"))) == expected
+    assert sizes(saved(table.to_json())) == expected
+
+
+def test_rows_sorted_by_point_and_columns_named_by_the_user():
+    table = long_table(APART, shape=outline, point=point).sort_values("point", kind="stable")
+    assert sizes(table) == [10, 20, 30]
+    table = table.rename(columns={"shape": "bug"})
+    with pytest.raises(InputError):
+        read_shapes(table)
+    assert sizes(table, by="Bug") == [10, 20, 30]
+    assert sizes(long_table(APART[:1], label=lambda _, point: point // 12), by="") == [10]
+
+
+@pytest.mark.parametrize("rings", [APART, NESTED], ids=["apart", "nested"])
+@pytest.mark.parametrize(("gap", "is_closed"), [("\n", False), ("\n\n", True), ("# next\n", False), ("", True)])
+def test_outlines_between_blank_lines_or_each_closed(saved, rings, gap, is_closed):
+    text = gap.join("".join(f"{x} {y}\n" for x, y in [*ring, *ring[:is_closed]]) for ring in rings)
+    assert sizes(saved(text, "a.dat")) == [round(np.ptp(ring[:, 0]) / 2, 2) for ring in rings]
+
+
+def test_a_stray_blank_line_or_a_column_of_parts_cuts_nothing(saved):
+    lines = [f"{x},{y},{'top' if y > 0 else 'belly'}\n" for x, y in RING * 10]
+    assert sizes(saved("".join(["x,y,part\n", *lines[:9], "\n", *lines[9:]]), "a.csv")) == [10]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'x,y,parts\n10.125,10.250,"1,2"\n20.125,10.250,"1,2"\n20.125,30.250,"1,2"\n',
+        "NACA 0012\n10.125 10.25\n20.125 10.25\n20.125 30.25\n",
+        "NACA 0012 AIRFOILS\n10.125 10.25\n20.125 10.25\n20.125 30.25\n",
+        "12 percent thick\n10.125 10.25\n20.125 10.25\n20.125 30.25\n",
+        '"x" "y"\n"1" 10.125 10.25\n"2" 20.125 10.25\n"3" 20.125 30.25\n',
+        '"","V1","V2"\n"1",10.125,10.25\n"2",20.125,10.25\n"3",20.125,30.25\n',
+        ",0,1\n0,10.125,10.25\n1,20.125,10.25\n2,20.125,30.25\n",
+        "0,1\n10.125,10.25\n20.125,10.25\n20.125,30.25\n",
+        "POINT_Y,POINT_X,z\n10.25,10.125,0\n10.25,20.125,0\n30.25,20.125,0\n",
+        "index,shape-type,vertex-index,axis-0,axis-1\n0,polygon,0,10.25,10.125\n0,polygon,1,10.25,20.125\n"
+        "0,polygon,2,30.25,20.125\n",
+    ],
+)
+def test_what_other_tools_write(saved, text):
+    assert read_shape(saved(text, "a.csv")).polygon.equals(
+        shapely.Polygon([(10.125, 10.25), (20.125, 10.25), (20.125, 30.25)])
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"index": False}, {"index": False, "header": False}])
+def test_a_mask_that_pandas_wrote(saved, options):
+    mask = np.pad(np.tri(9, dtype=int), 3)
+    np.testing.assert_array_equal(read_shape(saved(pd.DataFrame(mask).to_csv(**options), "a.csv")).mask, mask)
+    np.testing.assert_array_equal(read_shape(pd.DataFrame(mask)).mask, mask)
+
+
+def test_bare_columns_of_points_are_no_picture(saved):
+    with pytest.raises(InputError, match=r"shape \(n, 2\)"):
+        read_shapes(saved(long_table(APART, id=outline, k=point).round().to_csv(index=False, header=False), "a.csv"))
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("order", [["WKT", "name", "fid"], ["fid", "name", "WKT"], ["name", "WKT"]])
+def test_a_column_of_wkt(saved, separator, order):
+    discs = [
+        shapely.Point(50, 50).buffer(10, quad_segs=2000).wkt,
+        "",
+        "POLYGON ((0 0, 1 1",
+        shapely.box(0, 0, 2, 3).wkt,
+    ]
+    table = pd.DataFrame({"WKT": discs, "name": ["old pond", "b", "c", "hut"], "fid": [1, 2, 3, 4]})[order]
+    with pytest.warns(InputWarning, match="line 4: not valid WKT"):
+        shapes = read_shapes(saved(table.to_csv(index=False, sep=separator), "a.csv"))
+    assert {shape.name: round(shape.polygon.area) for shape in shapes} == {"old pond-0": 314, "hut-3": 6}
+
+
+@pytest.mark.parametrize("key", ["points", "contour"])
+def test_a_record_for_each_outline(saved, key):
+    shapes = read_shapes(saved([{"label": "leaf", key: ring.tolist()} for ring in APART]))
+    assert [shape.name for shape in shapes] == ["leaf-0", "leaf-1", "leaf-2"]
+    assert sizes(saved([{"x": ring[:, 0].tolist(), "y": ring[:, 1].tolist()} for ring in APART])) == [10, 20, 30]
