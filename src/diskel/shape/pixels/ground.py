@@ -95,7 +95,7 @@ def _panel(pixels: Array, tolerance: float) -> tuple[slice, slice] | None:
     bottom = height - below
     start = left + BORDER_WIDTH  # The corner itself may be faint.
     right = start + int(np.append(_differs(pixels[top : top + 1, start:], corner, tolerance), False).argmin())
-    if min(right - left, bottom - top) <= 4 * BORDER_WIDTH:
+    if not (left or top) or min(right - left, bottom - top) <= 4 * BORDER_WIDTH:
         return None
     edge = _differs(frame_of(pixels[top:bottom, left:right])[None], corner, tolerance)
     if (right - left) * (bottom - top) < _LEAST_PANEL * height * width or edge.mean() < 0.97:

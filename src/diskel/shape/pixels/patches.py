@@ -11,6 +11,7 @@ from diskel.shape.pieces import SPECK_SHARE
 _PIXELS_SAMPLED = 1 << 14
 _PIXELS_IN_RUNS = 1 << 22
 _FEW_VALUES = 8
+_SHORT_COUNT = 100  # Shades, too, may take every value up to a higher one.
 _BLEND_WIDTH = 3  # pixels
 _SMALL_STEP = 7  # between values that may be shades of one colour
 _FIRST_LABELS = 32  # Labels that count up in small steps start within this of the ground.
@@ -71,13 +72,16 @@ def is_label_image(plane: Array, ground: int, colours: Array | None, are_numbers
     from_ground = np.abs(tones[:-1] - tones[-1]).max(axis=1)
     if is_smooth and from_ground.min() >= _FIRST_LABELS and tones.max() <= 255:
         return False
+    is_counted = from_ground.max() <= 2 * len(from_ground)
+    is_short_count = is_counted and len(values) <= _SHORT_COUNT
     between = runs.is_between[minor].mean()
-    if is_many and not is_compact and (is_smooth or between > 0.6):
+    # On a slope only the lowest values meet the ground.
+    reach_ground = is_short_count and 2 * len(np.unique(runs.values[runs.ground_sides > 0])) > len(values)
+    if is_many and not is_compact and (is_smooth or between > 0.6) and not reach_ground:
         return False
     # A soft edge may have been enlarged into blocks. Its values still lie between the ground and the main one.
-    is_counted = from_ground.max() <= 2 * len(from_ground)
     is_edge = has_plateau and from_ground[-1] >= 0.95 * from_ground.max() and between > 0.25
-    if is_edge and (is_many or not is_compact) and (not is_counted or len(values) > 100):
+    if is_edge and (is_many or not is_compact) and not is_short_count:
         return False
 
     flat, joined = _neighbour_shares(plane, rows, columns)
