@@ -14,9 +14,8 @@ from sklearn.metrics import roc_auc_score
 
 import diskel
 from diskel import ArticulationPrior, Skeleton, skeletonize
-from diskel.matching import Comparison, describe_all
+from diskel.matching import Comparison, describe_all, store_all
 from diskel.priors import Finding
-from diskel.priors.examples import gather
 from diskel.samples import KINDS, Figure, figure, random_figure
 
 Drawn = tuple[Figure, Skeleton]
@@ -77,7 +76,7 @@ def identity(kind: str, prior: ArticulationPrior, fresh: Sequence[Drawn]) -> flo
 
 def share_implausible(shapes: Sequence[Skeleton], count: int) -> float:
     """Of the other shapes, under priors of three separate sets of `count`, since one set is a matter of luck."""
-    stored, shares = gather(shapes, n_jobs=1), []
+    stored, shares = store_all(shapes, n_jobs=1), []
     for start in range(0, 3 * count, count):
         chosen = np.arange(start, start + count)
         shares.append(np.mean(np.delete(fit(stored.take(chosen)).plausibilities(stored), chosen) < 0.05))

@@ -22,7 +22,8 @@ from diskel.io import storage
 SHAPES = Path(__file__).parents[2] / "shapes"
 
 # A path parameter of any other name must be declared as an output.
-INPUTS = """path paths more first second gallery query queries examples folder prior sequence photo mask database joints
+INPUTS = """landmarks
+path paths more first second gallery query queries examples folder prior sequence photo mask database joints
 shapes source labels model template picture"""
 WITHOUT_ROWS = {"warm-up", "hand build", "puppet train", "puppet show", "puppet demo"}
 

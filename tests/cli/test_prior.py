@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from diskel import ArticulationPrior
+from diskel import ArticulationPrior, read_shapes
 from diskel.cli import main
+from diskel.samples import postures
 
 PEOPLE = Path(__file__).parents[2] / "shapes" / "person"
 
@@ -52,10 +53,29 @@ def test_show_follows_a_sequence_and_writes_a_report(run):
     shown, _ = run("show", "p.diskel", "--sequence", str(PEOPLE), "--report", "p.html", "-o", "p.png", "--json")
     assert [len(path["frames"]) for path in shown["trajectories"].values()] == [20] * 5
     page = Path("p.html").read_text(encoding="utf-8")
-    assert page.count("<img") == 7
+    assert page.count("<img") == 10
     assert "&lt;b&gt;$x_$" in page
     assert "<b>$x" not in page
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_landmarks_go_from_a_table_to_other_shapes(run):
+    marks = [f"person-{c}.png,{name},{x},{y}" for c in "ACE" for name, (x, y) in postures()[c].tips.items()]
+    Path("marks.csv").write_text("\n".join(["file,name,x,y", *marks]))
+    run("update", "p.diskel", *person("ACE"), "--landmarks", "marks.csv")
+    rows, _ = run("landmarks", "p.diskel", *person("M"), "--json", "-o", "marks.png")
+    assert {row["landmark"]: (row["x"], row["y"]) for row in rows} == {
+        name: pytest.approx(tip, abs=10) for name, tip in postures()["M"].tips.items()
+    }
+    assert Path("marks.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_samples_can_be_read_back(run, form):
+    printed = run("sample", "p.diskel", "-n", "3", "--seed", "5", f"--{form}")[0]
+    Path(f"new.{form}").write_text(printed if form == "csv" else json.dumps(printed))
+    for read, made in zip(read_shapes(f"new.{form}"), ArticulationPrior.load("p.diskel").sample(3, 5), strict=True):
+        assert read.polygon.symmetric_difference(made.polygon).area < 1e-6 * made.polygon.area
 
 
 def test_a_bad_file_is_named_and_the_rest_are_used(run):
@@ -73,6 +93,8 @@ def test_a_bad_file_is_named_and_the_rest_are_used(run):
         (["update", "p.diskel", "--rename", "tail=x"], "no section 'tail'"),
         (["update", "p.diskel", "--declare", "none.txt"], "none.txt"),
         (["show", "p.diskel", "--report", "p.diskel"], "would overwrite"),
+        (["landmarks", "p.diskel", *person("A")], "p.diskel: has no landmarks"),
+        (["update", "p.diskel", "--landmarks", "marks.csv"], "needs the examples"),
         (["show", *person("A")], "not a file that diskel saved"),
     ],
 )

@@ -43,11 +43,14 @@ def test_declarations_work_alone_on_one_shape():
 
 
 def test_a_frame_may_be_chosen(prior_of, people):
-    prior = prior_of("ABCDE").declare(arm1=Declaration(frame="affine"))
-    arm = next(finding for finding in prior.explain(people["G"]) if finding.name == "arm1")
-    section = people["G"].sections[people["G"].protrusions.index(arm.branch)]
-    assert (section.frame, prior.sections["arm1"].frame) == ("affine", "affine")
-    assert arm.coordinates == pytest.approx(section.coordinates, abs=1e-4)
+    """The two Bookstein frames on the end point see one tip from the two sides of one affine frame."""
+    poses = {}
+    for frame in ("affine", "bookstein-before", "bookstein-after"):
+        prior = prior_of("ABCDE").declare(arm1=Declaration(frame=frame))
+        assert prior.sections["arm1"].frame_name == frame
+        poses[frame] = complex(*next(one for one in prior.explain(people["G"]) if one.name == "arm1").coordinates)
+    before, after = 1 / poses["bookstein-before"], 1 / poses["bookstein-after"]  # with the end at 0 and the tip at 1
+    assert poses["affine"].real * before + poses["affine"].imag * after == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

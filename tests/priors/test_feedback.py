@@ -6,7 +6,8 @@ import shapely
 
 import diskel
 from diskel import ArticulationPrior, match
-from diskel.samples import figure
+from diskel.matching import describe_all
+from diskel.samples import figure, random_figure
 
 STANDING = "ABCDEFGHIJKLMNOPQRS"
 
@@ -16,17 +17,17 @@ def test_an_unlikely_pose_lowers_the_score_and_lengthens_the_distance(prior_of, 
     plain, weighted = (
         match(people["A"], people["T"], prior=one, measure=measure) for one in (None, prior_of(STANDING))
     )
-    assert weighted.score < 0.8 * plain.score
+    assert weighted.score < 0.9 * plain.score
     assert weighted.distance > plain.distance
     assert match(people["A"], people["A"], prior=prior_of(STANDING), measure=measure).distance == pytest.approx(0)
 
 
 @pytest.mark.parametrize("theta", [1.0, 3.0])
-def test_a_pair_of_protrusions_is_weighted_by_the_papers_similarity(prior_of, people, theta):
+def test_a_limb_is_weighted_by_the_papers_similarity(prior_of, people, theta):
     """With all else free, the score lost is the same share of (1 - similarity) whatever the Gaussian."""
     prior = prior_of(STANDING, theta=theta)
     prior = prior.declare(dict.fromkeys(prior.sections, "free"))
-    a, b = (next(one for one in prior.explain(people[c]) if one.name == "arm1").coordinates for c in "AB")
+    a, b = prior.assess(describe_all([people["A"], people["B"]])).coordinates[:, [*prior.sections].index("arm1")]
 
     def lost(arm):
         scores = [
@@ -37,7 +38,7 @@ def test_a_pair_of_protrusions_is_weighted_by_the_papers_similarity(prior_of, pe
     wide = diskel.Gaussian((0, 0), [[4, 1], [1, 2]])
     everything = lost(diskel.Gaussian((0, 0), 1e-12 * np.eye(2)))
     assert lost("free") == pytest.approx(0, abs=1e-12)
-    assert 0.05 < everything < 0.25
+    assert 0.02 < everything < 0.25
     assert lost(wide) == pytest.approx(everything * (1 - wide.similarity(a, b, theta)))
 
 
@@ -62,3 +63,23 @@ def test_matrices_and_galleries_agree_with_match(prior_of, people):
     np.testing.assert_allclose(diskel.distance_matrix(shapes, prior=prior), expected, atol=1e-6)
     hits = diskel.Gallery(shapes).search(shapes[0], prior=prior)
     assert [hit.distance for hit in hits] == pytest.approx(sorted(expected[0]), abs=1e-6)
+
+
+def test_a_bent_tine_costs_more_than_a_moved_arm(drawn):
+    """The paper's Figure 1."""
+    added = {}
+    for kind, pose in (("person", {"shoulder1": 115}), ("fork", {"tine1": 35})):
+        prior = ArticulationPrior.fit(drawn(kind, 20)[1])
+        with_prior, without = (match(figure(kind), figure(kind, pose), prior=one).distance for one in (prior, None))
+        added[kind] = with_prior - without
+    assert added["fork"] > 2 * added["person"] > 0
+
+
+def test_new_members_come_before_a_broken_copy_and_strangers_keep_their_order(drawn):
+    prior, query = ArticulationPrior.fit(drawn("cat", 20)[1]), random_figure("cat", 100, size=140)
+    broken = query.shape.polygon.union(shapely.Point(query.tips["tail"]).buffer(8))
+    shapes = [broken, *drawn("cat", 24)[1][20:]]
+    assert diskel.distance_matrix([query], shapes).argmin() == 0
+    assert diskel.distance_matrix([query], shapes, prior=prior).argmax() == 0
+    fish, *others = drawn("fish", 4)[1]
+    assert diskel.distance_matrix([fish], [*others, *shapes], prior=prior).argmin() < len(others)

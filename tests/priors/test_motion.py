@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
 import diskel
 from diskel import ArticulationPrior
 from diskel.errors import InputError
-from diskel.priors.modes import regular, split_at_gaps
+from diskel.priors.judging.modes import regular, split_at_gaps
 from diskel.samples import figure
 
 NOISE = 1e-4 * np.eye(2)
@@ -58,6 +59,7 @@ def test_a_straight_arm_swings_on_an_arc(prior_of):
     paths = prior_of("ABCDEFGHIJ").trajectories(frames)
     np.testing.assert_allclose(paths["arm1"].tips, [frame.tips["arm1"] for frame in frames], atol=4)
     assert paths["arm1"].swing == pytest.approx(np.std(80 * PARTS, ddof=1), rel=0.2)
+    assert np.polyfit(80 * PARTS, paths["arm1"].angles, 1)[0] == pytest.approx(1, abs=0.2)
     assert [name for name, path in paths.items() if path.moves] == ["arm1"]
     assert not any(path.joint for path in paths.values())
 
@@ -83,7 +85,8 @@ def test_left_and_right_hold_while_the_arms_change_roles():
 
 
 def test_a_sequence_may_lack_a_section_but_not_be_empty(prior_of):
-    assert min(len(path.frames) for path in prior_of("ABCDE").trajectories([figure("scissors")]).values()) == 0
+    disc = shapely.Point(0, 0).buffer(50)
+    assert prior_of("ABCDE").trajectories([figure("person"), disc])["leg1"].frames.tolist() == [0]
     with pytest.raises(InputError, match="at least one frame"):
         prior_of("ABCDE").trajectories([])
 

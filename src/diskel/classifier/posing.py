@@ -10,7 +10,6 @@ from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching import Descriptions, StoredShapes
 from diskel.priors import ArticulationPrior
-from diskel.priors.limbs import measure_limbs
 from diskel.retrieval import Gallery
 from diskel.retrieval.labels import Label
 
@@ -36,10 +35,9 @@ def penalties(priors: Mapping[Label, ArticulationPrior], classes: list[Label], q
     """
     fits = np.zeros((queries.size, len(classes)))  # without a prior, as likely as for an arbitrary shape
     if priors and queries.size:
-        limbs = measure_limbs(queries)
         for column, label in enumerate(classes):
             if label in priors:
-                fits[:, column] = priors[label].assess(limbs).log_likelihoods
+                fits[:, column] = priors[label].assess(queries).log_likelihoods
     return _WEIGHT * np.minimum(fits.max(axis=1, keepdims=True) - fits, _MOST_DEFICIT)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
+from cyclopts.validators import Number
 
 from diskel.cli.guard import Writes
 from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
@@ -14,11 +15,14 @@ from diskel.errors import InputError
 from diskel.io.outputs import saved
 from diskel.priors import ArticulationPrior, Finding, Trajectory, read_declarations
 from diskel.priors.summary import section_rows, trajectory_rows
+from diskel.shape import Shape
+from diskel.shape.batches import map_shapes
 from diskel.skeleton import skeletonize_all
 
 app = App(name="prior", help="Learn which poses are likely, and judge shapes by that.")
 
 _PRIOR = saved("prior")
+_MOST_DRAWN = 48
 
 
 @Parameter(name="*")
@@ -58,6 +62,7 @@ def fit(
     /,
     *more: Path,
     output: Annotated[Path, Writes(_PRIOR), OUTPUT],
+    landmarks: Path | None = None,
     mirror: bool = True,
     theta: float = 1.0,
     changes: Changes = _NO_CHANGES,
@@ -75,14 +80,16 @@ def fit(
         More of them.
     output
         The prior to write.
+    landmarks
+        A table of points marked on some of the examples, with the columns file, name, x and y.
     mirror
         Whether a shape counts as the same as its mirror image; --no-mirror keeps left and right apart.
     theta
-        The Mahalanobis distance between two poses at which matching halves the weight of their pair.
+        The Mahalanobis distance between two poses at which matching halves the weight of their limb.
     """
     batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
-        prior = ArticulationPrior.fit(batch.shapes, mirror=mirror, theta=theta, n_jobs=n_jobs)
+        prior = ArticulationPrior.fit(batch.shapes, landmarks, mirror=mirror, theta=theta, n_jobs=n_jobs)
     _save(changes.applied_to(prior), output, printing)
     return int(bool(batch.failures))
 
@@ -93,6 +100,7 @@ def update(
     /,
     *paths: Path,
     output: Annotated[Path | None, Writes(_PRIOR, updates="prior"), OUTPUT] = None,
+    landmarks: Path | None = None,
     changes: Changes = _NO_CHANGES,
     reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
@@ -108,14 +116,18 @@ def update(
         Files or folders of more examples.
     output
         Where to write the result; by default, over the prior.
+    landmarks
+        A table of points marked on some of these examples, with the columns file, name, x and y.
     """
+    if landmarks and not paths:
+        raise InputError("--landmarks needs the examples that it marks; give them too, even if the prior has them")
     if not paths and changes == _NO_CHANGES:
         raise InputError("there is nothing to add: give examples, --rename or --declare")
     updated, failed = ArticulationPrior.load(prior), False
     if paths:
         batch = reader.batch(paths, workers.jobs)
         with workers.started() as n_jobs:
-            updated, failed = updated.update(batch.shapes, n_jobs=n_jobs), bool(batch.failures)
+            updated, failed = updated.update(batch.shapes, landmarks, n_jobs=n_jobs), bool(batch.failures)
     _save(changes.applied_to(updated), output or prior, printing)
     return int(failed)
 
@@ -141,7 +153,7 @@ def show(
     sequence
         A folder, or a file of several pages, through which to follow the sections.
     output
-        A picture to write of the ellipses, beside an example with its sections named: .png, .svg or .pdf.
+        A picture to write of the ellipses, and of the examples with their named limbs coloured: .png, .svg or .pdf.
     """
     loaded, trajectories, failed = ArticulationPrior.load(prior), {}, False
     if sequence:
@@ -172,7 +184,7 @@ def score(
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:
-    """Say how plausible each shape's pose is, and which of its limbs are unlikely.
+    """Say how plausible each shape is, and where its fault lies.
 
     Parameters
     ----------
@@ -185,7 +197,7 @@ def score(
     explain
         Print a row for each section. JSON always has them.
     output
-        A picture to write of the least plausible shape, with its unlikely limbs marked: .png, .svg or .pdf.
+        A picture to write of the least plausible shape, with its fault marked: .png, .svg or .pdf.
     """
     loaded, batch = ArticulationPrior.load(prior), reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
@@ -207,6 +219,101 @@ def score(
     return int(bool(batch.failures))
 
 
+@app.command(sort_key=4, name="landmarks")
+def find_landmarks(
+    prior: Path,
+    path: Path,
+    /,
+    *more: Path,
+    output: Picture = None,
+    reader: ShapeReader = AUTOMATIC,
+    workers: Workers = ALL_CORES,
+    printing: Printing = TABLE,
+) -> int:
+    """Find on each shape the points that were marked on the prior's examples.
+
+    Parameters
+    ----------
+    prior
+        A saved prior that was fitted with --landmarks.
+    path
+        A file or a folder.
+    more
+        More of them.
+    output
+        A picture to write of the first 48 shapes with their landmarks: .png, .svg or .pdf.
+    """
+    loaded = ArticulationPrior.load(prior)
+    if not loaded.landmark_names:
+        raise InputError(f"{prior}: has no landmarks; give --landmarks to prior fit or prior update")
+    batch = reader.batch([path, *more], workers.jobs)
+    with workers.started() as n_jobs:
+        found = [*map_shapes(loaded.landmarks, batch.shapes, "landmarks", n_jobs)]
+    printing.show(
+        {**origin, "landmark": name, "x": x, "y": y}
+        for origin, points in zip(origins(batch, printing), found, strict=True)
+        for name, (x, y) in points.items()
+    )
+    if output:
+        from diskel.plot import canvas, priors, sheets
+
+        shown = batch.shapes[:_MOST_DRAWN]
+        ax = canvas.detached_axes(sheets.sheet_size(len(shown)))
+        canvas.save_picture(priors.draw_landmarks(loaded, shown, ax, columns=sheets.COLUMNS), output)
+    return int(bool(batch.failures))
+
+
+@app.command(sort_key=5)
+def sample(
+    prior: Path,
+    /,
+    *,
+    count: Annotated[int, Parameter(name=["--count", "-n"], validator=Number(gte=1))] = 12,
+    seed: int = 0,
+    output: Picture = None,
+    printing: Printing = TABLE,
+) -> None:
+    """Make new shapes of the prior's kind. --csv and --json print their outlines, which diskel reads as shapes.
+
+    Parameters
+    ----------
+    prior
+        A saved prior.
+    count
+        How many.
+    seed
+        The same seed gives the same shapes.
+    output
+        A picture to write of the first 48: .png, .svg or .pdf.
+    """
+    loaded = ArticulationPrior.load(prior)
+    shapes = loaded.sample(count, seed)
+    if printing.table:
+        judged = zip(shapes, loaded.plausibilities(shapes).tolist(), strict=True)
+        printing.show(
+            {"shape": shape.name, "area": shape.polygon.area, "plausibility": value} for shape, value in judged
+        )
+    else:
+        points = (
+            {"name": shape.name, "x": x, "y": y} for shape in shapes for x, y in shape.polygon.exterior.coords[:-1]
+        )
+        printing.show(points, json=_as_features(shapes) if printing.json else None)
+    if output:
+        from diskel.plot import canvas, sheets
+
+        shown = shapes[:_MOST_DRAWN]
+        ax = canvas.detached_axes(sheets.sheet_size(len(shown)))
+        canvas.save_picture(sheets.draw_sheet(shown, ax, show="shape"), output)
+
+
+def _as_features(shapes: list[Shape]) -> dict[str, Any]:
+    geometries = ((shape.name, shape.polygon.__geo_interface__) for shape in shapes)
+    features = [
+        {"type": "Feature", "properties": {"name": name}, "geometry": geometry} for name, geometry in geometries
+    ]
+    return {"type": "FeatureCollection", "features": features}
+
+
 def _finding_rows(findings: list[Finding], each: bool) -> list[dict[str, Any]]:
     if each:
         return [
@@ -214,7 +321,8 @@ def _finding_rows(findings: list[Finding], each: bool) -> list[dict[str, Any]]:
             for one in findings
         ]
     unlikely = (one.name + " missing" * (one.status == "missing") for one in findings if one.unlikely)
-    return [{"unlikely": ", ".join(unlikely)}]
+    fault = next((one.fault[len(one.fault) // 2] for one in findings if one.fault is not None), None)
+    return [{"unlikely": ", ".join(unlikely), "fault": fault}]
 
 
 def _save(prior: ArticulationPrior, path: Path, printing: Printing) -> None:
@@ -225,7 +333,7 @@ def _save(prior: ArticulationPrior, path: Path, printing: Printing) -> None:
 
 
 def _print_prior(prior: ArticulationPrior, trajectories: dict[str, Trajectory], printing: Printing) -> None:
-    about = {name: getattr(prior, name) for name in ("count", "mirror", "symmetric", "theta", "set_aside")}
+    about = {name: getattr(prior, name) for name in ("count", "mirror", "symmetric", "upright", "theta", "set_aside")}
     paths = {name: path.to_dict() for name, path in trajectories.items()}
     sections, followed = section_rows(prior), trajectory_rows(trajectories)
     if printing.table and followed:

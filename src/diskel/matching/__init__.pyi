@@ -10,7 +10,6 @@ from .description import describe as describe
 from .description import describe_all as describe_all
 from .features import POINTS as POINTS
 from .features import outline_shares as outline_shares
-from .feedback import Poses as Poses
 from .feedback import Prior as Prior
 from .pairwise import Match as Match
 from .pairwise import match as match

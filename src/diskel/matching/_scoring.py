@@ -13,14 +13,11 @@ from diskel.matching._pairing import (
     compare_branches,
     pair_along_outlines,
     pair_in_best_frame,
-    pair_weight,
 )
 from diskel.matching._tracing import read_path, refine_path, trace_best
 from diskel.matching.description import LEAST_VARIETY, Descriptions
 from diskel.matching.features import POINTS
-from diskel.matching.feedback import Poses, pose_similarity
 from diskel.matching.projection import TYPICAL_DISTANCE
-from diskel.matching.rings import NO_PARTNER
 from diskel.matching.views import VIEWS
 
 _HANDICAPS = tuple(view.handicap for view in VIEWS)
@@ -121,8 +118,8 @@ def align_skeletons(shapes: Descriptions, pairs: Integers, sides: int, work: Pai
 
 
 @kernel
-def pair_branches(shapes: Descriptions, poses: Poses, pairs: Integers, work: Pairing, out: Outcomes) -> None:
-    """After either alignment, fill in the scores and any partners, and let the poses lengthen the distances."""
+def pair_branches(shapes: Descriptions, pairs: Integers, work: Pairing, out: Outcomes) -> None:
+    """After either alignment, fill in the scores and any partners."""
     for p in range(len(pairs)):
         a, b, mirrored = pairs[p, 0], pairs[p, 1], out.mirrored[p]
         first, second = _branches(shapes, a), _branches(shapes, b)
@@ -134,21 +131,9 @@ def pair_branches(shapes: Descriptions, poses: Poses, pairs: Integers, work: Pai
             score = pair_along_outlines(work, first, second, mirrored, out.places[p])
         else:
             score = pair_in_best_frame(work, first, second, mirrored)
-        lost = 0.0
-        for i in range(len(first)):
-            j = work.partners[i]
-            if len(out.partners):
-                out.partners[p, i] = j
-            if j != NO_PARTNER and i % 2 == 0:
-                alike = pose_similarity(
-                    poses, (shapes.starts[a] + i) // 2, poses, (shapes.starts[b] + j) // 2, mirrored
-                )
-                lost += (1 - alike) * work.similarities[i, j] * pair_weight(first, second, i, j)
-        out.scores[p] = _rounded(score - lost)
-        if not len(out.places):
-            out.distances[p] = 1 - out.scores[p]
-        elif lost > 0:
-            out.distances[p] *= 1 + lost / score
+        for i in range(len(first) if len(out.partners) else 0):
+            out.partners[p, i] = work.partners[i]
+        out.scores[p] = _rounded(score)
 
 
 @kernel

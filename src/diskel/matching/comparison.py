@@ -26,7 +26,7 @@ from diskel.matching._scoring import (
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.description import Descriptions
 from diskel.matching.features import POINTS
-from diskel.matching.feedback import Poses, Prior
+from diskel.matching.feedback import Prior
 from diskel.matching.rings import NO_PARTNER
 from diskel.matching.views import VIEWS, soft_minimum
 
@@ -139,10 +139,10 @@ class Comparison:
         trace_outlines(shapes, pairs, options, make_workspace(), traces)
         return traces
 
-    def _poses(self, shapes: Descriptions) -> Poses:
-        return Poses.unknown(len(shapes.branches) // 2) if self.prior is None else self.prior.poses(shapes)
+    def _poses(self, shapes: Descriptions) -> Floats:
+        return np.empty((shapes.size, 0)) if self.prior is None else self.prior.poses(shapes)
 
-    def _block_distances(self, task: tuple[Descriptions, Poses, _Block]) -> Floats:
+    def _block_distances(self, task: tuple[Descriptions, Floats, _Block]) -> Floats:
         shapes, poses, (rows, columns) = task
         above_diagonal = rows[:, None] < columns
         distances = np.zeros(above_diagonal.shape)
@@ -150,15 +150,14 @@ class Comparison:
         distances[above_diagonal] = self._run(shapes, poses, pairs, with_partners=False).distances
         return distances
 
-    def _run(self, shapes: Descriptions, poses: Poses, pairs: Integers, with_partners: bool) -> Outcomes:
+    def _run(self, shapes: Descriptions, poses: Floats, pairs: Integers, with_partners: bool) -> Outcomes:
         ordered = _in_order(shapes, pairs)
         count, most_branches = len(pairs), int(np.diff(shapes.starts).max(initial=0))
-        paired = with_partners or self.prior is not None
         found = Outcomes(
             distances=np.empty(count),
             mirrored=np.empty(count, np.int64),
-            places=np.empty((count if paired and self.measure != "skeleton" else 0, POINTS + 1)),
-            scores=np.empty(count),
+            places=np.empty((count if with_partners and self.measure != "skeleton" else 0, POINTS + 1)),
+            scores=np.zeros(count),
             partners=np.full((count if with_partners else 0, most_branches), NO_PARTNER),
         )
         pairing, sides = make_pairing(most_branches, self.max_turn / 360), 2 if self.mirror else 1
@@ -167,12 +166,20 @@ class Comparison:
         else:
             either = soft_minimum(self._align_views(shapes, ordered, self._options)[1], axis=1)
             found.distances[:], found.mirrored[:] = either.min(axis=1), either.argmin(axis=1)
-            if paired:
+            if with_partners:
                 places = self._trace(shapes, ordered, found.mirrored).places
                 steps = (1 - 2 * found.mirrored[:, None]) * np.arange(POINTS + 1) % POINTS
                 found.places[:] = np.unwrap(np.take_along_axis(places, steps, axis=1), period=1)
-        if paired:
-            pair_branches(shapes, poses, ordered, pairing, found)
+        if with_partners:
+            pair_branches(shapes, ordered, pairing, found)
+        if self.prior is not None:
+            first, second = poses[ordered.T]
+            agreement = self.prior.agreement(first, second)
+            found.scores[:] *= agreement
+            if self.measure == "skeleton":
+                found.distances[:] = 1 - (1 - found.distances) * agreement
+            else:
+                found.distances[:] = self.prior.lengthen(first, second, found.distances)
         return found
 
 
@@ -195,7 +202,6 @@ def _blocks(rows: int, first_column: int, last_column: int) -> Iterator[_Block]:
             yield _Block(np.arange(top, min(top + height, rows)), np.arange(left, min(left + width, last_column)))
 
 
-def _extract(shapes: Descriptions, poses: Poses, block: _Block) -> tuple[Descriptions, Poses, _Block]:
+def _extract(shapes: Descriptions, poses: Floats, block: _Block) -> tuple[Descriptions, Floats, _Block]:
     indexes = np.concatenate(block)
-    protrusions = shapes.branch_rows(indexes)[0][::2] // 2
-    return shapes.take(indexes), Poses._make(array[protrusions] for array in poses), block
+    return shapes.take(indexes), poses[indexes], block

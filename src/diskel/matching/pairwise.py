@@ -135,7 +135,7 @@ def match(
     ----------
     first, second : path, array, image, polygon, Shape or Skeleton
     prior : ArticulationPrior, optional
-        Weights each pair of protrusions by how alike their poses are, for how much that section usually moves.
+        Counts a change of pose for less where the kind usually moves, and a pose that it cannot strike for more.
     mirror : bool
         Whether a shape counts as the same as its mirror image.
     max_turn : float

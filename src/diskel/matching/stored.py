@@ -81,14 +81,19 @@ class StoredShapes(NamedTuple):
         }
 
     @staticmethod
-    def from_arrays(arrays: Mapping[str, Array]) -> "StoredShapes":
-        """The reverse of `to_arrays`. Descriptions that another release made are made again from the outlines."""
+    def undescribed(arrays: Mapping[str, Array]) -> "StoredShapes":
+        """The names and outlines alone of what `to_arrays` gave."""
         text, starts = arrays["names"].tobytes(), arrays["name_starts"].tolist()
         names = [text[start:end].decode(errors="surrogatepass") for start, end in pairwise(starts)]
         traced = arrays.get("traced", np.zeros(len(names), bool))  # The first release did not say.
-        shapes = StoredShapes(
+        return StoredShapes(
             Descriptions.join([]), names, arrays["vertices"], arrays["vertex_starts"], arrays["frames"], traced
         )
+
+    @staticmethod
+    def from_arrays(arrays: Mapping[str, Array]) -> "StoredShapes":
+        """The reverse of `to_arrays`. Descriptions that another release made are made again from the outlines."""
+        shapes = StoredShapes.undescribed(arrays)
         if is_current(arrays):
             return shapes._replace(descriptions=Descriptions(*(arrays[name] for name in Descriptions._fields)))
         return shapes._replace(descriptions=describe_all(map(shapes.shape, range(shapes.size))))

@@ -6,11 +6,15 @@ from .matches import draw_hits as draw_hits
 from .matches import draw_match as draw_match
 from .priors import draw_explanation as draw_explanation
 from .priors import draw_feedback as draw_feedback
+from .priors import draw_landmarks as draw_landmarks
+from .priors import draw_limbs as draw_limbs
 from .priors import draw_overview as draw_overview
 from .priors import draw_poses as draw_poses
 from .priors import draw_prior as draw_prior
 from .priors import draw_trajectories as draw_trajectories
 from .puppet import draw_puppet as draw_puppet
+from .shape_space import draw_components as draw_components
+from .shape_space import draw_scores as draw_scores
 from .sheets import draw_sheet as draw_sheet
 from .silhouettes import draw_shape as draw_shape
 from .skeletons import draw_sections as draw_sections

@@ -1,10 +1,9 @@
 from .declarations import Declaration as Declaration
 from .declarations import read_declarations as read_declarations
-from .explanation import Finding as Finding
 from .gaussian import Gaussian as Gaussian
-from .limbs import measure_limbs as measure_limbs
-from .model import Assessment as Assessment
+from .judging.assessment import Assessment as Assessment
+from .judging.explanation import Finding as Finding
+from .judging.sections import SectionPrior as SectionPrior
 from .prior import ArticulationPrior as ArticulationPrior
-from .section import SectionPrior as SectionPrior
 from .trajectories import HiddenJoint as HiddenJoint
 from .trajectories import Trajectory as Trajectory

@@ -9,10 +9,12 @@ import numpy as np
 from diskel.errors import InputError
 from diskel.io.storage import FilePath
 from diskel.io.table import read_table
-from diskel.priors.frames import FRAMES, FrameName
 from diskel.priors.gaussian import Gaussian
 
 Kind = Literal["learned", "rigid", "free", "given"]
+# Plain "bookstein" has the two indentations for its baseline; the others, the end point and one of them.
+FrameName = Literal["affine", "bookstein", "bookstein-before", "bookstein-after"]
+FRAMES: tuple[FrameName, ...] = get_args(FrameName)
 
 _NUMBERS = ("mean_a", "mean_b", "var_a", "cov_ab", "var_b")
 

@@ -1,68 +1,148 @@
-"""The examples that a prior keeps: a sample of bounded size that does not depend on the order in which they came."""
+"""The examples that a prior keeps: a sample of bounded size, in an order that does not depend on how they came."""
 
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Array, Floats, Integers
 from diskel.errors import InputError
-from diskel.io.storage import FilePath
-from diskel.matching import Descriptions
-from diskel.matching.branch_table import REACH, tabulate_branches
-from diskel.matching.stored import StoredShapes, store_described
-from diskel.shape import ShapeLike, read_files
+from diskel.io.outputs import FilePath
+from diskel.matching import Descriptions, StoredShapes
+from diskel.priors.plan.contours import POINTS, POSITION, Contours, trace, trace_polygon
+from diskel.shape import Shape, ShapeLike, read_files, read_shape
 from diskel.shape.batches import map_shapes
-from diskel.skeleton import Skeleton, skeletonize
+from diskel.skeleton import Skeleton, skeletonize_all
 
 MOST_KEPT = 1000
 
-Series = Iterable[ShapeLike] | FilePath
+Series = Iterable[ShapeLike] | FilePath | StoredShapes
+
+_TOLERANCE = 1 / 256  # of the root of the area
+_HARMONICS = np.r_[-12:0, 1:13]
+_COPY_DISTANCE = 0.015  # radii: what turning and enlarging a mask does to its outline
+_FEWEST_FRAMES = 8
+_SEQUENCE_STEP = 0.5  # shapes are a sequence if the next one is usually this much nearer than any other
+_JUMP = 3.0  # times the usual step
 
 
-def series_of(shapes: Series, n_jobs: int | None) -> Iterable[ShapeLike]:
+class Examples(NamedTuple):
+    """n shapes, with what a prior needs to know of where they came from."""
+
+    shapes: list[Shape]
+    outlines: Array  # (n, POINTS) in pixels
+    keys: Integers  # (n,): hashes
+    runs: Integers  # (n,): the same for the frames of one stretch of a sequence
+    times: Integers  # (n,): its place in the list that it came in
+    marks: Array  # (n, landmarks) in pixels; NaN where the example has none
+
+    @staticmethod
+    def of(shapes: list[Shape], marks: Array | None = None) -> "Examples":
+        """Shapes in the order in which they were given."""
+        outlines = _outlines(shapes)
+        digests = b"".join(hashlib.blake2b(shape.polygon.wkb, digest_size=8).digest() for shape in shapes)
+        keys, marks = np.frombuffer(digests, "<i8"), np.empty((len(shapes), 0), complex) if marks is None else marks
+        return Examples(shapes, outlines, keys, keys[_run_starts(outlines)], np.arange(len(shapes)), marks)
+
+    @property
+    def size(self) -> int:
+        """The number of examples."""
+        return len(self.shapes)
+
+    def take(self, indexes: Integers) -> "Examples":
+        """Some of the examples."""
+        return Examples([self.shapes[index] for index in indexes], *(array[indexes] for array in self[1:]))
+
+    def joined(self, other: "Examples") -> "Examples":
+        """The examples of both. The other may have no landmarks at all."""
+        if not other.marks.shape[1]:
+            other = other._replace(marks=np.full((other.size, self.marks.shape[1]), np.nan, complex))
+        return Examples(self.shapes + other.shapes, *map(np.concatenate, zip(self[1:], other[1:], strict=True)))
+
+    def sample(self) -> "Examples":
+        """The distinct ones whose hashes are lowest, so that the sample of two samples is that of all their shapes.
+
+        Those with landmarks come first.
+        """
+        order = np.lexsort([self.keys, np.isnan(self.marks).all(axis=1)])
+        return self.take(order[np.sort(np.unique(self.keys[order], return_index=True)[1])[:MOST_KEPT]])
+
+    def simplified(self) -> "Examples":
+        """With polygons that take little room."""
+        polygons = [shape.polygon.simplify(_TOLERANCE * shape.polygon.area**0.5) for shape in self.shapes]
+        return self._replace(shapes=[*map(Shape, polygons, (shape.name for shape in self.shapes))])
+
+
+def read_series(shapes: Series, n_jobs: int | None) -> list[Shape]:
     """The shapes of a list, or of the folder or the file of several pages that a path names."""
+    if isinstance(shapes, StoredShapes):
+        return [*map(shapes.shape, range(shapes.size))]
     if not isinstance(shapes, str | os.PathLike):
-        return shapes
+        return [*map_shapes(read_shape, shapes, "reading", n_jobs)]
     folder = read_files([shapes], n_jobs=n_jobs)
     if folder.failures:
         raise InputError(folder.failures[0].message)
-    return folder.shapes
+    return [*folder.shapes]
 
 
-def gather(shapes: Series | StoredShapes, n_jobs: int | None) -> StoredShapes:
-    """Shapes with their branch tables, which are all that a prior reads of a description."""
-    if isinstance(shapes, StoredShapes):
-        branches, starts = shapes.descriptions.branches, shapes.descriptions.starts
-        tables = np.split(branches, starts[1:-1])[: shapes.size]
-        return shapes._replace(descriptions=Descriptions.join([*map(_tabulated, tables)]))
-    return StoredShapes.join([*map_shapes(_store, series_of(shapes, n_jobs), "skeletons", n_jobs)])
+def read_skeletons(shapes: Series, n_jobs: int | None) -> list[Skeleton]:
+    """As `read_series`, but skeletons. Any that are given are kept."""
+    is_list = not isinstance(shapes, StoredShapes | str | os.PathLike)
+    return skeletonize_all(shapes if is_list else read_series(shapes, n_jobs), n_jobs=n_jobs)  # type: ignore[arg-type]
 
 
-def branch_tables(skeletons: Sequence[Skeleton]) -> Descriptions:
-    """Descriptions that hold branch tables alone."""
-    return Descriptions.join([_tabulated(tabulate_branches(skeleton)) for skeleton in skeletons])
+def contours_of(shapes: Sequence[Shape] | Descriptions) -> Contours:
+    """The contours of shapes that have been read, or described."""
+    return Contours.of(_outlines(shapes))
 
 
-def sample(*parts: StoredShapes) -> StoredShapes:
-    """The distinct shapes whose hashes are lowest, so that the sample of two samples is that of all their shapes.
-
-    They are put in order of their total reach, which turning, scaling and mirroring leave alone.
-    """
-    shapes = StoredShapes.join([part for part in parts if part.size])
-    shapes = shapes.take(np.unique(shapes.descriptions.ranks, return_index=True)[1][:MOST_KEPT])
-    branches, starts = shapes.descriptions.branches, shapes.descriptions.starts
-    reach = np.bincount(np.repeat(np.arange(shapes.size), np.diff(starts)), branches[:, REACH], shapes.size)
-    return shapes.take(np.argsort(reach, kind="stable"))
+def hole_shares(shapes: Sequence[Shape] | Descriptions) -> Floats:
+    """(n,): how much of the region within each outline is holes. Of described shapes, only the outline is judged."""
+    if isinstance(shapes, Descriptions):
+        return np.zeros(shapes.size)
+    return np.array([1 - shape.polygon.area / shapely.Polygon(shape.polygon.exterior).area for shape in shapes])
 
 
-def _store(shape: ShapeLike) -> StoredShapes:
-    skeleton = skeletonize(shape)
-    return store_described(skeleton.shape, branch_tables([skeleton]))
+def individuals(contours: Contours, runs: Integers) -> Integers:
+    """(n,): a number from 0 that the frames of one run share, and so do mirrored, turned or enlarged copies."""
+    forms = _forms(contours.traits[:, POSITION])
+    is_copy, originals = cdist(forms, forms) < _COPY_DISTANCE, np.arange(contours.size)
+    for index in range(contours.size):  # A copy of a copy need not be one, or a dense class would be one individual.
+        originals[index] = (is_copy[index] & (originals == np.arange(contours.size))).argmax()
+    _, firsts, members = np.unique(runs, return_index=True, return_inverse=True)
+    links = np.tile(np.arange(contours.size), 2), np.concatenate([originals, firsts[members]])
+    return connected_components(coo_array((np.ones(2 * contours.size), links), (contours.size,) * 2), False)[1]
 
 
-def _tabulated(branches: Floats) -> Descriptions:
-    rank = np.frombuffer(hashlib.blake2b(branches.tobytes(), digest_size=8).digest(), "<i8").copy()
-    starts = np.array([0, len(branches)])
-    return Descriptions._make([*(np.empty((1, 0)) for _ in Descriptions._fields[:-3]), rank, branches, starts])
+def _outlines(shapes: Sequence[Shape] | Descriptions) -> Array:
+    if isinstance(shapes, Descriptions):
+        traced = [*map(trace, shapes.outlines)]
+    else:
+        traced = [trace_polygon(shape.polygon) for shape in shapes]
+    return np.array(traced, complex).reshape(-1, POINTS)
+
+
+def _forms(outlines: Array) -> Floats:
+    """The sizes of the harmonics, which moving, turning and mirroring leave alone."""
+    return abs(np.fft.fft(outlines)[:, _HARMONICS]) / POINTS
+
+
+def _run_starts(outlines: Array) -> Integers:
+    """(n,): the first frame of the run that each shape is in. A run ends where size, form or place jump."""
+    indexes = np.arange(len(outlines))
+    if len(outlines) < _FEWEST_FRAMES:
+        return indexes
+    middles = outlines.mean(axis=1)
+    states = np.column_stack([_forms(outlines), middles.real, middles.imag])
+    steps = np.linalg.norm(np.diff(states, axis=0), axis=1)
+    spaced = states[:: -(-len(states) // 100)]
+    usual = np.median(steps[steps > 0]) if steps.any() else np.inf
+    if usual >= _SEQUENCE_STEP * np.median(cdist(spaced, spaced)[np.triu_indices(len(spaced), 1)]):
+        return indexes
+    return np.maximum.accumulate(indexes * np.append(False, steps > _JUMP * usual))

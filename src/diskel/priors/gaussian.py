@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats
+from diskel.core.forks import cached_property
 from diskel.errors import InputError
 
 _THINNEST = 1e-6  # the variance that points on a line get across it, as a share of that along the axes
@@ -37,7 +37,7 @@ class Gaussian:
     covariance: Floats
 
     def __post_init__(self) -> None:
-        mean, covariance = _finite(self.mean, "the mean"), _finite(self.covariance, "the covariance")
+        mean, covariance = finite(self.mean, "the mean"), finite(self.covariance, "the covariance")
         if mean.ndim != 1 or not len(mean) or covariance.shape != mean.shape * 2:
             raise InputError(f"a mean of shape (d,) takes a (d, d) covariance, not {mean.shape} and {covariance.shape}")
         if np.abs(covariance - covariance.T).max() > 1e-9 * np.abs(covariance).max():
@@ -61,7 +61,7 @@ class Gaussian:
             A covariance, such as that of the measuring noise. The result is widened in just those directions in which
             it is narrower than this. By default only points that lie on a line are widened, and equal ones are refused.
         """
-        sample = _finite(points, "the points")
+        sample = finite(points, "the points")
         if sample.ndim != 2 or not sample.size:
             raise InputError(f"points must be an (n, d) array that is not empty, not one of shape {sample.shape}")
         mean = sample.mean(axis=0)
@@ -81,11 +81,6 @@ class Gaussian:
         """The matrix W for which ``W @ (x - mean)`` has unit covariance."""
         return np.linalg.inv(np.linalg.cholesky(self.covariance))
 
-    @property
-    def log_volume(self) -> float:
-        """Half the logarithm of the covariance's determinant."""
-        return -float(np.log(self.whitening.diagonal()).sum())
-
     def mahalanobis(self, x: ArrayLike, y: ArrayLike | None = None) -> Any:
         """The distance, not squared, from `x` to `y` or by default to the mean.
 
@@ -97,13 +92,18 @@ class Gaussian:
 
     def similarity(self, x: ArrayLike, y: ArrayLike, theta: float = 1.0) -> Any:
         """``1 / (1 + d**2 / theta**2)``, where d is the Mahalanobis distance between `x` and `y`."""
-        return 1 / (1 + (self.mahalanobis(x, y) / checked_theta(theta)) ** 2)
+        return similarity(self.mahalanobis(x, y), checked_theta(theta))
 
     def _points(self, points: ArrayLike) -> Floats:
-        array = _finite(points, "a point")
+        array = finite(points, "a point")
         if array.shape[-1:] != self.mean.shape:
             raise InputError(f"a point has {len(self.mean)} coordinates here, so shape {array.shape} will not do")
         return array
+
+
+def similarity(distances: Any, theta: float) -> Any:
+    """The paper's similarity of two poses, from the Mahalanobis distance between them."""
+    return 1 / (1 + (distances / theta) ** 2)
 
 
 def checked_theta(theta: float) -> float:
@@ -113,7 +113,8 @@ def checked_theta(theta: float) -> float:
     return float(theta)
 
 
-def _finite(values: ArrayLike, what: str) -> Floats:
+def finite(values: ArrayLike, what: str) -> Floats:
+    """An array of finite numbers, or an error that says `what` is not."""
     try:
         array = np.array(values, float)
     except (TypeError, ValueError) as error:

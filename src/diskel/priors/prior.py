@@ -1,49 +1,59 @@
 """The articulation prior of one kind of thing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
+from numbers import Integral
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Floats
-from diskel.errors import InputError
+from diskel.core.arrays import Array, Floats, Integers, as_points
+from diskel.core.forks import cached_property
+from diskel.errors import InputError, LimitError
 from diskel.io import storage
-from diskel.io.storage import FilePath
-from diskel.matching import Descriptions, Poses
-from diskel.matching.stored import StoredShapes, is_current
-from diskel.priors.calibration import held_out_oddness, plausibilities
+from diskel.io.outputs import FilePath
+from diskel.matching import Descriptions
+from diskel.priors import saving
 from diskel.priors.declarations import Declaration, Declared, as_declaration, read_declarations
-from diskel.priors.discovery import Discovery, Reading, discover, read_examples
-from diskel.priors.examples import Series, branch_tables, gather, sample, series_of
-from diskel.priors.explanation import Finding, explain
-from diskel.priors.gaussian import checked_theta
-from diskel.priors.layout import Layout
-from diskel.priors.limbs import Limbs, measure_limbs
-from diskel.priors.model import MISSING, Assessment, Model, fit_model
-from diskel.priors.motion import LEAST_SWING
-from diskel.priors.naming import carry_over, default_names, names_at_tips, renamed
-from diskel.priors.section import SectionPrior
-from diskel.priors.trajectories import Trajectory, section_swings, trace
-from diskel.shape import Shape, ShapeLike
+from diskel.priors.examples import Examples, Series, contours_of, hole_shares, read_series, read_skeletons
+from diskel.priors.gaussian import Gaussian, checked_theta
+from diskel.priors.judging.assessment import Assessment, log_likelihoods
+from diskel.priors.judging.explanation import Finding, explain, protrusion_numbers
+from diskel.priors.judging.feedback import Feedback
+from diskel.priors.judging.judge import Judge, Verdicts
+from diskel.priors.judging.sections import SectionPrior
+from diskel.priors.landmarks import Landmarker, Landmarks, read_marks
+from diskel.priors.learning import heritage_of, learn, relearn
+from diskel.priors.migration import read_first_release
+from diskel.priors.naming import check_names, names_at_tips, renamed
+from diskel.priors.plan.atlas import plan_points
+from diskel.priors.plan.body import Bodies, BodyPlan
+from diskel.priors.plan.limbs import TIP
+from diskel.priors.posing import checked_degrees, cut_off, turn_limbs
+from diskel.priors.space import ShapeSpace, blend
+from diskel.priors.trajectories import LEAST_SWING, Trajectory, follow_sections, swings
+from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.skeleton import skeletonize, skeletonize_all
 
 KIND = "prior"
+MOST_SAMPLES = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ArticulationPrior:
-    """Which poses a kind of thing can strike. Make one with `fit` or `load`; every change gives a new prior.
+    """The body plan of a kind of thing, and the poses that it can strike.
+
+    Make one with `fit` or `load`. Every change gives a new prior.
 
     Attributes
     ----------
-    examples : StoredShapes
-        The distinct examples or, past 1,000, an even sample of them.
     count : int
         How many examples it was given in all.
     mirror : bool
     theta : float
+    landmark_names : tuple of str
 
     Examples
     --------
@@ -53,51 +63,102 @@ class ArticulationPrior:
     True
     """
 
-    examples: StoredShapes
     count: int
     mirror: bool
     theta: float
-    _found: Discovery
-    _declarations: dict[str, Declaration]  # one for every section, in order
+    landmark_names: tuple[str, ...]
+    _examples: Examples
+    _plan: BodyPlan
+    _declarations: dict[str, Declaration]  # one for each of the plan's limbs, in order
 
     @staticmethod
     def fit(
-        examples: Series | StoredShapes, *, mirror: bool = True, theta: float = 1.0, n_jobs: int | None = -1
+        examples: Series,
+        landmarks: Landmarks | None = None,
+        *,
+        mirror: bool = True,
+        theta: float = 1.0,
+        n_jobs: int | None = -1,
     ) -> "ArticulationPrior":
-        """Find the sections that examples share, and learn how each moves.
+        """Find the body plan that examples share, and learn how its limbs move.
 
         Parameters
         ----------
         examples : shapes, or the path of a folder or of a file with several
-            In any order, turn and scale. One is enough to declare sections on.
+            At any turn and scale. Keep the frames of a video in order, so that they count as one individual.
+            One example is enough to declare sections on.
+        landmarks : list or path, optional
+            For each example, ``{name: (x, y)}`` or None. Or a table with the columns file, name, x and y.
         mirror : bool
             Whether a shape counts as the same as its mirror image. False keeps left and right apart.
         theta : float
-            The Mahalanobis distance between two poses at which matching halves the weight of their pair.
+            The Mahalanobis distance between two poses at which matching halves the weight of their limb.
         n_jobs : int
-        """
-        theta, given = checked_theta(theta), gather(examples, n_jobs)
-        if not given.size:
-            raise InputError("a prior needs at least one example")
-        kept = sample(given)
-        found = discover(kept.descriptions, bool(mirror))
-        declarations = dict.fromkeys(default_names(found.layout.size), Declaration())
-        return ArticulationPrior(kept, given.size, bool(mirror), theta, found, declarations)
 
-    def update(self, examples: Series | StoredShapes, *, n_jobs: int | None = -1) -> "ArticulationPrior":
-        """The prior that `fit` gives for the old and the new examples together. Names and declarations stay."""
-        given = gather(examples, n_jobs)
-        return replace(self._refitted(sample(self.examples, given)), count=self.count + given.size)
+        Returns
+        -------
+        ArticulationPrior
+        """
+        theta, shapes = checked_theta(theta), read_series(examples, n_jobs)
+        if not shapes:
+            raise InputError("a prior needs at least one example")
+        names, marks = read_marks(landmarks, shapes, ())
+        kept = Examples.of(shapes, marks).sample().simplified()
+        return ArticulationPrior(len(shapes), bool(mirror), theta, (*names,), kept, *learn(kept, bool(mirror), n_jobs))
+
+    def update(
+        self, examples: Series, landmarks: Landmarks | None = None, *, n_jobs: int | None = -1
+    ) -> "ArticulationPrior":
+        """Learn again from the old and some new examples together. Names and declarations stay.
+
+        Parameters
+        ----------
+        examples, landmarks, n_jobs
+            As for `fit`.
+
+        Returns
+        -------
+        ArticulationPrior
+        """
+        shapes = read_series(examples, n_jobs)
+        names, marks = read_marks(landmarks, shapes, self.landmark_names)
+        if not shapes:
+            return self
+        kept = Examples.of(shapes, marks).sample().simplified().joined(self._examples).sample()
+        learned = relearn(kept, self.mirror, heritage_of(self._plan, self._examples, self._declarations), True, n_jobs)
+        return ArticulationPrior(self.count + len(shapes), self.mirror, self.theta, (*names,), kept, *learned)
 
     def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> "ArticulationPrior":
-        """Give sections new names, as in ``prior.rename({"section1": "head"})`` or ``rename(section1="head")``."""
+        """Give sections new names.
+
+        Parameters
+        ----------
+        names : mapping
+            From old names to new, as in ``{"section1": "head"}``. Keywords do as well.
+
+        Returns
+        -------
+        ArticulationPrior
+        """
         changed = renamed([*self._declarations], {**(names or {}), **more})
         return replace(self, _declarations=dict(zip(changed, self._declarations.values(), strict=True)))
 
     def name_after(self, shape: ShapeLike, tips: Mapping[str, ArrayLike]) -> "ArticulationPrior":
-        """Name sections by pointing at them: `tips` gives each name an ``(x, y)`` near its limb's tip on `shape`."""
-        skeleton = skeletonize(shape)
-        return self.rename(names_at_tips(skeleton, self.explain(skeleton), tips))
+        """Name sections by pointing at them.
+
+        Parameters
+        ----------
+        shape : path, array, image, polygon, Shape or Skeleton
+        tips : mapping
+            For each new name, an ``(x, y)`` near its limb's tip on `shape`.
+
+        Returns
+        -------
+        ArticulationPrior
+        """
+        shape = read_shape(shape)
+        found = {name: as_points(cut[TIP]) for name, cut in self._cuts(shape).items()}
+        return self.rename(names_at_tips(shape, found, tips))
 
     def declare(
         self, sections: Mapping[str, Declared] | FilePath | None = None, /, **more: Declared
@@ -109,13 +170,17 @@ class ArticulationPrior:
         sections : mapping or path
             For each name: "rigid", "free", a `Gaussian` in the section's frame, a `Declaration`, or "learned" to undo.
             Or a file for `read_declarations`. Keywords do as well as a mapping.
+
+        Returns
+        -------
+        ArticulationPrior
         """
         source, declarations = "", dict(self._declarations)
         if sections is not None and not isinstance(sections, Mapping):
             source, sections = f"{sections}: ", read_declarations(sections)
-        for name, declared in {**(sections or {}), **more}.items():
-            if name not in declarations:
-                raise InputError(f"{source}there is no section {name!r}; the sections are {', '.join(declarations)}")
+        changes = {**(sections or {}), **more}
+        check_names(changes, declarations, source)
+        for name, declared in changes.items():
             declaration = as_declaration(declared)
             if declaration.gaussian and not declaration.frame:  # its numbers hold in this frame only
                 declaration = replace(declaration, frame=self.sections[name].frame_name)
@@ -123,26 +188,39 @@ class ArticulationPrior:
         return replace(self, _declarations=declarations)
 
     @property
+    def examples(self) -> tuple[Shape, ...]:
+        """The distinct examples, simplified. Past 1,000, an even sample of them."""
+        return (*self._examples.shapes,)
+
+    @property
     def sections(self) -> dict[str, SectionPrior]:
         """The prior of each section, in order around the outline."""
-        return dict(zip(self._declarations, self._model.sections, strict=True))
+        return dict(zip(self._declarations, self._judge.sections, strict=True))
+
+    @property
+    def joint(self) -> Gaussian:
+        """One Gaussian over the coordinates of all learned sections, their thicknesses, and that of the whole."""
+        return self._judge.joint
 
     @property
     def symmetric(self) -> bool:
         """Whether left and right proved so alike that each example was learned from both ways."""
-        return self._found.symmetric
+        return self._plan.symmetric
+
+    @property
+    def upright(self) -> bool:
+        """Whether the examples agree on which way is up, so that this settles doubt about how a shape lies."""
+        return self._plan.upright
 
     @property
     def presence(self) -> dict[str, float]:
-        """The chance that a shape has each section."""
-        return dict(zip(self._declarations, (1 - self._found.layout.absence).tolist(), strict=True))
+        """The chance that a shape shows each section."""
+        return dict(zip(self._declarations, self._judge.presence.tolist(), strict=True))
 
     @property
     def swings(self) -> dict[str, float]:
         """The standard deviation of each section's direction against the body over the examples, in degrees."""
-        limbs = measure_limbs(self.examples.descriptions.take(np.flatnonzero(self._reading.used.any(axis=0))))
-        swings = section_swings(self._model, limbs, self._model.assess(limbs))
-        return dict(zip(self._declarations, swings.tolist(), strict=True))
+        return dict(zip(self._declarations, swings(self._plan, self._judge.anatomy).tolist(), strict=True))
 
     @property
     def moving(self) -> list[str]:
@@ -152,101 +230,300 @@ class ArticulationPrior:
     @property
     def set_aside(self) -> list[str]:
         """The names of the examples that are so unlike the rest that nothing was learned from them."""
-        return [self.examples.names[index] for index in np.flatnonzero(~self._reading.used.any(axis=0))]
+        return [self.examples[k].name for k in np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)]
 
     def typical_example(self) -> Shape:
-        """The example that has most sections and, of those, fits best."""
-        judged = self.assess(self._limbs)
-        return self.examples.shape(np.lexsort([judged.log_likelihoods, (judged.limbs != MISSING).sum(axis=1)])[-1])
+        """The example that shows most sections and, of those, is nearest to the mean."""
+        apart = np.linalg.norm(self._space.scores(self._plan.outlines), axis=1)
+        return self.examples[
+            self._plan.atlas.examples[np.lexsort([-apart, self._judge.anatomy.present.sum(axis=1)])[-1]]
+        ]
+
+    def oddest_examples(self) -> list[Shape]:
+        """The examples, from the least plausible on, each judged without its own individual. Bad masks come first."""
+        judged, oddness = self._judge.held_out_oddness
+        aside = np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)
+        return [self.examples[index] for index in (*aside, *judged[np.argsort(-oddness)])]
 
     def plausibility(self, shape: ShapeLike) -> float:
-        """The share of fresh examples of the class whose pose is at least as odd as this one's, from 0 to 1."""
-        return float(self.plausibilities([shape])[0])
+        """The share of new individuals of the kind that are at least as odd as this shape.
+
+        Parameters
+        ----------
+        shape : path, array, image, polygon, Shape or Skeleton
+
+        Returns
+        -------
+        float
+            From 0 to 1. About 5% of good shapes fall under 0.05.
+        """
+        return float(self.plausibilities([read_shape(shape)])[0])
 
     def plausibilities(self, shapes: Series | Descriptions, *, n_jobs: int | None = -1) -> Floats:
-        """The `plausibility` of each of many shapes."""
-        return plausibilities(self.assess(shapes, n_jobs=n_jobs).oddness, self._held_out)
+        """The `plausibility` of each of many shapes, as an (n,) array."""
+        return self.assess(shapes, n_jobs=n_jobs).plausibilities
 
-    def assess(self, shapes: Series | Descriptions | Limbs, *, n_jobs: int | None = -1) -> Assessment:
-        """Many shapes' distances, missing sections and log-likelihoods, as arrays."""
-        if not isinstance(shapes, Descriptions | Limbs):
-            shapes = gather(shapes, n_jobs).descriptions
-        return self._model.assess(shapes if isinstance(shapes, Limbs) else measure_limbs(shapes))
+    def assess(self, shapes: Series | Descriptions, *, n_jobs: int | None = -1) -> Assessment:
+        """Judge many shapes.
+
+        Parameters
+        ----------
+        shapes : shapes, or the path of a folder or of a file with several
+        n_jobs : int
+
+        Returns
+        -------
+        Assessment
+            Arrays of their log-likelihoods, plausibilities, poses and distances.
+        """
+        given = shapes if isinstance(shapes, Descriptions) else read_series(shapes, n_jobs)
+        contours = contours_of(given)
+        placements = self._plan.place(contours, n_jobs)
+        return Assessment(
+            log_likelihoods(placements, self._examples.size),
+            np.array([placement.mirrored for placement in placements], bool),
+            partial(self._judge.verdicts, contours, placements, hole_shares(given)),
+            partial(self._number_limbs, given, n_jobs),
+        )
 
     def explain(self, shape: ShapeLike) -> list[Finding]:
-        """A record for each section, present or missing, and then for each extra limb."""
+        """Say what is usual and what is not about one shape.
+
+        Parameters
+        ----------
+        shape : path, array, image, polygon, Shape or Skeleton
+
+        Returns
+        -------
+        list of Finding
+            One for each section, present or missing, and then for each extra limb. If the shape is implausible, one of
+            them holds the `fault`; a last one, the ``body``, is added if that lies on no limb.
+        """
         return self.explanations([skeletonize(shape)])[0]
 
-    def explanations(self, shapes: Series, *, n_jobs: int = -1) -> list[list[Finding]]:
+    def explanations(self, shapes: Series, *, n_jobs: int | None = -1) -> list[list[Finding]]:
         """`explain` each of many shapes."""
-        skeletons = skeletonize_all(series_of(shapes, n_jobs), n_jobs=n_jobs)
-        limbs = measure_limbs(branch_tables(skeletons))
-        return explain(self._model, [*self._declarations], skeletons, limbs, self.assess(limbs))
+        skeletons = read_skeletons(shapes, n_jobs)
+        verdicts = self._verdicts([skeleton.shape for skeleton in skeletons], n_jobs)
+        return explain(self._judge, [*self._declarations], skeletons, verdicts)
 
-    def trajectories(self, frames: Series, *, n_jobs: int = -1) -> dict[str, Trajectory]:
-        """Follow each section through a sequence of shapes. Left and right stay as they are from frame to frame."""
-        skeletons = skeletonize_all(series_of(frames, n_jobs), n_jobs=n_jobs)
+    def parts(self, shape: ShapeLike) -> dict[str, Shape]:
+        """Cut a shape where the plan says."""
+        shape = read_shape(shape)
+        return {name: Shape(cut_off(shape.polygon, cut[0], cut[2])) for name, cut in self._cuts(shape).items()}
+
+    def pose(self, shape: ShapeLike, turns: Mapping[str, float]) -> Shape:
+        """Turn some limbs of a shape about their bases, whether or not the kind can do that.
+
+        Parameters
+        ----------
+        shape : path, array, image, polygon, Shape or Skeleton
+        turns : mapping
+            For each limb's name, degrees clockwise on the screen.
+
+        Returns
+        -------
+        Shape
+            In the same pixels. A limb that comes to lie on the body merges with it.
+        """
+        if not isinstance(turns, Mapping):
+            raise InputError(f"turns must be a {{name: degrees}}, not {turns!r}")
+        check_names(turns, self._declarations)
+        shape, turns = read_shape(shape), {name: checked_degrees(name, degrees) for name, degrees in turns.items()}
+        parts, cuts = self.parts(shape), self._cuts(shape)
+        return turn_limbs(shape, [(parts[name].polygon, cuts[name][::2], turns[name]) for name in turns if turns[name]])
+
+    def landmarks(self, shape: ShapeLike) -> dict[str, tuple[float, float]]:
+        """Find the points that were marked on the examples.
+
+        Parameters
+        ----------
+        shape : path, array, image, polygon, Shape or Skeleton
+
+        Returns
+        -------
+        dict
+            The ``(x, y)`` of each landmark, in the shape's pixels.
+
+        Examples
+        --------
+        >>> kites = [[(0, 0), (40, 20), (length, 0), (40, -20)] for length in (100, 120, 140)]
+        >>> prior = ArticulationPrior.fit(kites, [{"tail": (100, 0)}, None, {"tail": (140, 0)}])
+        >>> np.round(prior.landmarks([(0, 0), (20, 40), (0, 130), (-20, 40)])["tail"], -1) + 0
+        array([  0., 130.])
+        """
+        if not self.landmark_names:
+            raise InputError("this prior has no landmarks; mark some examples, and give them to fit or update")
+        contours = contours_of([read_shape(shape)])
+        [placement] = self._plan.place(contours)
+        found = Bodies.of(contours, [placement]).to_pixels(self._landmarker.find(contours.traits[0], placement)[None])
+        return {name: (x, y) for name, (x, y) in zip(self.landmark_names, as_points(found[0]).tolist(), strict=True)}
+
+    def trajectories(self, frames: Series, *, n_jobs: int | None = -1) -> dict[str, Trajectory]:
+        """Follow each section through a sequence. Neighbouring frames settle which way each one lies and faces.
+
+        Parameters
+        ----------
+        frames : shapes, or the path of a folder or of a file with several
+        n_jobs : int
+
+        Returns
+        -------
+        dict of Trajectory
+        """
+        skeletons = read_skeletons(frames, n_jobs)
         if not skeletons:
             raise InputError("a sequence needs at least one frame")
-        traced = trace(self._model, skeletons, measure_limbs(branch_tables(skeletons)))
-        return dict(zip(self._declarations, traced, strict=True))
+        bodies = self._bodies([skeleton.shape for skeleton in skeletons], n_jobs, in_sequence=True)
+        return dict(zip(self._declarations, follow_sections(self._judge, bodies, skeletons), strict=True))
 
-    def poses(self, shapes: Descriptions) -> Poses:
-        """What matching asks of a prior."""
-        return self._model.poses(measure_limbs(shapes), self.theta)
+    @cached_property
+    def mean_shape(self) -> Shape:
+        """The Procrustes mean of the examples, at their typical size."""
+        return self._space.shape_at(np.empty(0), "mean")
+
+    def sample(self, count: int, seed: int = 0) -> list[Shape]:
+        """Make new members of the kind, each a blend of an example with two that are like it.
+
+        Parameters
+        ----------
+        count : int
+            Up to 100,000.
+        seed : int
+            The same seed gives the same shapes.
+
+        Returns
+        -------
+        list of Shape
+        """
+        for name, value in (("count", count), ("seed", seed)):
+            if not isinstance(value, Integral) or value < 0:
+                raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
+        if count > MOST_SAMPLES:
+            raise LimitError(f"{count:,} samples are over the limit of {MOST_SAMPLES:,}")
+        rng, atlas = np.random.default_rng(seed), self._plan.atlas
+        outlines = (blend(atlas, row, rng) for row in np.resize(rng.permutation(atlas.size), count).tolist())
+        return [self._space.shape_of(outline, f"sample-{number}") for number, outline in enumerate(outlines, 1)]
+
+    @property
+    def deviations(self) -> Floats:
+        """(k,): the standard deviation of the examples' scores on each principal component, largest first."""
+        return self._space.deviations.copy()
+
+    @property
+    def variance_shares(self) -> Floats:
+        """(k,): the share of the examples' variance that each principal component holds."""
+        return self._space.variance_shares.copy()
+
+    def scores(self, shapes: Series, *, n_jobs: int | None = -1) -> Floats:
+        """Where shapes lie on the principal components of the kind.
+
+        Parameters
+        ----------
+        shapes : shapes, or the path of a folder or of a file with several
+        n_jobs : int
+
+        Returns
+        -------
+        (n, k) array
+            For up to 30 components. A score is how far the outline moves from the mean, in radii of gyration.
+        """
+        bodies = self._bodies(read_series(shapes, n_jobs), n_jobs)
+        return self._space.scores(plan_points(bodies.traits, bodies.places))
+
+    def from_scores(self, scores: ArrayLike) -> list[Shape]:
+        """The shapes that have some `scores`.
+
+        Parameters
+        ----------
+        scores : (n, j) array
+            On the first j components; the rest are 0.
+
+        Returns
+        -------
+        list of Shape
+        """
+        return [*map(self._space.shape_at, self._space.checked(scores))]
+
+    def poses(self, shapes: Descriptions) -> Floats:
+        """What matching keeps of each shape for `agreement` and `lengthen`: a row of numbers."""
+        return self._feedback.poses(shapes)
+
+    def agreement(self, first: Floats, second: Floats) -> Floats:
+        """For pairs of `poses`, the factor from 0 to 1 by which matching multiplies their score."""
+        return self._feedback.agreement(first, second)
+
+    def lengthen(self, first: Floats, second: Floats, distances: Floats) -> Floats:
+        """For pairs of `poses`, what matching makes of their distances."""
+        return self._feedback.lengthen(first, second, distances)
 
     def save(self, path: FilePath) -> None:
         """Write the prior to a file. A failure leaves any old file whole."""
-        values = {
-            "count": self.count,
-            "mirror": self.mirror,
-            "theta": self.theta,
-            "symmetric": self.symmetric,
-            "sections": {name: declaration.to_dict() for name, declaration in self._declarations.items()},
-        }
-        layout = {f"layout_{name}": array for name, array in self._found.layout._asdict().items()}
-        storage.save(path, KIND, values, self.examples.to_arrays() | layout)
+        stored = self.to_stored()
+        storage.save(path, KIND, stored.values, stored.arrays)
 
     @staticmethod
     def load(path: FilePath) -> "ArticulationPrior":
-        """Read a saved prior. One from a release that measured shapes otherwise is fitted again from its outlines."""
-        stored = storage.load(path, KIND)
+        """Read a saved prior. One from release 0.1 is fitted again, with its names and declarations."""
+        return ArticulationPrior.from_stored(storage.load(path, KIND))
+
+    def to_stored(self) -> storage.Stored:
+        """The values and arrays that `save` writes."""
+        packed = saving.pack(self._examples, self._plan)
+        sections = {name: declaration.to_dict() for name, declaration in self._declarations.items()}
+        values = {"count": self.count, "mirror": self.mirror, "theta": self.theta, "landmarks": self.landmark_names}
+        return storage.Stored(values | {"sections": sections} | packed.values, packed.arrays)
+
+    @staticmethod
+    def from_stored(stored: storage.Stored) -> "ArticulationPrior":
+        """The reverse of `to_stored`."""
         values, arrays = stored.values, stored.arrays
-        prior = ArticulationPrior(
-            gather(StoredShapes.from_arrays(arrays), None),
-            values["count"],
-            values["mirror"],
-            values["theta"],
-            Discovery(Layout._make(arrays[f"layout_{name}"] for name in Layout._fields), values["symmetric"]),
-            {name: Declaration.from_dict(declared) for name, declared in values["sections"].items()},
-        )
-        return prior if is_current(arrays) else prior._refitted(sample(prior.examples))
+        declarations = {name: Declaration.from_dict(declared) for name, declared in values["sections"].items()}
+        about = values["count"], values["mirror"], values["theta"]
+        if saving.holds_plan(arrays):
+            return ArticulationPrior(*about, (*values["landmarks"],), *saving.unpack(values, arrays), declarations)
+        examples, heritage = read_first_release(values, arrays, declarations)
+        return ArticulationPrior(*about, (), examples, *relearn(examples, values["mirror"], heritage, False, None))
 
     def __repr__(self) -> str:
-        return f"<ArticulationPrior of {self.count} examples: {', '.join(self._declarations)}>"
+        return f"<ArticulationPrior of {self.count} examples: {', '.join(self._declarations) or 'no limbs'}>"
 
     def _repr_png_(self) -> bytes:
         from diskel.plot import canvas, priors
 
         return canvas.as_png(priors.draw_overview, self, priors.OVERVIEW_SIZE)
 
-    def _refitted(self, kept: StoredShapes) -> "ArticulationPrior":
-        found = discover(kept.descriptions, self.mirror)
-        found, declarations = carry_over(self._found, self._declarations, found, self._limbs, self.mirror)
-        return replace(self, examples=kept, _found=found, _declarations=declarations)
+    def _bodies(self, shapes: Sequence[Shape], n_jobs: int | None = 1, in_sequence: bool = False) -> Bodies:
+        contours = contours_of(shapes)
+        return Bodies.of(contours, self._plan.place(contours, n_jobs, in_sequence))
+
+    def _cuts(self, shape: Shape) -> dict[str, Array]:
+        """Where each limb begins, has its tip and ends, clockwise round the shape and in its pixels."""
+        body = self._bodies([shape])
+        cuts = body.to_pixels(self._plan.anatomy(body.traits, body.places).cuts)[0]
+        return dict(zip(self._declarations, cuts[:, :: -1 if body.mirrored[0] else 1], strict=True))
+
+    def _verdicts(self, shapes: Sequence[Shape], n_jobs: int | None) -> Verdicts:
+        contours = contours_of(shapes)
+        return self._judge.verdicts(contours, self._plan.place(contours, n_jobs), hole_shares(shapes))
+
+    def _number_limbs(self, shapes: Sequence[Shape] | Descriptions, n_jobs: int | None, verdicts: Verdicts) -> Integers:
+        given = [*shapely.polygons(shapes.outlines)] if isinstance(shapes, Descriptions) else shapes
+        skeletons = skeletonize_all(given, n_jobs=n_jobs)
+        return protrusion_numbers(self._plan.limbs, verdicts.bodies, verdicts.anatomy, skeletons)
 
     @cached_property
-    def _limbs(self) -> Limbs:
-        return measure_limbs(self.examples.descriptions)
+    def _judge(self) -> Judge:
+        return Judge(self._plan, self._examples, [*self._declarations.values()])
 
     @cached_property
-    def _reading(self) -> Reading:
-        return read_examples(self._found, self._limbs, self.mirror)
+    def _feedback(self) -> Feedback:
+        return Feedback(self._judge, self.theta)
 
     @cached_property
-    def _model(self) -> Model:
-        return fit_model(self._found, self._limbs, self._reading, self.mirror, [*self._declarations.values()])
+    def _landmarker(self) -> Landmarker:
+        return Landmarker.of(self._plan, self._examples)
 
     @cached_property
-    def _held_out(self) -> Floats:
-        return held_out_oddness(self._model, self.examples.descriptions)
+    def _space(self) -> ShapeSpace:
+        return ShapeSpace.fit(self._plan.outlines, float(np.median(self._judge.contours.radii)))

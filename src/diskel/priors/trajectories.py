@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Booleans, Floats, Integers
-from diskel.priors.limbs import Limbs
-from diskel.priors.model import MISSING, Assessment, Model
-from diskel.priors.motion import LEAST_SWING, swings
+from diskel.core.arrays import Floats, Integers, as_points
+from diskel.priors.judging.explanation import MISSING, limb_tips, protrusion_numbers
+from diskel.priors.judging.judge import Judge
+from diskel.priors.plan.body import Anatomy, Bodies, BodyPlan, heights
 from diskel.skeleton import Branch, Skeleton
 
+LEAST_SWING = 4.0  # degrees
 LEAST_DEPARTURE = 0.03
 
-_TURNING_COST = 30.0  # the log-likelihood that mirroring must gain before a body is taken to have turned round
+_FENCE = 0.5  # of the range of the middle four fifths: angles farther outside it count no further
+_SHORTEST_LEVER = 0.8  # radii: an angle seen over a shorter way is mostly the noise of its tip
 _LEAST_FRAMES = 5
 _SHORTEST_LIMB = 0.4  # of the root of the area; on a shorter one, a bend cannot be told from a rough outline
 _SAMPLES = 33
@@ -40,8 +42,10 @@ class Trajectory:
         Its pose in each, in the frame of the prior's section.
     tips : (k, 2) array
         Its tip in each, in pixels.
+    angles : (k,) array
+        Its direction against the body, in degrees clockwise from that in the prior's mean shape.
     swing : float
-        The standard deviation of its direction against the body, in degrees.
+        The standard deviation of those angles.
     departure : float
         How far the tip leaves the circular arc that a rigid limb would describe, as a share of the radius.
     joint : HiddenJoint or None
@@ -51,6 +55,7 @@ class Trajectory:
     frames: Integers = field(repr=False)
     coordinates: Floats = field(repr=False)
     tips: Floats = field(repr=False)
+    angles: Floats = field(repr=False)
     swing: float
     departure: float
     joint: HiddenJoint | None
@@ -62,54 +67,48 @@ class Trajectory:
 
     def to_dict(self) -> dict[str, Any]:
         """As plain values."""
-        arrays = {name: getattr(self, name).tolist() for name in ("frames", "coordinates", "tips")}
+        arrays = {name: getattr(self, name).tolist() for name in ("frames", "coordinates", "tips", "angles")}
         figures = {name: getattr(self, name) for name in ("swing", "moves", "departure")}
         return arrays | figures | {"joint": self.joint and self.joint._asdict()}
 
 
-def trace(model: Model, skeletons: Sequence[Skeleton], limbs: Limbs) -> list[Trajectory]:
-    """The trajectory of each section."""
-    sides = model.assess_sides(limbs)
-    judged = sides[-1].where(_steady_sides(model.mirror_gains(sides) * (not model.symmetric)), sides[0])
+def follow_sections(judge: Judge, bodies: Bodies, skeletons: Sequence[Skeleton]) -> list[Trajectory]:
+    """The trajectory of each section through the frames of a sequence."""
+    plan = judge.plan
+    anatomy = plan.anatomy(bodies.traits, bodies.places)
+    numbers = protrusion_numbers(plan.limbs, bodies, anatomy, skeletons)
+    tips = limb_tips(bodies, anatomy, skeletons, numbers)
+    poses, angles, lengths = judge.coordinates(anatomy), plan.angles(anatomy), heights(bodies.to_pixels(anatomy.cuts))
+    units = np.sqrt([skeleton.shape.polygon.area for skeleton in skeletons])
     trajectories = []
-    for section, swing in enumerate(section_swings(model, limbs, judged).tolist()):
-        frames = np.flatnonzero(judged.limbs[:, section] != MISSING)
-        own = judged.limbs[frames, section]
-        shown = [skeletons[frame] for frame in frames.tolist()]
-        branches = [skeleton.protrusions[limb] for skeleton, limb in zip(shown, own.tolist(), strict=True)]
-        units = np.sqrt([skeleton.shape.polygon.area for skeleton in shown])
-        departure, joint = _bending(branches, frames, units, limbs.heights()[limbs.starts[frames] + own])
-        tips = np.reshape([branch.tip for branch in branches], (-1, 2))
-        trajectories.append(Trajectory(frames, judged.coordinates[frames, section], tips, swing, departure, joint))
+    for limb, swing in enumerate(swings(plan, anatomy).tolist()):
+        traced = np.flatnonzero(numbers[:, limb] != MISSING)
+        branches = [skeletons[frame].protrusions[numbers[frame, limb]] for frame in traced.tolist()]
+        bending = _bending(branches, traced, units[traced], lengths[traced, limb] / units[traced])
+        frames = np.flatnonzero(anatomy.present[:, limb])
+        shown = poses[frames, limb], as_points(tips[frames, limb]), angles[frames, limb]
+        trajectories.append(Trajectory(frames, *shown, swing, *bending))
     return trajectories
 
 
-def section_swings(model: Model, limbs: Limbs, judged: Assessment) -> Floats:
-    """How far each section swings among some shapes, in degrees."""
-    return swings(model.corners(limbs, judged), judged.limbs != MISSING)
-
-
-def _steady_sides(gains: Floats) -> Booleans:
-    """Which frames to mirror, given what each would gain: the best path on which every change has a cost."""
-    leads = np.empty(len(gains))
-    lead = -1e-6
-    for frame, gain in enumerate(gains):
-        lead = leads[frame] = gain + np.clip(lead, -_TURNING_COST, _TURNING_COST)
-    sides = leads > 0
-    for frame in reversed(range(len(gains) - 1)):
-        if abs(leads[frame]) <= _TURNING_COST:
-            sides[frame] = sides[frame + 1]
-    return sides
+def swings(plan: BodyPlan, anatomy: Anatomy) -> Floats:
+    """(m,): the standard deviation of each limb's angle among some shapes, which a few bad masks cannot inflate."""
+    angles, deviations = plan.angles(anatomy), np.zeros(plan.limbs.size)
+    for limb in np.flatnonzero(anatomy.present.sum(axis=0) > 1):
+        own = angles[anatomy.present[:, limb], limb]
+        low, high = np.quantile(own, [0.1, 0.9])
+        deviations[limb] = own.clip(low - _FENCE * (high - low), high + _FENCE * (high - low)).std(ddof=1)
+    return deviations * (plan.heights / _SHORTEST_LEVER).clip(max=1)
 
 
 def _bending(
-    branches: Sequence[Branch], frames: Integers, units: Floats, heights: Floats
+    branches: Sequence[Branch], frames: Integers, units: Floats, stands: Floats
 ) -> tuple[float, HiddenJoint | None]:
     """Take for the pivot the point at a fixed length along the branch: a rigid limb keeps its tip on a circle about it.
 
     The distance to the coordinates' own origin would not do, since end points and indentations slide as a limb swings.
     """
-    free = np.minimum([branch.length for branch in branches] / units, heights)
+    free = np.minimum([branch.length for branch in branches] / units, stands)
     if np.count_nonzero(free >= _SHORTEST_LIMB) < _LEAST_FRAMES:
         return 0.0, None
     length = float(np.quantile(free[free >= _SHORTEST_LIMB], 0.25))

@@ -1,0 +1,112 @@
+"""Which stretches of the plan are limbs: those that the skeletons of many examples take for one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from diskel.core.arrays import Array, Booleans, Floats, Integers, as_complex
+from diskel.priors.plan.contours import POINTS, wrapped
+from diskel.skeleton import Skeleton
+
+BEFORE, TIP, AFTER, END = range(4)
+MIRRORED_ORDER = [AFTER, TIP, BEFORE, END]
+
+MOST_LIMBS = 40
+
+_LEAST_SHARE = 0.25  # of the examples
+_SAME_LIMB = 0.5  # the share of their union that two stretches have in common
+_MOST_OVERLAP = 0.35  # of the shorter of two limbs; that little is shared out between them
+_SHORTEST = 3.0  # points
+
+
+class Limbs(NamedTuple):
+    """m stretches of the plan."""
+
+    places: Floats  # (m, 3): BEFORE, TIP and AFTER round the plan, rising
+    ends: Array  # (m,): the section's end point, with BEFORE at 0 and AFTER at 1
+
+    @staticmethod
+    def of(places: Floats, corners: Array) -> "Limbs":
+        """From where (m, 4) corners lie round the plan, (m, 3), and on a contour that lies as the plan does."""
+        before, tip, after = places.T
+        rising = np.column_stack([tip - (tip - before) % POINTS, tip, tip + (after - tip) % POINTS])
+        bases = corners[:, AFTER] - corners[:, BEFORE]
+        is_sound = (np.ptp(rising, axis=1) < POINTS - _SHORTEST) & (abs(bases) > 0)
+        return Limbs(rising[is_sound], (corners[:, END] - corners[:, BEFORE])[is_sound] / bases[is_sound])
+
+    @staticmethod
+    def join(parts: "list[Limbs]") -> "Limbs":
+        """All the limbs of the parts."""
+        return Limbs._make(map(np.concatenate, zip(Limbs(np.empty((0, 3)), np.empty(0, complex)), *parts, strict=True)))
+
+    @property
+    def size(self) -> int:
+        """The number of limbs."""
+        return len(self.ends)
+
+    @property
+    def spans(self) -> Floats:
+        """(m,): how many points of the plan each takes."""
+        return self.places[:, AFTER] - self.places[:, BEFORE]
+
+    def take(self, indexes: Integers | Booleans | list[int]) -> "Limbs":
+        """Some of the limbs."""
+        return Limbs(self.places[indexes], self.ends[indexes])
+
+    def cover(self, places: Floats, margin: float = 0) -> Booleans:
+        """(m, ...): whether places round the plan lie on each limb."""
+        start, span = (
+            np.reshape(values, (-1,) + (1,) * places.ndim) for values in (self.places[:, BEFORE], self.spans)
+        )
+        return (places - start + margin) % POINTS <= span + 2 * margin
+
+    def overlaps(self, other: "Limbs") -> Floats:
+        """(m, k): how many points each has in common with each of the others."""
+        apart = wrapped(self.places[:, None, ::2].mean(axis=2) - other.places[:, ::2].mean(axis=1))
+        own, others = self.spans[:, None], other.spans
+        return ((own + others) / 2 - abs(apart)).clip(0, np.minimum(own, others))
+
+    def clash(self, other: "Limbs") -> Booleans:
+        """(m, k): whether two limbs share too much to be in one plan."""
+        return self.overlaps(other) > _MOST_OVERLAP * np.minimum(self.spans[:, None], other.spans)
+
+    def median(self) -> "Limbs":
+        """One limb for several views of the same."""
+        tips = self.places[:, TIP]
+        middle = np.angle(np.exp(2j * np.pi * tips / POINTS).sum()) * POINTS / (2 * np.pi) % POINTS
+        places = self.places + (middle + wrapped(tips - middle) - tips)[:, None]
+        end = np.median(self.ends.real) + 1j * np.median(self.ends.imag)
+        return Limbs(np.median(places, axis=0, keepdims=True), np.array([end]))
+
+    def apart(self) -> "Limbs":
+        """The same limbs, with neighbours that overlap meeting halfway."""
+        order = np.argsort(self.places[:, TIP] % POINTS, kind="stable")
+        places = self.places[order] - POINTS * (self.places[order, TIP, None] // POINTS)
+        following = np.vstack([places[1:], places[:1] + POINTS])
+        middles = ((places[:, AFTER] + following[:, BEFORE]) / 2).clip(places[:, TIP], following[:, TIP])
+        places[:, AFTER] = np.minimum(places[:, AFTER], middles)
+        places[:, BEFORE] = np.maximum(places[:, BEFORE], np.append(middles[-1:] - POINTS, middles[:-1]))
+        return Limbs(places[np.argsort(order)], self.ends)
+
+
+def section_corners(skeleton: Skeleton) -> Array:
+    """(k, 4): the corners of the limbs that a skeleton shows, in pixels."""
+    corners = [(section.before, section.tip, section.after, section.end) for section in skeleton.sections]
+    return as_complex(np.reshape(corners, (-1, 4, 2)))
+
+
+def common_limbs(seen: list[Limbs]) -> Limbs:
+    """The limbs that a quarter of some examples show at about the same place. Where two clash, the commoner stays."""
+    views, owners = Limbs.join(seen), np.repeat(np.arange(len(seen)), [limbs.size for limbs in seen])
+    overlaps = views.overlaps(views)
+    likeness = overlaps / (views.spans[:, None] + views.spans - overlaps + 1e-9)
+    is_open, found = views.spans >= _SHORTEST, list[Limbs]()
+    least = max(_LEAST_SHARE * len(seen), 1 + (len(seen) > 3))
+    while is_open.any() and len(found) < MOST_LIMBS:
+        alike = (likeness > _SAME_LIMB) & is_open & is_open[:, None]
+        members = alike[(alike * likeness).sum(axis=1).argmax()]
+        limb = views.take(members).median()
+        is_open &= ~members
+        if len(np.unique(owners[members])) >= least and not limb.clash(Limbs.join(found)).any():
+            found.append(limb)
+    return Limbs.join(found).apart()

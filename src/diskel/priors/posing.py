@@ -1,0 +1,57 @@
+"""Turning the limbs of a shape."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+
+import numpy as np
+import shapely
+from shapely.ops import substring
+
+from diskel.core.arrays import Array, as_complex, as_points
+from diskel.errors import InputError
+from diskel.shape import Shape
+
+_SWEEP_STEP = 15.0  # degrees
+_SEAM = 1e-6  # of the root of the area: pieces overlap by this, so that rounding leaves no crack between them
+
+
+def cut_off(polygon: shapely.Polygon, before: complex, after: complex) -> shapely.Polygon:
+    """The limb whose outline runs from one point to another."""
+    ring = shapely.LineString(polygon.exterior)
+    start, end = (ring.project(shapely.Point(point.real, point.imag)) for point in (before, after))
+    twice = shapely.LineString([*ring.coords, *ring.coords[1:]])
+    points = shapely.get_coordinates(substring(twice, start, start + (end - start) % ring.length))
+    limb = shapely.make_valid(shapely.Polygon(np.repeat(points, 4, axis=0)), method="structure").intersection(polygon)
+    return max([*shapely.get_parts(limb), shapely.Point(points[0]).buffer(1e-3)], key=shapely.area)
+
+
+def checked_degrees(name: str, degrees: float) -> float:
+    """An angle from -180 to 180, if one was given."""
+    if not isinstance(degrees, Real) or not math.isfinite(degrees):
+        raise InputError(f"the turn of {name} must be a finite number of degrees, not {degrees!r}")
+    return math.remainder(degrees, 360)
+
+
+def turn_limbs(shape: Shape, limbs: Iterable[tuple[shapely.Polygon, Array, float]]) -> Shape:
+    """Turn each limb clockwise by its degrees, about the middle of its (2,) base. What the base sweeps is filled."""
+    seam, rest, moved = _SEAM * shape.polygon.area**0.5, shape.polygon, []
+    for limb, base, degrees in limbs:
+        pivot, turns = (
+            base.mean(),
+            np.exp(1j * np.radians(np.linspace(0, degrees, 2 + int(abs(degrees) / _SWEEP_STEP)))),
+        )
+        rest = rest.difference(limb.buffer(seam, join_style="bevel"))
+        moved.append(shapely.multipoints(as_points(pivot + np.outer(turns, base - pivot)).reshape(-1, 2)).convex_hull)
+        moved.append(_turned(limb, pivot, turns[-1]))
+    whole = shapely.union_all([rest, *shapely.buffer(moved, 3 * seam, join_style="bevel")])
+    largest = max(shapely.get_parts(whole), key=shapely.area).simplify(10 * seam)
+    return Shape(largest, shape.name, grid=shape.grid if _fits(largest, shape.grid) else None)
+
+
+def _turned(polygon: shapely.Polygon, pivot: complex, turn: complex) -> shapely.Polygon:
+    return shapely.transform(polygon, lambda points: as_points(pivot + turn * (as_complex(points) - pivot)))
+
+
+def _fits(polygon: shapely.Polygon, grid: tuple[int, int] | None) -> bool:
+    return grid is not None and shapely.box(-1, -1, grid[1], grid[0]).contains(polygon)

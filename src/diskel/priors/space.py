@@ -1,0 +1,101 @@
+"""The shape space of a kind: its mean, its principal components, and new members."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from diskel.core.arrays import Array, Floats, as_complex, as_points
+from diskel.errors import InputError
+from diskel.priors.gaussian import finite
+from diskel.priors.plan.atlas import Atlas
+from diskel.priors.plan.contours import POINTS, POSITION, values_at
+from diskel.shape import Shape
+
+_MOST_COMPONENTS = 30
+_LEAST_DEVIATION = 1e-3  # radii: components that move points less than this are rounding
+_LARGEST_SCORE = 100.0
+_PARTNERS = 6  # a sample blends an example with two of its nearest few
+_MOST_BLEND = 0.5
+_MARGIN = 0.2  # radii round a generated shape
+_WELD = 0.012  # radii: the half width that is left where the sides of a limb cross
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeSpace:
+    """Principal components of the plan's points, after Procrustes superimposition."""
+
+    mean: Array  # (POINTS,) in radii
+    components: Array  # (k, POINTS): each moves the points by a root mean square of 1
+    deviations: Floats  # (k,): of the examples' scores
+    variance_shares: Floats  # (k,)
+    radius: float  # of a typical example, in pixels
+
+    @staticmethod
+    def fit(outlines: Array, radius: float) -> "ShapeSpace":
+        """From the (n, POINTS) points of the plan in the examples."""
+        mean = outlines.mean(axis=0) - outlines.mean()
+        for _ in range(3):
+            superimposed = _superimposed(outlines, mean)
+            mean = superimposed.mean(axis=0)
+        _, values, axes = np.linalg.svd(as_points(superimposed - mean).reshape(len(outlines), -1), full_matrices=False)
+        deviations = values[:_MOST_COMPONENTS] / np.sqrt(POINTS * max(len(outlines) - 1, 1))
+        axes = axes[: np.count_nonzero(deviations > _LEAST_DEVIATION)]
+        axes *= np.sign(np.take_along_axis(axes, abs(axes).argmax(axis=1)[:, None], axis=1))
+        components = as_complex(axes.reshape(-1, POINTS, 2)) * np.sqrt(POINTS)
+        return ShapeSpace(
+            mean, components, deviations[: len(axes)], values[: len(axes)] ** 2 / (values @ values), radius
+        )
+
+    def scores(self, outlines: Array) -> Floats:
+        """(n, k): where shapes with these (n, POINTS) points of the plan lie along each component."""
+        return ((_superimposed(outlines, self.mean) - self.mean) @ self.components.conj().T).real / POINTS
+
+    def checked(self, scores: ArrayLike) -> Floats:
+        """(n, j) scores on the first j components, if that is what they are."""
+        array = finite(scores, "scores")
+        if array.ndim != 2 or array.shape[1] > len(self.components):
+            raise InputError(
+                f"scores must be an (n, j) array, a row for each shape on the first j of {len(self.components)}"
+                f" components, not one of shape {array.shape}"
+            )
+        if abs(array).max(initial=0) > _LARGEST_SCORE:
+            raise InputError(f"a score is in radii, and at most {_LARGEST_SCORE:g}; see the prior's deviations")
+        return array
+
+    def shape_at(self, scores: Floats, name: str = "") -> Shape:
+        """The shape with these scores on the first few components."""
+        return self.shape_of(self.mean + scores @ self.components[: len(scores)], name)
+
+    def shape_of(self, outline: Array, name: str) -> Shape:
+        """A valid shape of typical size near the origin, from an outline in radii that may cross itself."""
+        points = as_points(outline).astype(float)
+        polygon = shapely.Polygon((points - points.min(axis=0) + _MARGIN) * self.radius)
+        if not polygon.is_valid:  # Keeping the largest piece alone would lose a hoof wherever a thin leg is twisted.
+            pieces = shapely.make_valid(polygon, method="structure")
+            welded = shapely.union(pieces, polygon.exterior).buffer(_WELD * self.radius, quad_segs=2)
+            polygon = shapely.Polygon(max(shapely.get_parts(welded), key=shapely.area).exterior)
+        return Shape(polygon, name)
+
+
+def blend(atlas: Atlas, row: int, rng: np.random.Generator) -> Array:
+    """(POINTS,): a new outline between one contour of an atlas and two of its neighbours.
+
+    Limbs swing on arcs and come and go, so a draw from one Gaussian of all the points is seldom one of the kind.
+    """
+    others = atlas.take(np.arange(atlas.size) != row)
+    if not others.size:
+        return atlas.traits[row, POSITION]
+    found = others.place(atlas.traits[row], False, 1).neighbours
+    chosen = rng.permutation(min(_PARTNERS, len(found.examples)))[:2]
+    partners = values_at(found.traits[chosen, POSITION], found.places[chosen])
+    shares = _MOST_BLEND * rng.dirichlet(np.full(len(chosen) + 1, 2.0))[1:]
+    return (1 - shares.sum()) * atlas.traits[row, POSITION] + shares @ partners
+
+
+def _superimposed(outlines: Array, target: Array) -> Array:
+    """Each outline centred, scaled to the target's size, and turned to lie nearest to it."""
+    centred = outlines - outlines.mean(axis=1, keepdims=True)
+    turns = np.exp(1j * np.angle(centred.conj() @ target))
+    return centred * (turns * np.linalg.norm(target) / np.linalg.norm(centred, axis=1))[:, None]
