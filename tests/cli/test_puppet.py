@@ -37,9 +37,10 @@ def puppet(words):
 def test_run_writes_a_row_and_a_picture_for_each_frame(folder, capsys):
     assert puppet("run hand.diskel clip.mp4 --video lamp.mp4") == 0
     header, *rows, last = csv.reader(capsys.readouterr().out.splitlines())
-    assert header == ["frame", "x", "y", "size", "yaw", "pitch"]
-    assert np.array(rows, float) == pytest.approx(np.loadtxt("labels.csv", delimiter=",", skiprows=1), abs=6)
-    assert last == ["20", "", "", "", "", ""]
+    assert header == ["frame", "x", "y", "size", "yaw", "pitch", "score"]
+    assert np.array(rows, float)[:, :-1] == pytest.approx(np.loadtxt("labels.csv", delimiter=",", skiprows=1), abs=6)
+    assert [float(row[-1]) for row in rows] == pytest.approx([0.9] * 20, abs=0.25)
+    assert last == ["20", "", "", "", "", "", ""]
     assert [frame.shape for frame in Video("lamp.mp4")] == [(360, 840, 3)] * 21
 
 

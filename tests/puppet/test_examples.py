@@ -5,10 +5,10 @@ from scipy import ndimage
 
 from diskel.errors import InputError
 from diskel.puppet import Box, Puppet
-from diskel.puppet.crops import crop_examples
 from diskel.puppet.examples import MAX_EXAMPLES, choose_examples, cut_patch, cut_scene
-from diskel.puppet.gathering import gather_examples
-from diskel.puppet.labels import read_labels
+from diskel.puppet.teaching.crops import crop_examples
+from diskel.puppet.teaching.gathering import gather_examples
+from diskel.puppet.teaching.labels import read_labels
 
 GOOD = "frame,x,y,size,yaw\n0,20,20,16,1\n1,20,20,16,\n2,20,20,16,3\n"
 BLANK = [np.zeros((40, 60, 3), np.uint8)] * 4

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diskel.puppet import Hand, Lamp, Stage
-from diskel.puppet.lamp import FOOT, LOWER_ARM, UPPER_ARM
+from diskel.puppet.display.lamp import FOOT, LOWER_ARM, UPPER_ARM
 
 
 def heads(xs):

@@ -18,7 +18,7 @@ from diskel.core.batch import progress
 from diskel.errors import InputError
 from diskel.io.outputs import PICTURE, VIDEO, saved, streaming
 from diskel.io.table import read_table
-from diskel.puppet.recording import POSES
+from diskel.puppet.pose_table import POSES
 
 app = App(name="puppet", help="Track a hand in video, and let it work a desk lamp.")
 
@@ -143,4 +143,4 @@ def _perform(
             if add_picture:
                 add_picture(stage.draw(frame, hand))
             count, found = count + 1, found + (hand is not None)
-    print(f"Found the hand in {found} of {count} frames", file=sys.stderr)
+    print(f"Found the hand in {found} of {count} frames; lost in {count - found}", file=sys.stderr)

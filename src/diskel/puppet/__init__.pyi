@@ -1,12 +1,12 @@
-from .eigenimages import Eigenimages as Eigenimages
+from .display.lamp import Lamp as Lamp
+from .display.stage import Stage as Stage
+from .eigenspace.eigenimages import Eigenimages as Eigenimages
+from .eigenspace.pose_map import PoseMap as PoseMap
 from .footage import Footage as Footage
 from .frames import Box as Box
-from .lamp import Lamp as Lamp
-from .pose_map import PoseMap as PoseMap
-from .recording import pose_writer as pose_writer
+from .pose_table import pose_writer as pose_writer
 from .sources import Camera as Camera
 from .sources import Video as Video
 from .sources import record as record
-from .stage import Stage as Stage
 from .tracker import Hand as Hand
 from .tracker import Puppet as Puppet

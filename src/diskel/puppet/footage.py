@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Array, Floats
+from diskel.core.forks import cached_property
 from diskel.hands.model.rendering import SKIN_TONES, render
 from diskel.puppet.clutter import clutter
 from diskel.puppet.frames import Box

@@ -3,19 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from PIL import Image
 
 from diskel.core.arrays import Array, Floats
+from diskel.core.compiled import vector_kernel
 from diskel.errors import InputError, LimitError
-from diskel.io.pictures import read_rgb
-from diskel.puppet import _pixels
-
-Frame = ArrayLike | Image.Image
+from diskel.io.pictures import PictureLike, read_rgb
 
 MIN_SIDE = 16
 MAX_SIDE = 8192
 MAX_ASPECT = 16
+
+_TAPS = 3  # samples across each pixel of a reduced picture
 
 
 class Box(NamedTuple):
@@ -30,7 +28,7 @@ class Box(NamedTuple):
         return max(-self.x, self.x - width, -self.y, self.y - height) / self.size
 
 
-def as_rgb(frame: Frame) -> Array:
+def as_rgb(frame: PictureLike) -> Array:
     """A read-only (height, width, 3) array of bytes, from grey, RGB or RGBA in bytes, 16 bits or floats up to 1."""
     pixels = read_rgb(frame, "the frame")
     check_size(pixels.shape[1], pixels.shape[0])
@@ -49,7 +47,7 @@ def check_size(width: int, height: int) -> None:
 def resample(frame: Array, x: float, y: float, step: float, rows: int, columns: int) -> Floats:
     """A (rows, columns, 3) picture centred on a point, each of its pixels `step` of the frame's wide."""
     picture = np.zeros((rows, columns, 3), np.float32)
-    _pixels.resample(frame, float(x - step * columns / 2), float(y - step * rows / 2), float(step), picture)
+    _resample(frame, float(x - step * columns / 2), float(y - step * rows / 2), float(step), picture)
     return picture
 
 
@@ -57,3 +55,19 @@ def shrink(frame: Array, step: float) -> Floats:
     """The whole frame, with pixels `step` times as wide."""
     height, width, _ = frame.shape
     return resample(frame, (width - 1) / 2, (height - 1) / 2, step, round(height / step), round(width / step))
+
+
+@vector_kernel
+def _resample(frame: Array, left: float, top: float, step: float, out: Floats) -> None:
+    """Average the frame over squares of side `step`. Past its border, the nearest pixel stands in."""
+    rows, columns, _ = out.shape
+    xs = np.empty(columns * _TAPS, np.uint32)
+    for tap in range(len(xs)):
+        xs[tap] = min(max(left + (tap + 0.5) * step / _TAPS + 0.5, 0), frame.shape[1] - 1)
+    for tap in range(rows * _TAPS):
+        y = np.uint32(min(max(top + (tap + 0.5) * step / _TAPS + 0.5, 0), frame.shape[0] - 1))
+        for column in range(columns):
+            first, second, third = xs[_TAPS * column], xs[_TAPS * column + 1], xs[_TAPS * column + 2]
+            for channel in range(3):
+                total = np.int32(frame[y, first, channel]) + frame[y, second, channel] + frame[y, third, channel]
+                out[tap // _TAPS, column, channel] += np.float32(total) * np.float32(1 / _TAPS**2)

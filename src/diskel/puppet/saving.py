@@ -6,22 +6,22 @@ from typing import Any
 from diskel.core.arrays import Array
 from diskel.errors import FormatError
 from diskel.io import storage
+from diskel.puppet.appearance.model import Appearance
+from diskel.puppet.appearance.pose_reader import PoseReader
 from diskel.puppet.examples import Examples
-from diskel.puppet.finder import Finder
-from diskel.puppet.posing import Poser
 
 KIND = "puppet"
 #: Raise it whenever windows or learning change. Older files then learn again from their examples.
-RECIPE = 1
+RECIPE = 2
 
-Learned = tuple[Finder, Poser]
+Learned = tuple[Appearance, PoseReader]
 
 
 def save_puppet(path: storage.FilePath, examples: Examples, learned: Learned | None) -> None:
     """Write the examples, and what was learned if that is given."""
     parts = _flattened(examples, "examples")
     if learned:
-        parts |= _flattened(learned[0], "finder") | _flattened(learned[1], "poser") | {"recipe": RECIPE}
+        parts |= _flattened(learned[0], "appearance") | _flattened(learned[1], "pose_reader") | {"recipe": RECIPE}
     arrays: dict[str, Array] = {name: parts.pop(name) for name in [*parts] if hasattr(parts[name], "shape")}
     storage.save(path, KIND, parts, arrays)
 
@@ -34,7 +34,7 @@ def load_puppet(path: storage.FilePath) -> tuple[Examples, Learned | None]:
         examples = _rebuilt(Examples, parts, "examples")
         if parts.get("recipe") != RECIPE:
             return examples, None
-        return examples, (_rebuilt(Finder, parts, "finder"), _rebuilt(Poser, parts, "poser"))
+        return examples, (_rebuilt(Appearance, parts, "appearance"), _rebuilt(PoseReader, parts, "pose_reader"))
     except KeyError as error:
         raise FormatError(f"{path}: damaged: it lacks {error}") from error
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from typing import Self
 
 from diskel.core.arrays import Floats
-from diskel.io.storage import FilePath
-from diskel.puppet.colors import hand_chance
-from diskel.puppet.crops import CropSource, PoseSource, crop_examples
+from diskel.io.outputs import FilePath
+from diskel.io.pictures import PictureLike
+from diskel.puppet.appearance.colors import hand_chance
+from diskel.puppet.appearance.learning import learn_appearance
+from diskel.puppet.appearance.pose_reader import learn_pose_reader
 from diskel.puppet.examples import Examples
-from diskel.puppet.frames import Box, Frame, as_rgb
-from diskel.puppet.gathering import gather_examples
-from diskel.puppet.labels import LabelSource
-from diskel.puppet.learning import learn_finder
-from diskel.puppet.posing import learn_poser
+from diskel.puppet.following import TrackState, advance
+from diskel.puppet.frames import Box, as_rgb
 from diskel.puppet.saving import Learned, load_puppet, save_puppet
-from diskel.puppet.search import Knowledge, advance
+from diskel.puppet.teaching.crops import CropSource, PoseSource, crop_examples
+from diskel.puppet.teaching.gathering import gather_examples
+from diskel.puppet.teaching.labels import LabelSource
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,14 @@ class Puppet:
 
     def __init__(self, examples: Examples, learned: Learned | None = None) -> None:
         if learned is None:
-            finder = learn_finder(examples)
-            learned = finder, learn_poser(examples, finder)
+            appearance = learn_appearance(examples)
+            learned = appearance, learn_pose_reader(examples, appearance)
         self.examples = examples
-        self._finder, self._poser = learned
-        self._known: Knowledge | None = None
+        self._appearance, self._pose_reader = learned
+        self._state: TrackState | None = None
 
     @classmethod
-    def train(cls, video: FilePath | Iterable[Frame], labels: LabelSource) -> Self:
+    def train(cls, video: FilePath | Iterable[PictureLike], labels: LabelSource) -> Self:
         """Learn from a few labelled frames, and from crops that are gathered by tracking between them.
 
         Parameters
@@ -94,7 +95,7 @@ class Puppet:
 
     def save(self, path: FilePath) -> None:
         """Write the puppet to one file, which includes its crops and a few reduced frames."""
-        save_puppet(path, self.examples, (self._finder, self._poser))
+        save_puppet(path, self.examples, (self._appearance, self._pose_reader))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -104,26 +105,26 @@ class Puppet:
     @property
     def cutouts(self) -> Floats:
         """(n, 48, 48): the brightness of each example's crop, faded to black where its colours are not the hand's."""
-        return self.examples.crops.mean(axis=-1) * hand_chance(self.examples.crops, self._finder.colors)
+        return self.examples.crops.mean(axis=-1) * hand_chance(self.examples.crops, self._appearance.colors)
 
-    def track(self, frame: Frame) -> Hand | None:
+    def track(self, frame: PictureLike) -> Hand | None:
         """The hand in the next frame of a video, or None where it is lost.
 
         The frame is an RGB or grey array, or a PIL image. The puppet remembers where the hand was and what moved,
         so for several videos at once use `track_all`, or a ``copy.copy`` for each.
         """
-        self._known = known = advance(self._finder, self.examples.size, self._known, as_rgb(frame))
-        if known.hand is None:
+        self._state = state = advance(self._appearance, self.examples.size, self._state, as_rgb(frame))
+        if state.hand is None:
             return None
-        return Hand(*known.hand.box, self._poser.pose(known.hand), known.hand.score)
+        return Hand(*state.hand.box, self._pose_reader.pose(state.hand), state.hand.score)
 
-    def track_all(self, frames: Iterable[Frame]) -> Iterator[Hand | None]:
+    def track_all(self, frames: Iterable[PictureLike]) -> Iterator[Hand | None]:
         """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone."""
-        return map(type(self)(self.examples, (self._finder, self._poser)).track, frames)
+        return map(type(self)(self.examples, (self._appearance, self._pose_reader)).track, frames)
 
     def reset(self) -> None:
         """Forget the frames so far, before another video."""
-        self._known = None
+        self._state = None
 
     def __repr__(self) -> str:
         return f"<Puppet: {len(self.examples.patches)} examples; {', '.join(self.names) or 'no pose values'}>"

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats
-from diskel.puppet.bumps import Bumps
-from diskel.puppet.eigenimages import Eigenimages
+from diskel.puppet.appearance.windows import Region, window_of
+from diskel.puppet.eigenspace.bumps import Bumps
+from diskel.puppet.eigenspace.eigenimages import Eigenimages
 from diskel.puppet.frames import Box
-from diskel.puppet.windows import Region, window_of
 
 _SHORTLIST = 24
 _LARGEST_STEP = 0.2
@@ -19,17 +19,17 @@ _PULL = 0.15  # toward the usual size: an unfamiliar pose is often like a part o
 
 
 class Candidate(NamedTuple):
-    """A box that may hold the hand. `way` leads from it to the hand: x and y in box sides, and the log of the zoom."""
+    """A box that may hold the hand. `offset` leads to the hand: x and y in box sides, and the log of the zoom."""
 
     score: float
     box: Box
     window: Floats
     coefficients: Floats
-    way: Floats
+    offset: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Finder:
+class Appearance:
     """What is known of the hand's looks.
 
     Attributes
@@ -44,8 +44,8 @@ class Finder:
         Among their coefficients.
     likeness : (m,) array
         Weights of the bumps that give 1 on the hand, and 0 elsewhere.
-    aim : (m, 3) array
-        Weights that give the way to the hand.
+    offsets : (m, 3) array
+        Weights that give the offset of the hand.
     """
 
     colors: Floats
@@ -53,7 +53,7 @@ class Finder:
     eigenimages: Eigenimages
     bumps: Bumps
     likeness: Floats
-    aim: Floats
+    offsets: Floats
 
     def candidate(self, frame: Array, box: Box) -> Candidate:
         """One box, scored."""
@@ -69,7 +69,7 @@ class Finder:
     def refined(self, frame: Array, candidate: Candidate, usual_size: float, steps: int) -> Candidate:
         """The candidate moved and zoomed to where its window says that the hand is."""
         for _ in range(steps):
-            right, down, zoom = candidate.way.clip(-_LARGEST_STEP, _LARGEST_STEP).tolist()
+            right, down, zoom = candidate.offset.clip(-_LARGEST_STEP, _LARGEST_STEP).tolist()
             x, y, size = candidate.box
             zoomed = size * math.exp(zoom) * (usual_size / size) ** _PULL
             candidate = self.candidate(frame, Box(x + right * size, y + down * size, zoomed))
@@ -81,4 +81,6 @@ class Finder:
         heights = self.bumps.heights(coefficients)
         scores = heights @ self.likeness - errors
         best = int(scores.argmax())
-        return Candidate(float(scores[best]), box_of(best), windows[best], coefficients[best], heights[best] @ self.aim)
+        return Candidate(
+            float(scores[best]), box_of(best), windows[best], coefficients[best], heights[best] @ self.offsets
+        )

@@ -3,16 +3,16 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.forks import cached_property
+from diskel.puppet.appearance.variation import Variation
+from diskel.puppet.appearance.windows import CELLS, Region
 from diskel.puppet.examples import PATCH_BOX, SCENE_BOX_SIDE, Examples, spread_out
 from diskel.puppet.frames import Box
-from diskel.puppet.variation import Variation
-from diskel.puppet.windows import CELLS, Region
 
 _ZOOMS = (0.65, 1, 1.4)
 _PATCHES_AS_SCENES = 10

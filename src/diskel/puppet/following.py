@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from diskel.core.arrays import Array, Booleans, Floats
-from diskel.puppet.finder import Candidate, Finder
+from diskel.puppet.appearance.model import Appearance, Candidate
+from diskel.puppet.appearance.windows import CELLS, Region
 from diskel.puppet.frames import Box, shrink
-from diskel.puppet.windows import CELLS, Region
 
 # What is not seen to move may be clutter, and must look more like the hand.
 _FIND_STILL_SCORE = 0.55
@@ -44,7 +44,7 @@ _OVERHANG = 0.1  # box sides by which the centre may lie outside the frame
 
 
 @dataclass(frozen=True, eq=False)
-class Knowledge:
+class TrackState:
     """All that is carried from one frame to the next.
 
     Attributes
@@ -67,76 +67,76 @@ class Knowledge:
     count: int
 
 
-def advance(finder: Finder, usual_size: float, known: Knowledge | None, frame: Array) -> Knowledge:
+def advance(appearance: Appearance, usual_size: float, state: TrackState | None, frame: Array) -> TrackState:
     """Look for the hand in the next frame. `usual_size` is a share of the frame's shorter side."""
     side = min(frame.shape[:2])
     thumbnail = shrink(frame, side / _THUMBNAIL_SIDE)
-    if known is None or known.frame_shape != frame.shape:
-        search = _Search(finder, frame, usual_size * side, np.ones(thumbnail.shape[:2], bool))
+    if state is None or state.frame_shape != frame.shape:
+        search = _Search(appearance, frame, usual_size * side, np.ones(thumbnail.shape[:2], bool))
         hand = search.anywhere(search.sizes, _FIND_STILL_SCORE)
-        return Knowledge(frame.shape, thumbnail, hand, hand.box.size if hand else search.usual_size, 1)
+        return TrackState(frame.shape, thumbnail, hand, hand.box.size if hand else search.usual_size, 1)
 
-    change = thumbnail - known.ground
-    search = _Search(finder, frame, usual_size * side, np.abs(change) @ np.ones(3, np.float32) > _CHANGE)
-    hand = search.follow(known)
+    change = thumbnail - state.ground
+    search = _Search(appearance, frame, usual_size * side, np.abs(change) @ np.ones(3, np.float32) > _CHANGE)
+    hand = search.follow(state)
     renewal = np.full((*thumbnail.shape[:2], 1), _RENEWAL, np.float32)
     if hand:
         renewal[search.in_thumbnail(hand.box, 1)] = _RENEWAL_UNDER_HAND
-    ground = known.ground + renewal * change
-    return Knowledge(frame.shape, ground, hand, hand.box.size if hand else known.size, known.count + 1)
+    ground = state.ground + renewal * change
+    return TrackState(frame.shape, ground, hand, hand.box.size if hand else state.size, state.count + 1)
 
 
-def told(finder: Finder, known: Knowledge, frame: Array, box: Box) -> Knowledge:
+def moved_to(appearance: Appearance, state: TrackState, frame: Array, box: Box) -> TrackState:
     """What is known once a label has said where the hand is."""
-    return replace(known, hand=finder.candidate(frame, box), size=box.size)
+    return replace(state, hand=appearance.candidate(frame, box), size=box.size)
 
 
 class _Search:
     """The ways to search one frame, given which pixels of its thumbnail move."""
 
-    def __init__(self, finder: Finder, frame: Array, usual_size: float, moving: Booleans) -> None:
-        self.finder, self.frame, self.usual_size, self.moving = finder, frame, usual_size, moving
+    def __init__(self, appearance: Appearance, frame: Array, usual_size: float, moving: Booleans) -> None:
+        self.appearance, self.frame, self.usual_size, self.moving = appearance, frame, usual_size, moving
         side = min(frame.shape[:2])
         ladder = (usual_size * _SIZE_RATIO**rung for rung in range(-_SIZE_RUNGS, _SIZE_RUNGS + 1))
         least, most = min(_SMALLEST_SIZE * side, usual_size), max(side, usual_size)
         self.sizes = [size for size in ladder if least <= size <= most]
         self.thumbnail_step = side / _THUMBNAIL_SIDE
 
-    def follow(self, known: Knowledge) -> Candidate | None:
+    def follow(self, state: TrackState) -> Candidate | None:
         """The hand near where it was, unless something that moves is clearly more like it."""
-        hand = known.hand and self._nearby(known.hand)
+        hand = state.hand and self._nearby(state.hand)
         moved = hand is not None and self._moves(hand.box)
         if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _KEEP_STILL_SCORE):
             hand = None
-        if hand and known.hand and hand.score > max(_SURE_SCORE, known.hand.score - _SUDDEN_DROP):
-            sizes = [] if known.count % _LOOK_AROUND_EVERY else [max(known.size, self.sizes[0])]
+        if hand and state.hand and hand.score > max(_SURE_SCORE, state.hand.score - _SUDDEN_DROP):
+            sizes = [] if state.count % _LOOK_AROUND_EVERY else [max(state.size, self.sizes[0])]
         else:
             # Other sizes take turns, so that no frame costs much.
-            sizes = [self.usual_size, self.sizes[known.count % len(self.sizes)]]
+            sizes = [self.usual_size, self.sizes[state.count % len(self.sizes)]]
         to_beat = self._merit(hand) + (_SWITCH_MARGIN if moved else -_STILL_HANDICAP) if hand else _FIND_SCORE
         return self.anywhere(sizes, max(to_beat, _FIND_SCORE)) or hand
 
     def anywhere(self, sizes: list[float], least_merit: float) -> Candidate | None:
         """The best box of these sizes whose middle moves, if it is good enough."""
         rough = (hand for hand in map(self._among_moving, sizes) if hand and hand.score > least_merit - _MOST_GAIN)
-        found = (self.finder.refined(self.frame, hand, self.usual_size, _FAR_STEPS) for hand in rough)
+        found = (self.appearance.refined(self.frame, hand, self.usual_size, _FAR_STEPS) for hand in rough)
         return max((hand for hand in found if self._is_hand(hand, least_merit)), key=self._merit, default=None)
 
     def in_thumbnail(self, box: Box, share: float) -> tuple[slice, slice]:
         """The pixels of the thumbnail under the middle `share` of a box's side."""
         reach = share * box.size / 2
         top, bottom, left, right = (
-            max(int((center + way) / self.thumbnail_step), 0) for center in (box.y, box.x) for way in (-reach, reach)
+            max(int((center + side) / self.thumbnail_step), 0) for center in (box.y, box.x) for side in (-reach, reach)
         )
         return slice(top, bottom + 1), slice(left, right + 1)
 
     def _nearby(self, last: Candidate) -> Candidate:
-        hand = self.finder.candidate(self.frame, last.box)
+        hand = self.appearance.candidate(self.frame, last.box)
         # Most often the hand has hardly moved, and the boxes around it need no look.
-        if hand.score < max(_SURE_SCORE, last.score - _SLIGHT_DROP) or math.hypot(*hand.way[:2]) > _SLIGHT_MOVE:
-            region = Region.around(self.frame, self.finder.colors, last.box, *_NEARBY.shape)
-            hand = self.finder.best(region, _NEARBY)
-        return self.finder.refined(self.frame, hand, self.usual_size, _NEARBY_STEPS)
+        if hand.score < max(_SURE_SCORE, last.score - _SLIGHT_DROP) or math.hypot(*hand.offset[:2]) > _SLIGHT_MOVE:
+            region = Region.around(self.frame, self.appearance.colors, last.box, *_NEARBY.shape)
+            hand = self.appearance.best(region, _NEARBY)
+        return self.appearance.refined(self.frame, hand, self.usual_size, _NEARBY_STEPS)
 
     def _moves(self, box: Box) -> bool:
         middle = self.moving[self.in_thumbnail(box, _MIDDLE)]
@@ -150,10 +150,10 @@ class _Search:
         ((down, across),) = ndimage.find_objects(moves.view(np.uint8))
         middle = Box((across.start + across.stop) / 2 * step, (down.start + down.stop) / 2 * step, size)
         rows, columns = (int((span.stop - span.start) * step * CELLS / size) + 1 for span in (down, across))
-        region = Region.around(self.frame, self.finder.colors, middle, rows, columns)
+        region = Region.around(self.frame, self.appearance.colors, middle, rows, columns)
         xs, ys = ((centers / step).astype(int) for centers in region.centers())
         wanted = moves.take(ys, axis=0, mode="clip").take(xs, axis=1, mode="clip")
-        return self.finder.best(region, wanted) if wanted.any() else None
+        return self.appearance.best(region, wanted) if wanted.any() else None
 
     def _merit(self, candidate: Candidate) -> float:
         return candidate.score - _ODD_SIZE_COST * abs(math.log(candidate.box.size / self.usual_size))

@@ -4,14 +4,14 @@ scipy's radial basis functions put a centre on every example, which would make e
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import linalg
 
 from diskel.core.arrays import Floats
-from diskel.puppet._products import row_products
+from diskel.core.forks import cached_property
+from diskel.puppet.eigenspace._products import row_products
 
 _SMOOTHING = 0.1
 _JITTER = 1e-3  # keeps the system definite where centres coincide

@@ -1,16 +1,16 @@
 """From a box on the hand to its pose values."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from diskel.core.arrays import Floats
+from diskel.core.forks import cached_property
+from diskel.puppet.appearance.model import Appearance, Candidate
+from diskel.puppet.appearance.variation import Variation
+from diskel.puppet.eigenspace.pose_map import PoseMap
 from diskel.puppet.examples import PATCH_BOX, Examples
-from diskel.puppet.finder import Candidate, Finder
-from diskel.puppet.pose_map import PoseMap
-from diskel.puppet.variation import Variation
 
 _WINDOWS = 1200
 _MISS = (0.012, 0.012, 0.04)  # standard deviations of x and y in box sides, and of the log of the zoom
@@ -20,7 +20,7 @@ _SMOOTHING = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Poser:
+class PoseReader:
     """The examples of a pose map.
 
     Coefficients also vary with the ground and the light, and miss such detail as one bent finger. So they are joined by
@@ -53,18 +53,20 @@ class Poser:
         return PoseMap(self.points, dict(zip(self.names, self.values.T, strict=True)), smoothing=_SMOOTHING)
 
 
-def learn_poser(examples: Examples, finder: Finder) -> Poser:
+def learn_pose_reader(examples: Examples, appearance: Appearance) -> PoseReader:
     """Each example is seen several times, in other light, and in the boxes that tracking would give it."""
     if not examples.names:
-        return Poser((), *np.empty((3, 0, 0)))
-    variation = Variation(examples, finder.colors)
+        return PoseReader((), *np.empty((3, 0, 0)))
+    variation = Variation(examples, appearance.colors)
     picks = np.resize(np.flatnonzero(examples.posed), _WINDOWS)
     views = (variation.view(pick, variation.rng.normal(0, _MISS), warped=False) for pick in picks.tolist())
-    hands = [finder.refined(patch, finder.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views]
+    hands = [
+        appearance.refined(patch, appearance.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views
+    ]
     windows, values = np.array([hand.window.ravel() for hand in hands]), examples.poses[picks]
     spread = float(np.sqrt(np.var([hand.coefficients for hand in hands], axis=0).sum() / len(examples.names)))
     slopes = _STRETCH * spread * np.column_stack([_slopes(windows, column) for column in values.T])
-    return Poser(examples.names, slopes, np.array([_point(hand, slopes) for hand in hands]), values)
+    return PoseReader(examples.names, slopes, np.array([_point(hand, slopes) for hand in hands]), values)
 
 
 def _point(hand: Candidate, slopes: Floats) -> Floats:

@@ -9,27 +9,10 @@ CHANNELS = 8
 LEVELS = 16
 TINTS = 64
 
-_TAPS = 3
 _DARK = np.float32(24)  # added to sums of R, G and B, so that noise in shadows does not count as contrast or colour
 _FAINT_CONTRAST = np.float32(0.2)
 _CLUTTER_WEIGHT = np.float32(0.2)
 _ROOT_2 = np.float32(np.sqrt(2))
-
-
-@vector_kernel
-def resample(frame: Array, left: float, top: float, step: float, out: Floats) -> None:
-    """Average the frame over squares of side `step`. Past its border, the nearest pixel stands in."""
-    rows, columns, _ = out.shape
-    xs = np.empty(columns * _TAPS, np.uint32)
-    for tap in range(len(xs)):
-        xs[tap] = min(max(left + (tap + 0.5) * step / _TAPS + 0.5, 0), frame.shape[1] - 1)
-    for tap in range(rows * _TAPS):
-        y = np.uint32(min(max(top + (tap + 0.5) * step / _TAPS + 0.5, 0), frame.shape[0] - 1))
-        for column in range(columns):
-            first, second, third = xs[_TAPS * column], xs[_TAPS * column + 1], xs[_TAPS * column + 2]
-            for channel in range(3):
-                total = np.int32(frame[y, first, channel]) + frame[y, second, channel] + frame[y, third, channel]
-                out[tap // _TAPS, column, channel] += np.float32(total) * np.float32(1 / _TAPS**2)
 
 
 @vector_kernel

@@ -5,9 +5,10 @@ from PIL import Image, ImageDraw, ImageOps
 
 from diskel.core.arrays import Array
 from diskel.errors import InputError
-from diskel.puppet.frames import Frame, as_rgb
-from diskel.puppet.lamp import Lamp
-from diskel.puppet.smoothing import Smoother
+from diskel.io.pictures import PictureLike
+from diskel.puppet.display.lamp import Lamp
+from diskel.puppet.display.smoothing import Smoother
+from diskel.puppet.frames import as_rgb
 from diskel.puppet.tracker import Hand
 
 # The part of the lamp's picture that the frame stands for.
@@ -54,7 +55,7 @@ class Stage:
         x, y, yaw, pitch = self._smooth(self._goal).tolist()
         return Lamp.reaching(_LEFT + _WIDTH * x, _TOP + _HEIGHT * y, _HALF_TURN * yaw, _HALF_TURN * pitch, light)
 
-    def draw(self, frame: Frame, hand: Hand | None) -> Array:
+    def draw(self, frame: PictureLike, hand: Hand | None) -> Array:
         """Move the lamp, and picture it beside the frame. All pictures have the size of the first."""
         picture = Image.fromarray(as_rgb(frame))
         lamp = self.move(hand, *picture.size)
@@ -66,6 +67,6 @@ class Stage:
             corners = [scale * (center + way * hand.size) for way in (-0.5, 0.5) for center in (hand.x, hand.y)]
             pen.rectangle(corners, outline=_BOX_COLOR, width=2)
         else:
-            pen.text((10, 8), "no hand", _LOST_COLOR, font_size=max(self._height // 18, 8))
+            pen.text((10, 8), "lost", _LOST_COLOR, font_size=max(self._height // 18, 8))
         self._width = self._width or picture.width
         return np.hstack([np.asarray(ImageOps.pad(picture, (self._width, self._height))), lamp.draw(self._height)])

@@ -9,7 +9,7 @@ from scipy import linalg
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
-from diskel.puppet._products import row_products
+from diskel.puppet.eigenspace._products import row_products
 
 _NEGLIGIBLE = 1e-6  # of the largest variance
 

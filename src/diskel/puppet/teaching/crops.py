@@ -10,16 +10,16 @@ from PIL import Image
 
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
-from diskel.io.pictures import read_rgb
-from diskel.io.storage import FilePath
+from diskel.io.outputs import FilePath
+from diskel.io.pictures import PictureLike, read_rgb
 from diskel.io.table import read_table
 from diskel.io.video import pictures_in
+from diskel.puppet.eigenspace.pose_map import checked_values
 from diskel.puppet.examples import MIN_EXAMPLES, PATCH_BOX, PATCH_MARGIN, Examples, choose_examples
-from diskel.puppet.frames import Frame, as_rgb
-from diskel.puppet.labels import check_pose_names, pose_columns
-from diskel.puppet.pose_map import checked_values
+from diskel.puppet.frames import as_rgb
+from diskel.puppet.teaching.labels import check_pose_names, pose_columns
 
-CropSource = FilePath | Sequence[Frame]
+CropSource = FilePath | Sequence[PictureLike]
 PoseSource = FilePath | Mapping[str, ArrayLike] | None
 
 FILE_COLUMN = "file"

@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers
-from diskel.puppet import _pixels
-from diskel.puppet.colors import hand_chance
+from diskel.puppet.appearance import _pixels
+from diskel.puppet.appearance.colors import hand_chance
 from diskel.puppet.frames import Box, resample
 
 CELLS = 16

@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image
 
 from diskel.core.arrays import Array, Floats
+from diskel.puppet.appearance.colors import hand_chance
 from diskel.puppet.clutter import clutter
-from diskel.puppet.colors import hand_chance
 from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples
 from diskel.puppet.frames import Box, as_rgb
 

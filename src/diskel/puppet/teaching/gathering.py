@@ -10,14 +10,15 @@ import numpy as np
 from diskel.core.arrays import Array
 from diskel.core.batch import progress
 from diskel.errors import InputError
-from diskel.io.storage import FilePath
+from diskel.io.outputs import FilePath
+from diskel.io.pictures import PictureLike
 from diskel.io.video import Video
+from diskel.puppet.appearance.learning import learn_appearance
+from diskel.puppet.appearance.model import Appearance
 from diskel.puppet.examples import Examples, choose_examples, cut_patch, cut_scene, spread_out
-from diskel.puppet.finder import Finder
-from diskel.puppet.frames import Frame, as_rgb
-from diskel.puppet.labels import Label, LabelSource, read_labels
-from diskel.puppet.learning import learn_finder
-from diskel.puppet.search import advance, told
+from diskel.puppet.following import advance, moved_to
+from diskel.puppet.frames import as_rgb
+from diskel.puppet.teaching.labels import Label, LabelSource, read_labels
 
 _ENOUGH = 200  # examples, up to which more are gathered
 _SCENES = 12
@@ -25,7 +26,7 @@ _ARRIVAL = 0.25  # box sides from the next label, within which a track counts as
 _LEAST_SCORE = 0.3
 
 
-def gather_examples(video: FilePath | Iterable[Frame], labels: LabelSource) -> Examples:
+def gather_examples(video: FilePath | Iterable[PictureLike], labels: LabelSource) -> Examples:
     """Read the video twice, holding one frame and a bounded number of crops at a time."""
     frames = Video(video) if isinstance(video, str | os.PathLike) else video
     if isinstance(frames, Iterator):
@@ -35,7 +36,7 @@ def gather_examples(video: FilePath | Iterable[Frame], labels: LabelSource) -> E
     wanted = _ENOUGH - len(rows)
     if wanted <= 0 or rows[-1].frame - rows[0].frame < len(rows):
         return examples
-    patches = [*_tracked_patches(frames, rows, learn_finder(examples), examples.size, wanted)]
+    patches = [*_tracked_patches(frames, rows, learn_appearance(examples), examples.size, wanted)]
     return replace(
         examples,
         patches=np.array([*examples.patches, *patches]),
@@ -43,7 +44,7 @@ def gather_examples(video: FilePath | Iterable[Frame], labels: LabelSource) -> E
     )
 
 
-def _labelled_examples(frames: Iterable[Frame], names: tuple[str, ...], labels: list[Label]) -> Examples:
+def _labelled_examples(frames: Iterable[PictureLike], names: tuple[str, ...], labels: list[Label]) -> Examples:
     poses = np.array([label.pose for label in labels])
     chosen = choose_examples(poses)
     kept = {labels[index].frame for index in chosen}
@@ -66,26 +67,28 @@ def _labelled_examples(frames: Iterable[Frame], names: tuple[str, ...], labels: 
 
 
 def _tracked_patches(
-    frames: Iterable[Frame], labels: list[Label], finder: Finder, usual_size: float, count: int
+    frames: Iterable[PictureLike], labels: list[Label], appearance: Appearance, usual_size: float, count: int
 ) -> Iterator[Array]:
     """Follow the hand from each label to the next. A track that does not arrive there gives nothing."""
     stride = -(-(labels[-1].frame - labels[0].frame - len(labels) + 1) // count)
-    known, unlabelled = None, itertools.count()
+    state, unlabelled = None, itertools.count()
     pending: list[Array] = []
     for number, frame, label in _with_labels(frames, labels, "tracking"):
         if number < labels[0].frame:
             continue
-        known = advance(finder, usual_size, known, frame)
-        hand = known.hand
+        state = advance(appearance, usual_size, state, frame)
+        hand = state.hand
         if label:
             if hand and np.hypot(hand.box.x - label.box.x, hand.box.y - label.box.y) < _ARRIVAL * label.box.size:
                 yield from pending
-            known, pending = told(finder, known, frame, label.box), []
+            state, pending = moved_to(appearance, state, frame, label.box), []
         elif next(unlabelled) % stride == 0 and hand and hand.score > _LEAST_SCORE:
             pending.append(cut_patch(frame, hand.box))
 
 
-def _with_labels(frames: Iterable[Frame], labels: list[Label], task: str) -> Iterator[tuple[int, Array, Label | None]]:
+def _with_labels(
+    frames: Iterable[PictureLike], labels: list[Label], task: str
+) -> Iterator[tuple[int, Array, Label | None]]:
     """The numbered frames up to the last label."""
     label_of, last, number = {label.frame: label for label in labels}, labels[-1].frame, -1
     for number, frame in enumerate(progress(frames, task, last + 1)):

@@ -8,7 +8,7 @@ from typing import TextIO
 
 from diskel.core.printable import spreadsheet_text
 from diskel.io.outputs import Kind
-from diskel.puppet.labels import PLACE_COLUMNS
+from diskel.puppet.teaching.labels import PLACE_COLUMNS, SCORE_COLUMN
 from diskel.puppet.tracker import Hand
 
 # A user's labels have the same columns, but hardly a row for frame 0 and then 1, each with these decimals.
@@ -16,15 +16,36 @@ POSES = Kind("table of tracked poses", r"\Aframe,x,y,size.*\n(?:[01](?:,,,|(?:,-
 
 
 def pose_writer(file: TextIO | StreamWriter, names: tuple[str, ...]) -> Callable[[Hand | None], None]:
-    """Write a CSV header, and give a function that writes the next frame's row."""
+    """Write a CSV header, and give a function that writes the next frame's row.
+
+    Parameters
+    ----------
+    file : text file
+    names : tuple of str
+        The pose values, as in `Puppet.names`.
+
+    Returns
+    -------
+    callable
+        Takes a `Hand`, or None for a row of empty cells.
+
+    Examples
+    --------
+    >>> import sys
+    >>> write = pose_writer(sys.stdout, ("yaw",))
+    frame,x,y,size,yaw,score
+    >>> write(Hand(40, 30, 20, {"yaw": 5}, 0.9))
+    0,40.00,30.00,20.00,5,0.900
+    """
     writer, numbers = csv.writer(file, lineterminator="\n"), itertools.count()
-    header = [*PLACE_COLUMNS, *names]
+    header = [*PLACE_COLUMNS, *names, SCORE_COLUMN]
     writer.writerow(map(spreadsheet_text, header))
 
     def write(hand: Hand | None) -> None:
         cells = [""] * (len(header) - 1)
         if hand:
-            cells = [*(f"{value:.2f}" for value in hand.box), *(f"{hand.pose[name]:.6g}" for name in names)]
+            pose = (f"{hand.pose[name]:.6g}" for name in names)
+            cells = [*(f"{value:.2f}" for value in hand.box), *pose, f"{hand.score:.3f}"]
         writer.writerow([next(numbers), *cells])
         file.flush()
 

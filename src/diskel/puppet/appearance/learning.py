@@ -8,14 +8,14 @@ from scipy import linalg
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
-from diskel.puppet.bumps import Bumps
-from diskel.puppet.colors import learn_colors
-from diskel.puppet.eigenimages import Eigenimages
+from diskel.puppet.appearance.colors import learn_colors
+from diskel.puppet.appearance.model import Appearance
+from diskel.puppet.appearance.surroundings import Surroundings, surroundings_of
+from diskel.puppet.appearance.variation import Variation
+from diskel.puppet.appearance.windows import window_of
+from diskel.puppet.eigenspace.bumps import Bumps
+from diskel.puppet.eigenspace.eigenimages import Eigenimages
 from diskel.puppet.examples import Examples
-from diskel.puppet.finder import Finder
-from diskel.puppet.surroundings import Surroundings, surroundings_of
-from diskel.puppet.variation import Variation
-from diskel.puppet.windows import window_of
 
 _COMPONENTS = 96
 _BUMPS = 1000
@@ -35,7 +35,7 @@ _TOLERANCE = (0.15, 0.15, 0.4)  # likeness falls off as a Gaussian of the miss
 _RIDGE = 1e-3
 
 
-def learn_finder(examples: Examples) -> Finder:
+def learn_appearance(examples: Examples) -> Appearance:
     """Learn to tell the hand from everything else. The same examples give the same result."""
     if not np.ptp(examples.crops, axis=(1, 2)).any():
         raise InputError("every example is of one plain colour: the boxes must be on the hand")
@@ -58,9 +58,9 @@ def learn_finder(examples: Examples) -> Finder:
     def likeness(elsewhere: Floats) -> Floats:
         return bumps.fit(np.concatenate([on_hand, elsewhere]), np.pad(closeness, (0, len(elsewhere))))
 
-    finder = Finder(colors, pattern, eigenimages, bumps, likeness(elsewhere), bumps.fit(on_hand, misses))
-    impostors = [impostor for each in surroundings for impostor in _impostors(finder, each)]
-    return replace(finder, likeness=likeness(np.vstack([elsewhere, *impostors])))
+    appearance = Appearance(colors, pattern, eigenimages, bumps, likeness(elsewhere), bumps.fit(on_hand, misses))
+    impostors = [impostor for each in surroundings for impostor in _impostors(appearance, each)]
+    return replace(appearance, likeness=likeness(np.vstack([elsewhere, *impostors])))
 
 
 def _learn_pattern(hands: Floats, surroundings: list[Surroundings], rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -72,11 +72,11 @@ def _learn_pattern(hands: Floats, surroundings: list[Surroundings], rng: np.rand
     return _discriminant(hands, others), others
 
 
-def _impostors(finder: Finder, surroundings: Surroundings) -> Iterator[Floats]:
+def _impostors(appearance: Appearance, surroundings: Surroundings) -> Iterator[Floats]:
     """The coefficients of boxes on which a search would come to rest, away from the hand."""
-    for place in surroundings.peaks(finder.pattern, _IMPOSTORS):
-        start = finder.candidate(surroundings.picture, surroundings.region.box(*place))
-        end = finder.refined(surroundings.picture, start, start.box.size, steps=3)
+    for place in surroundings.peaks(appearance.pattern, _IMPOSTORS):
+        start = appearance.candidate(surroundings.picture, surroundings.region.box(*place))
+        end = appearance.refined(surroundings.picture, start, start.box.size, steps=3)
         if surroundings.is_clear(end.box.x, end.box.y):
             yield end.coefficients
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from diskel.core.arrays import Array, Floats, Integers
-from diskel.puppet import _pixels
+from diskel.puppet.appearance import _pixels
 from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples, spread_out
 
 _SHAPE = (_pixels.LEVELS, _pixels.TINTS, _pixels.TINTS)

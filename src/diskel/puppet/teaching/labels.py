@@ -11,7 +11,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
-from diskel.io.storage import FilePath
+from diskel.io.outputs import FilePath
 from diskel.io.table import Table, read_table
 from diskel.puppet.examples import MIN_EXAMPLES
 from diskel.puppet.frames import Box
@@ -19,9 +19,11 @@ from diskel.puppet.frames import Box
 LabelSource = FilePath | Iterable[Mapping[str, Any]]
 
 PLACE_COLUMNS = ("frame", *Box._fields)
+SCORE_COLUMN = "score"  # as `run` writes it, whose rows may serve as labels
 MAX_POSE_NAMES = 100
 MAX_POSE_VALUE = 1e12
 
+_RESERVED = (*PLACE_COLUMNS, SCORE_COLUMN)
 _SMALLEST_BOX = 8
 _SIZES = (1 / 40, 3)  # of the frame's shorter and longer side
 _OVERHANG = 0.25  # box sides by which the centre may lie outside the frame
@@ -52,7 +54,7 @@ def read_labels(source: LabelSource) -> tuple[tuple[str, ...], list[Label]]:
     is_file = isinstance(source, str | os.PathLike)
     table = read_table(source, PLACE_COLUMNS) if is_file else _as_table(source)  # type: ignore[arg-type]
     places = np.column_stack([table.numbers(name, allow_empty=True) for name in PLACE_COLUMNS])
-    names, poses = pose_columns(table, PLACE_COLUMNS)
+    names, poses = pose_columns(table, _RESERVED)
     labels: dict[int, Label] = {}
     for row, (place, pose) in enumerate(zip(places.tolist(), poses, strict=True)):
         if all(map(math.isnan, place[1:])) and np.isnan(pose).all():
@@ -81,8 +83,8 @@ def check_pose_names(names: tuple[str, ...], source: str) -> None:
     if len(names) > MAX_POSE_NAMES:
         raise LimitError(f"{source}: {len(names)} pose values are over the limit of {MAX_POSE_NAMES}")
     for name in names:
-        if not isinstance(name, str) or name in PLACE_COLUMNS or name.startswith(_FORMULA_STARTS):
-            rule = f"it must be text, not start as a formula does, and be none of {', '.join(PLACE_COLUMNS)}"
+        if not isinstance(name, str) or name in _RESERVED or name.startswith(_FORMULA_STARTS):
+            rule = f"it must be text, not start as a formula does, and be none of {', '.join(_RESERVED)}"
             raise InputError(f"{source}: {name!r} cannot name a pose value: {rule}")
 
 

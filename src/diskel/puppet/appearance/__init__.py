@@ -1,0 +1,1 @@
+"""What the hand looks like, how that is learned from examples, and how its pose is read."""

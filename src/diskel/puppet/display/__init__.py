@@ -1,0 +1,1 @@
+"""The lamp that the hand works."""

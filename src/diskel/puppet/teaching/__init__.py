@@ -1,0 +1,1 @@
+"""Where examples come from: labelled frames, crops, or the hand tracker."""
