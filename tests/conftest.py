@@ -42,7 +42,7 @@ def figures():
 
 @pytest.fixture(scope="session")
 def skeletons(figures):
-    return skeletonize_all(figures)
+    return skeletonize_all(figures, holes=False)
 
 
 @pytest.fixture(scope="session")

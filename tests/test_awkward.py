@@ -62,7 +62,9 @@ def check_skeleton(shape):
     json.dumps(skeleton.to_dict(), allow_nan=False)
     assert 1 <= len(skeleton.centers) <= 2
     rounding = 1e-12 * np.abs(shape.polygon.bounds).max()
-    assert all(shape.polygon.exterior.distance(shapely.Point(limb.tip)) <= rounding for limb in skeleton.branches)
+    rounding += 1e-3 * skeleton.outline.cell  # the width of a seam
+    assert all(skeleton.region.distance(shapely.Point(limb.tip)) <= rounding for limb in skeleton.branches)
+    assert all(part.polygon.is_valid for part in skeleton.parts)
     return skeleton
 
 

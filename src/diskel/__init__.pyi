@@ -25,6 +25,7 @@ from .shape import read_folder as read_folder
 from .shape import read_shape as read_shape
 from .shape import read_shapes as read_shapes
 from .skeleton import Branch as Branch
+from .skeleton import Part as Part
 from .skeleton import Section as Section
 from .skeleton import Skeleton as Skeleton
 from .skeleton import bookstein_coordinates as bookstein_coordinates

@@ -10,7 +10,6 @@ from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
 from diskel.cli.options import ALL_CORES, Picture, Workers
 from diskel.cli.output import TABLE, Printing, print_error
 from diskel.skeleton import Skeleton
-from diskel.skeleton.extraction import DEFAULT_PRUNE
 
 _MOST_DRAWN = 120
 _ONE_SHAPE_SIZE = (5.0, 5.0)
@@ -20,7 +19,7 @@ def skeleton(
     path: Path,
     /,
     *more: Path,
-    prune: float = DEFAULT_PRUNE,
+    prune: float | None = None,
     output: Picture = None,
     sections: Annotated[bool, Parameter(negative="")] = False,
     reader: ShapeReader = AUTOMATIC,

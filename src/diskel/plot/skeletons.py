@@ -15,14 +15,11 @@ from diskel.plot.canvas import pixel_axes
 from diskel.plot.silhouettes import add_silhouette
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
-from diskel.skeleton.field import diffuse
 
-LEVELS = 8
+LEVELS = 6
 
 _LINE_WIDTHS = {"protrusion": 1.8, "indentation": 0.9}
 _KIND_COLOURS = {"protrusion": colours.PROTRUSION, "indentation": colours.INDENTATION}
-# The field falls fast along limbs, so its levels are spaced as this power of even steps.
-_LEVEL_POWER = 3
 
 
 def draw_skeleton(shape: ShapeLike, ax: Axes | None = None, *, levels: int = LEVELS) -> Axes:
@@ -88,8 +85,7 @@ def add_dots(ax: Axes, points: Floats, hues: Sequence[str], size: float = 12) ->
 
 
 def _level_curves(skeleton: Skeleton, count: int) -> list[Floats]:
-    field = diffuse(skeleton.outline)
-    heights = np.append(field.values / field.values.max(), 0)[field.grid.nodes]
-    contours = contourpy.contour_generator(z=heights, line_type="Separate")
-    levels = (np.arange(1, count + 1) / (count + 0.5)) ** _LEVEL_POWER
+    depth = skeleton.field.depth
+    contours = contourpy.contour_generator(z=depth / depth.max(), line_type="Separate")
+    levels = np.sqrt(np.arange(1, count + 1) / (count + 0.5))  # even steps of w
     return [skeleton.outline.to_pixels(np.asarray(line)) for level in levels for line in contours.lines(level)]

@@ -1,9 +1,10 @@
+from .branches import Branch as Branch
 from .extraction import skeletonize as skeletonize
 from .extraction import skeletonize_all as skeletonize_all
-from .sections import Section as Section
-from .sections import bookstein_coordinates as bookstein_coordinates
-from .sections import la_coordinates as la_coordinates
-from .structure import Branch as Branch
+from .parts.part import Part as Part
+from .parts.sections import Section as Section
+from .parts.sections import bookstein_coordinates as bookstein_coordinates
+from .parts.sections import la_coordinates as la_coordinates
 from .structure import Skeleton as Skeleton
 from .vfunction import VFunction as VFunction
 from .vfunction import v_function as v_function

@@ -1,4 +1,4 @@
-"""A shape's outer outline in a frame that does not depend on its position, turn or scale."""
+"""A shape's outline in a frame that does not depend on its position, turn or scale."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ MARGIN = 3
 # Hairlines have next to no area, so their cells are set by their reach or their length.
 _MOST_CELLS_FROM_MIDDLE = 3.5 * UNIT
 _MOST_CELLS_AROUND = 100 * UNIT
-_SMOOTHING = 1.0  # in cells: enough to take out the staircase of pixels
+_LEAST_SMOOTHING, _MOST_SMOOTHING = 1.0, 4.0  # in cells
 _THIN = 1.6  # in cells: a narrower limb could slip between the nodes
 _THIN_APART = 4  # samples; nearer ones are on the same side of a limb
 
@@ -38,6 +38,8 @@ class Outline:
     points: Floats  # (m, 2) the same samples smoothed, in cells
     origin: Floats  # the pixel at cell (0, 0)
     axes: Floats  # (2, 2): one cell along x, and one along y, in pixels
+    ring: Floats  # (v, 2) the vertices in pixels, from the first sample on
+    seams: Floats  # (s, 4) in cells: where the ring runs in to a hole, and out again
 
     @property
     def cell(self) -> float:
@@ -48,6 +50,10 @@ class Outline:
         """Points of the frame, in the input's own pixels."""
         return cells @ self.axes + self.origin
 
+    def to_cells(self, pixels: Floats) -> Floats:
+        """Points of the input, in the frame."""
+        return (pixels - self.origin) @ (self.axes.T / self.cell**2)
+
     def thin_points(self) -> Floats:
         """The samples, in cells, at which the shape is too thin for the grid."""
         thin = np.zeros(len(self.points), bool)
@@ -55,8 +61,11 @@ class Outline:
         return self.points[thin]
 
 
-def frame_outline(polygon: shapely.Polygon) -> Outline:
-    """Sample a polygon's exterior, starting at the vertex farthest from its centroid."""
+def frame_outline(polygon: shapely.Polygon, smoothing: float = 0, seams: Floats | None = None) -> Outline:
+    """Sample a polygon's exterior, starting at the vertex farthest from its centroid.
+
+    The samples are smoothed over a cell, or over `smoothing` pixels if that is more. `seams` are (s, 2, 2) pixels.
+    """
     ring = shapely.get_coordinates(polygon.exterior)[:-1]
     area, centroid, angle, _ = moments(ring)
     radii = np.hypot(*(ring - centroid).T)
@@ -68,9 +77,17 @@ def frame_outline(polygon: shapely.Polygon) -> Outline:
 
     sine, cosine = math.sin(angle), math.cos(angle)
     turn = np.array([[sine, -cosine], [cosine, sine]])
-    points = smooth((exact - centroid) @ (turn.T / cell), _SMOOTHING)
+    points = smooth((exact - centroid) @ (turn.T / cell), min(max(smoothing / cell, _LEAST_SMOOTHING), _MOST_SMOOTHING))
     corner = np.floor(points.min(axis=0)) - MARGIN
-    return Outline(exact, points - corner, centroid + cell * corner @ turn, cell * turn)
+    walls = np.empty((0, 2, 2)) if seams is None else _lengthened((seams - centroid) @ (turn.T / cell) - corner)
+    walls = walls.clip(0.5, points.max(axis=0) - corner + 1).reshape(-1, 4)
+    return Outline(exact, points - corner, centroid + cell * corner @ turn, cell * turn, ring, walls)
+
+
+def _lengthened(segments: Floats) -> Floats:
+    """(s, 2, 2) segments that go on past both ends, across the cells that a thin wall takes in."""
+    outward = segments - segments[:, ::-1]
+    return segments + _THIN * outward / np.linalg.norm(outward, axis=2, keepdims=True)
 
 
 def moments(ring: Floats) -> Moments:

@@ -1,66 +1,42 @@
 """What a disconnected skeleton is made of."""
 
 import json
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import shapely
+from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Floats, Integers, as_complex
+from diskel.core.forks import cached_property
 from diskel.shape import Shape
+from diskel.skeleton import exports
+from diskel.skeleton.branches import Branch
+from diskel.skeleton.fields.field import Field
+from diskel.skeleton.holes import is_line_drawing
 from diskel.skeleton.outline import Outline
-from diskel.skeleton.sections import Section
+from diskel.skeleton.parts.assembly import Assembly
+from diskel.skeleton.parts.cuts import Cut, find_cuts
+from diskel.skeleton.parts.part import Part
+from diskel.skeleton.parts.sections import Section
 
 if TYPE_CHECKING:
     import networkx
 
-Kind = Literal["protrusion", "indentation"]
+
+class Options(NamedTuple):
+    """The options of `skeletonize`."""
+
+    rho: float = np.inf
+    prune: float = 0.05
+    holes: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Branch:
-    """A local symmetry axis that runs from the outline inward.
-
-    Attributes
-    ----------
-    kind : "protrusion" or "indentation"
-    path : (n, 2) array
-        From the tip to the end point, in pixels.
-    major : bool
-        Whether it reaches a centre.
-    sample : int
-        Which of the skeleton's outline samples is its tip.
-    """
-
-    kind: Kind
-    path: Floats
-    major: bool
-    sample: int
-
-    @property
-    def tip(self) -> Floats:
-        """Where the branch starts, on the outline."""
-        return self.path[0]
-
-    @property
-    def end(self) -> Floats:
-        """Where the branch ceases, which for a limb is near its joint."""
-        return self.path[-1]
-
-    @property
-    def length(self) -> float:
-        """The length of the path, in pixels."""
-        return float(np.hypot(*np.diff(self.path, axis=0).T).sum())
-
-    def __repr__(self) -> str:
-        tip, end = (f"({x:.1f}, {y:.1f})" for x, y in (self.tip, self.end))
-        return f"Branch({'major ' * self.major}{self.kind} from {tip} to {end}, length {self.length:.1f})"
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Skeleton:
-    """The disconnected skeleton of a shape, as `skeletonize` makes it.
+    """The disconnected skeleton of a shape, as `skeletonize` makes it. It can be given wherever a shape is taken.
 
     Attributes
     ----------
@@ -69,17 +45,35 @@ class Skeleton:
         One centre, or two for a dumbbell.
     branches : tuple of Branch
         Clockwise on the screen, from the protrusion that reaches farthest. The two kinds alternate.
-    outline : Outline
-        The samples of the outer outline on which the skeleton was found.
+    field : Field
+        The function in which the branches were traced. ``field(points)`` gives its value at (n, 2) points.
     reach : (m,) array
-        How far each sample lies from the centre, or a dumbbell's neck, by the shortest way inside; in pixels.
+        How far each sample of the `outline` lies from the centre, or a dumbbell's neck, by the shortest way inside.
+    inner_nodes : (m,) array
+        The node of the field beside each sample.
+    options : Options
+        The `rho`, `prune` and `holes` with which it was found.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> person = diskel.skeletonize(diskel.samples.figure("person"))
+    >>> len(person.protrusions), len(person.parts)
+    (5, 6)
     """
 
     shape: Shape
     centers: Floats
     branches: tuple[Branch, ...]
-    outline: Outline = field(repr=False)
-    reach: Floats = field(repr=False)
+    field: Field
+    reach: Floats
+    inner_nodes: Integers
+    options: Options
+
+    @property
+    def outline(self) -> Outline:
+        """The samples of the outline on which the skeleton was found. They run round the holes that count, too."""
+        return self.field.outline
 
     @property
     def protrusions(self) -> tuple[Branch, ...]:
@@ -99,32 +93,86 @@ class Skeleton:
             for i, limb in enumerate(self.protrusions)
         )
 
-    def to_networkx(self) -> "networkx.Graph":
-        """A graph with an edge for each branch, from ``("tip", i)`` to ``("end", i)`` or, if major, ``("center", k)``.
+    @cached_property
+    def region(self) -> shapely.Polygon:
+        """What the parts tile: the shape's polygon, filled if it is a line drawing or holes do not count."""
+        polygon = self.shape.polygon
+        return polygon if self.options.holes and not is_line_drawing(self.shape) else shapely.Polygon(polygon.exterior)
 
-        Nodes have ``pos``. Edges have ``kind``, ``length``, ``major`` and ``path``.
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        """The limbs that grow from the body, as stretches of the `outline`. `parts` is made from these."""
+        return find_cuts(self.outline, self.protrusions, float(self.field.depth.max()))
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """The body, and then the limbs, each before its children. They tile the shape."""
+        holed = shapely.get_num_interior_rings(self.region) > 0
+        return Assembly(self.field, self.reach, self.inner_nodes, self.region if holed else None).parts(self.cuts)
+
+    def parts_at(self, limbs: Iterable[ArrayLike]) -> tuple[Part, ...]:
+        """Cut the shape where you say, rather than where `parts` would.
+
+        Parameters
+        ----------
+        limbs : iterable of (3, 2) arrays
+            For each limb, three points in clockwise order: where it starts, its tip, and where it ends.
+            Each is moved to the nearest point of the outline.
+
+        Returns
+        -------
+        tuple of Part
+            The body, and then a part for each limb in the order given.
         """
-        import networkx
+        samples, cuts = as_complex(self.outline.exact), []
+        for limb in limbs:
+            start, tip, end = np.abs(as_complex(np.asarray(limb, float))[:, None] - samples).argmin(axis=1).tolist()
+            # A corner that lands just past the tip leaves that side empty, and does not go all round the shape.
+            back, ahead = (step % len(samples) for step in (tip - start, end - tip))
+            if back + ahead >= len(samples):
+                back, ahead = (0, ahead) if back > ahead else (back, 0)
+            cut = Cut((tip - back) % len(samples), (tip - back) % len(samples) + back + ahead, tip)
+            held = [branch for branch in self.protrusions if cut.holds(branch.sample, len(samples))]
+            cuts.append(replace(cut, branch=max(held, key=lambda branch: branch.bulk, default=None)))
+        return Assembly(self.field, self.reach, self.inner_nodes, self.region).parts(cuts, as_given=True)
 
-        graph = networkx.Graph(name=self.shape.name)
-        graph.add_nodes_from((("center", k), {"pos": tuple(center)}) for k, center in enumerate(self.centers.tolist()))
-        for i, branch in enumerate(self.branches):
-            end = ("center", int(np.hypot(*(self.centers - branch.end).T).argmin())) if branch.major else ("end", i)
-            graph.add_node(("tip", i), pos=tuple(branch.tip.tolist()))
-            graph.add_node(end, pos=tuple(branch.end.tolist()))
-            graph.add_edge(
-                ("tip", i), end, kind=branch.kind, length=branch.length, major=branch.major, path=branch.path
-            )
-        return graph
+    def label_image(self) -> Integers:
+        """The parts on the grid of ``shape.mask``: 0 on the ground, and ``i + 1`` on ``parts[i]``.
+
+        Returns
+        -------
+        (rows, columns) array of uint16
+        """
+        return exports.label_image(self.parts, replace(self.shape, polygon=self.region).mask, self.shape.origin)
+
+    def to_networkx(self, *, parts: bool = False) -> "networkx.Graph":
+        """The branches, or the parts, as a graph whose nodes have ``pos``.
+
+        Parameters
+        ----------
+        parts : bool
+
+        Returns
+        -------
+        networkx.Graph
+            An edge for each branch, from ``("tip", i)`` to ``("end", i)`` or, if it is major, ``("center", k)``,
+            with ``kind``, ``length``, ``major`` and ``path``. With `parts`, a directed tree whose node i holds
+            ``parts[i].to_dict()``.
+        """
+        if parts:
+            return exports.part_graph(self.shape.name, self.parts)
+        return exports.branch_graph(self.shape.name, self.centers, self.branches)
 
     def to_dict(self) -> dict[str, Any]:
-        """The skeleton as plain lists and numbers."""
+        """The skeleton and its parts as plain lists and numbers."""
+        parents = exports.parent_numbers(self.parts)
         return {
             "name": self.shape.name,
             "centers": self.centers.tolist(),
-            "protrusions": [*map(_branch_record, self.protrusions)],
-            "indentations": [*map(_branch_record, self.indentations)],
-            "sections": [{"frame": part.frame, "coordinates": part.coordinates.tolist()} for part in self.sections],
+            "protrusions": [*map(exports.branch_record, self.protrusions)],
+            "indentations": [*map(exports.branch_record, self.indentations)],
+            "sections": [{"frame": one.frame, "coordinates": one.coordinates.tolist()} for one in self.sections],
+            "parts": [{"parent": parent} | part.to_dict() for parent, part in zip(parents, self.parts, strict=True)],
         }
 
     def to_json(self) -> str:
@@ -138,8 +186,3 @@ class Skeleton:
         from diskel.plot import canvas, draw_skeleton
 
         return canvas.as_png(draw_skeleton, self, (3.5, 3.5))
-
-
-def _branch_record(branch: Branch) -> dict[str, Any]:
-    path = branch.path.tolist()
-    return {"tip": path[0], "end": path[-1], "length": branch.length, "major": branch.major, "path": path}

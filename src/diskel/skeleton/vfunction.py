@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from scipy import ndimage, sparse
-from scipy.sparse.linalg import splu
+from scipy import ndimage
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
 from diskel.shape import ShapeLike, read_shape
-from diskel.skeleton._grid import OUTSIDE, Grid, laplacian_diagonal, make_grid
+from diskel.skeleton.fields._grid import make_grid
+from diskel.skeleton.fields.solver import Solver, check_rho
 
 MOST_NODES = 600_000
 
@@ -50,6 +50,11 @@ def v_function(shape: ShapeLike, rho: float = math.inf) -> VFunction:
     rho : float
         How far the smoothing reaches, in pixels.
 
+    Returns
+    -------
+    VFunction
+        With ``.v`` and ``.w`` on the grid of the shape's mask.
+
     Examples
     --------
     The middle of a disc of radius r has w = r**2 / 4:
@@ -58,8 +63,7 @@ def v_function(shape: ShapeLike, rho: float = math.inf) -> VFunction:
     >>> round(v_function(disc).w[25, 25])
     100
     """
-    if not rho > 1e-100:
-        raise InputError(f"rho must be above 0, not {rho}")
+    check_rho(rho)
     shape = read_shape(shape)
     mask = shape.mask
     cell = max(1.0, math.sqrt(shape.polygon.area / MOST_NODES))
@@ -71,20 +75,10 @@ def v_function(shape: ShapeLike, rho: float = math.inf) -> VFunction:
     corner = np.floor(rings[0].min(axis=0)) - _MARGIN
     width, height = (rings[0].max(axis=0) - corner).astype(int) + _MARGIN + 1
     segments = np.vstack([np.hstack([ring[:-1] - corner, ring[1:] - corner]) for ring in rings])
-    grid = make_grid(segments, height, width, np.empty((0, 2)))
-    if not len(grid.points):
+    grid = make_grid(segments, height, width)
+    if not grid.diagonal.any():
         raise InputError(f"{shape.name or 'shape'}: covers no pixel centre, so it has no v-function; scale it up")
 
-    solved = np.append(_solve(grid, cell / rho) * cell**2, 0)[grid.nodes]
+    solved = Solver(grid, rho / cell).solve(1) * cell**2
     w = ndimage.affine_transform(solved, np.eye(2) / cell, -corner[::-1], mask.shape, order=1)
     return VFunction(w * mask, rho)
-
-
-def _solve(grid: Grid, decay: float) -> Floats:
-    """The w with ``lap w - decay**2 w = -1``."""
-    count = len(grid.points)
-    nodes, directions = np.nonzero(grid.neighbours != OUTSIDE)
-    links = sparse.csc_array((np.ones(len(nodes)), (nodes, grid.neighbours[nodes, directions])), (count, count))
-    matrix = sparse.diags_array(laplacian_diagonal(grid) + decay**2, format="csc") - links
-    factor = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return factor.solve(np.ones(count))

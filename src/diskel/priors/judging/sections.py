@@ -12,7 +12,7 @@ from diskel.priors.gaussian import Gaussian
 from diskel.priors.judging.modes import regular, split_at_gaps, stray_distance
 from diskel.priors.plan.limbs import AFTER, BEFORE, END, TIP
 from diskel.skeleton import Section, bookstein_coordinates, la_coordinates
-from diskel.skeleton.sections import Frame
+from diskel.skeleton.parts.sections import Frame
 
 # The least scatter of a tip. That of tracing a mask is in radii. What one example leaves unknown, and the differences
 # between two makes of a rigid thing, are shares of the limb's length.

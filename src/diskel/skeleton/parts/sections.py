@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats, Integers, as_complex, as_points
 from diskel.errors import InputError
 
 Frame = Literal["affine", "bookstein"]
+# The affine frame; Bookstein's on the two indentations; and his on the end point and one of them.
+FRAME_NAMES = ("affine", "bookstein", "bookstein-before", "bookstein-after")
 
 LEAST_ANGLE = 20.0  # degrees from a straight line, below which the affine frame magnifies noise
 MOST_RATIO = 3.0  # of the far indentation's distance to the near one's
@@ -19,13 +21,22 @@ MOST_RATIO = 3.0  # of the far indentation's distance to the near one's
 def la_coordinates(end: ArrayLike, before: ArrayLike, after: ArrayLike, tip: ArrayLike) -> Floats:
     """Local affine-invariant coordinates: (a, b) with ``tip - end = a (before - end) + b (after - end)``.
 
-    Each argument is a point, or an (..., 2) array of them.
+    Parameters
+    ----------
+    end, before, after, tip : (..., 2) array
+        The corners of one section, or of many.
 
+    Returns
+    -------
+    (..., 2) array
+
+    Examples
+    --------
     >>> la_coordinates((1, 1), (3, 1), (1, 2), (5, 4))
     array([2., 3.])
     """
-    origin = _as_complex(end)
-    first, second, target = (_as_complex(point) - origin for point in (before, after, tip))
+    origin = _checked(end)
+    first, second, target = (_checked(point) - origin for point in (before, after, tip))
     area = _cross(first, second)
     if np.any(abs(area) <= 1e-12 * abs(first * second)):
         raise InputError("end, before and after lie on one line, so they span no frame; use bookstein_coordinates")
@@ -35,17 +46,35 @@ def la_coordinates(end: ArrayLike, before: ArrayLike, after: ArrayLike, tip: Arr
 def bookstein_coordinates(first: ArrayLike, second: ArrayLike, tip: ArrayLike) -> Floats:
     """Where `tip` goes under the similarity that takes `first` to (0, 0) and `second` to (1, 0).
 
-    Each argument is a point, or an (..., 2) array of them.
+    Parameters
+    ----------
+    first, second, tip : (..., 2) array
+        One point each, or many.
 
+    Returns
+    -------
+    (..., 2) array
+
+    Examples
+    --------
     >>> bookstein_coordinates((1, 1), (1, 3), (0, 2))
     array([0.5, 0.5])
     """
-    origin = _as_complex(first)
-    baseline = _as_complex(second) - origin
+    origin = _checked(first)
+    baseline = _checked(second) - origin
     if np.any(baseline == 0):
         raise InputError("first and second are the same point, so they make no baseline")
-    place = (_as_complex(tip) - origin) / baseline
-    return np.stack([place.real, place.imag], axis=-1)
+    place = (_checked(tip) - origin) / baseline
+    return as_points(place)
+
+
+def choose_frames(end: Floats, before: Floats, after: Floats) -> Integers:
+    """For (..., 2) corners of sections, the index in `FRAME_NAMES` of the frame that is sound for each."""
+    first, second = as_complex(before - end), as_complex(after - end)
+    near, far = np.minimum(abs(first), abs(second)), np.maximum(abs(first), abs(second))
+    lopsided = (first == second) | ((far > MOST_RATIO * near) & (near > 0))
+    flat = abs(_cross(first, second)) <= math.sin(math.radians(LEAST_ANGLE)) * near * far
+    return np.where(lopsided, 2 + (abs(first) > near), flat)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +101,8 @@ class Section:
         If one indentation is far off, or both are the same, they are the end point and the near indentation.
         If the end point is nearly in line with both indentations, they are those two.
         """
-        first, second = complex(*self.before - self.end), complex(*self.after - self.end)
-        near, far = sorted([abs(first), abs(second)])
-        if first == second or far > MOST_RATIO * near > 0:
-            return self.end, self.before if abs(first) == near else self.after
-        if abs(_cross(first, second)) <= math.sin(math.radians(LEAST_ANGLE)) * near * far:
-            return self.before, self.after
-        return None
+        baselines = None, (self.before, self.after), (self.end, self.before), (self.end, self.after)
+        return baselines[int(choose_frames(self.end, self.before, self.after))]
 
     @property
     def frame(self) -> Frame:
@@ -100,11 +124,11 @@ class Section:
         return np.array([*baseline, self.tip])
 
 
-def _as_complex(points: ArrayLike) -> Array:
+def _checked(points: ArrayLike) -> Array:
     array = np.asarray(points, float)
     if array.shape[-1:] != (2,) or not np.isfinite(array).all():
         raise InputError(f"a point is two finite numbers, not {points!r}")
-    return array[..., 0] + 1j * array[..., 1]
+    return as_complex(array)
 
 
 def _cross(a: Array | complex, b: Array | complex) -> Floats:

@@ -11,7 +11,6 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import vector_kernel
-from diskel.skeleton._grid import LEFT, OUTSIDE, UP, Grid, laplacian_diagonal
 
 
 class Factor(NamedTuple):
@@ -22,18 +21,15 @@ class Factor(NamedTuple):
     values: Floats
 
 
-def factorize(grid: Grid) -> Factor:
-    """Factor minus the Laplacian."""
-    nodes = np.arange(len(grid.points))
-    left, up = grid.neighbours[:, LEFT], grid.neighbours[:, UP]
-    has_left, has_up = left != OUTSIDE, up != OUTSIDE
-    first = np.where(has_up, up, nodes - has_left)
-    diagonal = np.cumsum(nodes - first + 1) - 1
-    zero = diagonal - nodes
-    values = np.zeros(diagonal[-1] + 1)
-    values[diagonal] = laplacian_diagonal(grid)
-    values[(diagonal - 1)[has_left]] = values[(zero + up)[has_up]] = -1
-    factor = Factor(first, zero, values)
+def factorize(diagonal: Floats, rows: Integers, columns: Integers, entries: Floats) -> Factor:
+    """Factor a symmetric matrix, given by its diagonal and the entries below that."""
+    nodes = np.arange(len(diagonal))
+    first = nodes.copy()
+    np.minimum.at(first, rows, columns)
+    ends = np.cumsum(nodes - first + 1)
+    factor = Factor(first, ends - 1 - nodes, np.zeros(ends[-1]))
+    factor.values[ends - 1] = diagonal
+    factor.values[factor.zero[rows] + columns] = entries
     _eliminate(factor)
     return factor
 
@@ -59,7 +55,7 @@ def _eliminate(factor: Factor) -> None:
 
 @vector_kernel
 def solve_in_place(factor: Factor, source: Floats) -> None:
-    """Replace `source` by the w for which minus the Laplacian of w is `source`."""
+    """Replace `source` by the vector that the matrix takes to it."""
     first, zero, values = factor
     for i in range(len(first)):
         source[i] -= _dot(values, zero[i] + first[i], source, first[i], i - first[i])

@@ -1,0 +1,126 @@
+"""Branches: ways inward along a field's ridges, each ending where it melts into a greater one."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.compiled import kernel
+from diskel.skeleton.fields.centers import Centers
+from diskel.skeleton.fields.field import Field
+
+# A branch claims the ground within this share of the depth. Near a centre it claims only a wedge,
+# so that branches from other sides arrive there too.
+_CLAIM = 0.6
+_WEDGE = math.sin(math.radians(35))
+_AT_CENTER = 3.0  # cells
+_FULL_DEPTH = 3.0  # cells; a thinner stretch of a way counts for less than its length
+
+Kind = Literal["protrusion", "indentation"]
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """A local symmetry axis that runs from the outline inward.
+
+    Attributes
+    ----------
+    kind : "protrusion" or "indentation"
+    path : (n, 2) array
+        From the tip to the end point, in pixels.
+    major : bool
+        Whether it reaches a centre.
+    sample : int
+        Which of the skeleton's outline samples is its tip.
+    bulk : float
+        How much of the shape lies along a protrusion's way to the centre. Of two that meet, the bulkier goes on.
+    """
+
+    kind: Kind
+    path: Floats
+    major: bool
+    sample: int
+    bulk: float
+
+    @property
+    def tip(self) -> Floats:
+        """Where the branch starts, on the outline."""
+        return self.path[0]
+
+    @property
+    def end(self) -> Floats:
+        """Where the branch ceases, which for a limb is near its joint."""
+        return self.path[-1]
+
+    @property
+    def length(self) -> float:
+        """The length of the path, in pixels."""
+        return path_length(self.path)
+
+    def __repr__(self) -> str:
+        tip, end = (f"({x:.1f}, {y:.1f})" for x, y in (self.tip, self.end))
+        return f"Branch({'major ' * self.major}{self.kind} from {tip} to {end}, length {self.length:.1f})"
+
+
+def path_length(path: Floats) -> float:
+    """The length of the line through (n, 2) points."""
+    return float(np.hypot(*np.diff(path, axis=0).T).sum())
+
+
+def trace_branches(field: Field, centers: Centers, tips: Integers, inner_nodes: Integers) -> tuple[Branch, ...]:
+    """The branches from (k, 2) samples of the outline: each protrusion, and the indentation after it."""
+    outline, samples = field.outline, tips.ravel().tolist()
+    ways = field.ways_to(centers.nodes, inner_nodes[samples])
+    claimed = np.zeros(field.depth.shape, bool)
+    if len(centers.nodes) > 1:
+        [neck] = field.ways_to(centers.nodes[:1], centers.nodes[1:])
+        _claim(neck, field.depth, centers.points, claimed)
+
+    # Bulk decides which of two limbs goes on, not length, so a muzzle wins over an ear.
+    bulks = [_bulk(way, field.depth) for way in ways[::2]]
+    limbs = (2 * limb for limb in sorted(range(len(tips)), key=lambda limb: -bulks[limb]))
+    branches = {}
+    for i in (*limbs, *range(1, len(samples), 2)):
+        path = ways[i][: _free_length(ways[i], claimed)]
+        gaps = np.hypot(*(centers.points - path[-1]).T)
+        major = bool(gaps.min() < _AT_CENTER)
+        if major:
+            path = np.concatenate([path[: max(len(path) - 2, 1)], centers.points[gaps.argmin(), None]])
+        if i % 2 == 0:
+            _claim(path, field.depth, centers.points, claimed)
+        pixels = np.concatenate([outline.exact[samples[i], None], outline.to_pixels(path[len(path) > 2 :])])
+        branches[i] = Branch(get_args(Kind)[i % 2], pixels, major, samples[i], bulks[i // 2] if i % 2 == 0 else 0.0)
+    return tuple(branches[i] for i in range(len(samples)))
+
+
+@kernel
+def _bulk(way: Floats, depth: Floats) -> float:
+    """The length of a way, less a share where it runs through a twig."""
+    total = 0.0
+    for k in range(1, len(way)):
+        step = math.hypot(way[k, 0] - way[k - 1, 0], way[k, 1] - way[k - 1, 1])
+        total += step * min(depth[round(way[k, 1]), round(way[k, 0])], _FULL_DEPTH)
+    return total
+
+
+@kernel
+def _free_length(way: Floats, claimed: Booleans) -> int:
+    for k in range(1, len(way)):
+        if claimed[round(way[k, 1]), round(way[k, 0])]:
+            return k
+    return len(way)
+
+
+@kernel
+def _claim(path: Floats, depth: Floats, centers: Floats, claimed: Booleans) -> None:
+    for k in range(len(path)):
+        x, y = path[k, 0], path[k, 1]
+        radius = max(_CLAIM * depth[round(y), round(x)], 1.0)
+        for center in range(len(centers)):
+            radius = min(radius, _WEDGE * math.hypot(x - centers[center, 0], y - centers[center, 1]))
+        for row in range(max(math.ceil(y - radius), 0), min(int(y + radius) + 1, claimed.shape[0])):
+            half = math.sqrt(max(radius**2 - (row - y) ** 2, 0.0))
+            for column in range(max(math.ceil(x - half), 0), min(int(x + half) + 1, claimed.shape[1])):
+                claimed[row, column] = True

@@ -1,0 +1,1 @@
+"""A shape cut into a body and a tree of limbs."""

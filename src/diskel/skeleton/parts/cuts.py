@@ -1,0 +1,132 @@
+"""Where a shape is cut into limbs, and which limb grows from which."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from diskel.core.arrays import Array, Floats, as_complex
+from diskel.skeleton.branches import Branch
+from diskel.skeleton.outline import Outline, smooth
+from diskel.skeleton.parts._chords import local_bests, rate_chords, sharpnesses
+
+_NOTCH_SMOOTHING = 2.0  # in samples
+_SLACK = 8  # a limb lies within another if it juts out by under one in this many of its samples
+_SHARED = 2  # samples by which neighbours may overlap
+
+# A forked limb has a stem: the way round it, less its forks, is this many times its base.
+_LEAST_STEM = 1.4
+_MOST_FORKED = 1.2  # times the body's area
+_LEAST_RIVAL = 0.35  # of a limb's area; a lesser neighbour is a spur, which does not split the limb
+
+
+@dataclass(eq=False)
+class Cut:
+    """A limb with all that grows from it, as the outline samples from `start` to `end`, which may wrap round."""
+
+    start: int
+    end: int
+    tip: int  # the sample at which its axis ends, unless a child carries the axis on
+    branch: Branch | None = None
+    share: float = 0  # of the shape's area
+    children: list["Cut"] = field(default_factory=list)
+
+    def holds(self, sample: int, count: int) -> bool:
+        """Whether a sample lies on the limb, of the `count` that the outline has."""
+        return 0 < (sample - self.start) % count < self.end - self.start
+
+
+def find_cuts(outline: Outline, protrusions: Sequence[Branch], depth: float) -> list[Cut]:
+    """The limbs that grow from the body, given the greatest `depth` of the field."""
+    points = as_complex(outline.points)
+    cuts: list[Cut] = []
+    for start, span, share, _ in _best_chords(outline, protrusions, depth).tolist():
+        cut = Cut(int(start), int(start + span), 0, share=share)
+        held = (branch for branch in protrusions if cut.holds(branch.sample, len(points)))
+        cut.branch = max(held, key=lambda branch: branch.bulk)
+        cut.tip = cut.branch.sample
+        if not any(_cross(cut, other, len(points)) for other in cuts):
+            cuts.append(cut)
+
+    limbs = _nest(sorted(cuts, key=lambda cut: cut.start - cut.end), len(points))
+    while false_fork := _false_fork(limbs, points):
+        limbs = [limb for limb in limbs if limb is not false_fork] + false_fork.children
+    for limb in limbs:
+        _join_stretches(limb, points)
+    return limbs
+
+
+def _best_chords(outline: Outline, protrusions: Sequence[Branch], depth: float) -> Floats:
+    points, blurred = as_complex(outline.points), as_complex(smooth(outline.points, _NOTCH_SMOOTHING))
+    sharpness = sharpnesses(blurred)
+    ends = (sharpness > 0) & (sharpness >= np.maximum(np.roll(sharpness, 1), np.roll(sharpness, -1)))
+    ends[::2] = True
+    samples = np.sort([branch.sample for branch in protrusions])
+    tips_before = np.searchsorted(np.concatenate([samples, samples + len(points)]), np.arange(2 * len(points) + 1))
+    chords = rate_chords(points, blurred, sharpness, np.flatnonzero(ends), tips_before, depth)
+    chords = chords[np.argsort(-chords[:, 3], kind="stable")]
+    return chords[local_bests(chords, points)]
+
+
+def _within(inner: Cut, outer: Cut, count: int) -> bool:
+    slack = (inner.end - inner.start) // _SLACK
+    end = (inner.start - outer.start + slack) % count - slack + inner.end - inner.start
+    return end <= outer.end - outer.start + slack and outer.holds(inner.tip, count)
+
+
+def _cross(one: Cut, other: Cut, count: int) -> bool:
+    ahead = (other.start - one.start) % count
+    apart = one.end - one.start - _SHARED <= ahead <= count - (other.end - other.start) + _SHARED
+    apart = apart and not one.holds(other.tip, count) and not other.holds(one.tip, count)
+    return not (apart or _within(one, other, count) or _within(other, one, count))
+
+
+def _nest(longest_first: list[Cut], count: int) -> list[Cut]:
+    """The cuts that lie within no other, with the rest as their descendants."""
+    roots: list[Cut] = []
+    for cut in longest_first:
+        siblings = roots
+        while parent := next((other for other in siblings if _within(cut, other, count)), None):
+            siblings = parent.children
+        siblings.append(cut)
+    return roots
+
+
+def _false_fork(limbs: list[Cut], points: Array) -> Cut | None:
+    """The forked limb that is most plainly a piece of the body: one with no stem, or that outweighs the rest."""
+
+    def margin(cut: Cut) -> float:
+        return min(_stem(cut, points) - _LEAST_STEM, _MOST_FORKED - cut.share / body)
+
+    body = max(1 - sum(limb.share for limb in limbs), 0.01)
+    worst = min((limb for limb in limbs if len([*_leaves(limb)]) > 1), key=margin, default=None)
+    return worst if worst and margin(worst) < 0 else None
+
+
+def _stem(limb: Cut, points: Array) -> float:
+    """The way round a limb once its children are cut off, over its base."""
+    cuts = [limb, *limb.children]
+    base, *bases = (abs(points[cut.end % len(points)] - points[cut.start]) for cut in cuts)
+    way, *ways = (cut.end - cut.start for cut in cuts)
+    return (way - sum(ways) + sum(bases)) / base
+
+
+def _leaves(cut: Cut) -> Iterator[Cut]:
+    for child in cut.children:
+        yield from _leaves(child)
+    if not cut.children:
+        yield cut
+
+
+def _join_stretches(limb: Cut, points: Array) -> None:
+    """Undo the cuts across a limb's own axis, as at a knee, but for those at a true fork."""
+    while needless := next((child for child in limb.children if _is_needless(child, limb, points)), None):
+        limb.children = [child for child in limb.children if child is not needless] + needless.children
+    for child in limb.children:
+        _join_stretches(child, points)
+
+
+def _is_needless(child: Cut, limb: Cut, points: Array) -> bool:
+    rivals = (other.share >= _LEAST_RIVAL * child.share for other in limb.children if other is not child)
+    stemless = len(child.children) > 1 and _stem(child, points) < _LEAST_STEM
+    return stemless or (child.branch is limb.branch and not any(rivals))
