@@ -13,6 +13,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import diskel
 from diskel.cli import app, main
@@ -120,6 +121,12 @@ def test_csv_has_numbers_in_full_and_a_column_for_each_coordinate(capsys):
     assert table["distance"].to_numpy() == pytest.approx(found.distance, rel=1e-12)
     tips = [first.tip for first, _ in found.pairs if first.kind == "protrusion"]
     assert table[["tip_in_first_x", "tip_in_first_y"]].to_numpy() == pytest.approx(np.array(tips), rel=1e-12)
+
+
+def test_csv_of_nothing_still_has_its_header(capsys):
+    Image.new("L", (200, 200)).save("blank.png")
+    assert main(["find", "cat.png", "blank.png", "--ground", "dark", "--csv"]) == 0
+    assert capsys.readouterr().out == "file,x,y,scale,turn,score\n"
 
 
 def test_users_text_stays_text_in_csv(capsys):

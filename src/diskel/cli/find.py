@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from diskel.cli.inputs import AUTOMATIC, ShapeReader
 from diskel.cli.options import Picture
 from diskel.cli.output import TABLE, Printing, print_error
 from diskel.core.batch import progress
@@ -13,6 +14,8 @@ from diskel.io.video import Video, is_video, pictures_in
 from diskel.retrieval.finding.instances import MIN_SCORE, SCALES, Instance, check_options
 from diskel.retrieval.finding.instances import find as find_instances
 from diskel.retrieval.finding.template import Template
+
+_COLUMNS = ("x", "y", "scale", "turn", "score")
 
 
 def find(
@@ -25,6 +28,7 @@ def find(
     min_score: float = MIN_SCORE,
     box: tuple[float, float, float, float] | None = None,
     output: Picture = None,
+    reader: ShapeReader = AUTOMATIC,
     printing: Printing = TABLE,
 ) -> int:
     """Find every instance of a shape, or of a crop, in pictures.
@@ -32,7 +36,7 @@ def find(
     Parameters
     ----------
     template
-        A file that holds one shape, or a crop of a picture.
+        A file that holds one shape, or a crop of a picture. With any option for reading shapes, it is a shape.
     picture
         A picture, a folder of them, or a video.
     more
@@ -52,7 +56,8 @@ def find(
     paths = [path for given in (picture, *more) for path in (pictures_in(given) if given.is_dir() else [given])]
     if output and (len(paths) > 1 or is_video(paths[0])):
         raise InputError("--output goes with one picture")
-    prepared, has_frames = Template(template, box), any(map(is_video, paths))
+    prepared = Template(template if reader == AUTOMATIC else reader.one(template), box)
+    has_frames = any(map(is_video, paths))
     rows: list[dict[str, Any]] = []
     records, failed = [], False
     for path in progress(paths, "Finding"):
@@ -71,7 +76,7 @@ def find(
             print_error(f"{path}: {template.name} was not found at scales from {scales[0]:g} to {scales[1]:g}")
         if output:
             _draw(path, instances, output)
-    printing.show(rows, json=records)
+    printing.show(rows, json=records, columns=["file", *["frame"] * has_frames, *_COLUMNS])
     return int(failed)
 
 
@@ -84,8 +89,7 @@ def _frames(path: Path) -> Iterator[tuple[int | None, PictureLike]]:
 
 
 def _cells(instance: Instance) -> dict[str, Any]:
-    x, y = instance.centre.tolist()
-    return {"x": x, "y": y, "scale": instance.scale, "turn": instance.turn, "score": instance.score}
+    return dict(zip(_COLUMNS, (*instance.centre.tolist(), instance.scale, instance.turn, instance.score), strict=True))
 
 
 def _draw(path: Path, instances: list[Instance], output: Path) -> None:

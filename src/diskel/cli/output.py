@@ -47,16 +47,16 @@ class Printing:
         """Whether the reader is a person, so that more may be printed than the rows."""
         return not self.json and not self.csv
 
-    def show(self, rows: Iterable[Row], *, json: Any = None) -> None:
+    def show(self, rows: Iterable[Row], *, json: Any = None, columns: Sequence[str] = ()) -> None:
         """Print rows that share their keys. `json` is what JSON holds, if that is more than the rows.
 
         A cell is text, a number, a bool, None for nothing, or an array (x, y) or (x, y, z), which CSV spreads over
-        columns such as ``tip_x`` and ``tip_y``.
+        columns such as ``tip_x`` and ``tip_y``. If there may be no rows, `columns` gives CSV its header.
         """
         if self.json:
             _print_json([*rows] if json is None else json)
         elif self.csv:
-            _print_csv([*rows])
+            _print_csv([*rows], columns)
         else:
             _print_table([*rows])
 
@@ -95,11 +95,11 @@ def _print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False, default=lambda array: array.tolist()))
 
 
-def _print_csv(rows: Sequence[Row]) -> None:
+def _print_csv(rows: Sequence[Row], names: Sequence[str]) -> None:
     columns: dict[str, list[Any]] = {}
-    for name in rows[0] if rows else ():
+    for name in rows[0] if rows else names:
         values, heading = [row[name] for row in rows], name.replace(" ", "_")
-        size = max(len(value) if isinstance(value, np.ndarray) else 0 for value in values)
+        size = max((len(value) for value in values if isinstance(value, np.ndarray)), default=0)
         for place, axis in enumerate(_AXES[:size]):
             columns[f"{heading}_{axis}"] = [None if value is None else value[place] for value in values]
         if not size:
