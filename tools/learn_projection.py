@@ -1,7 +1,6 @@
 """Learn src/diskel/matching/projection.diskel from generated shapes alone: python -m tools.learn_projection
 
 Each shape is bent and warped twice. Points that were one before the warps should get the same values, and others not.
-After running this, run tools.learn_spectra.
 """
 
 import numpy as np

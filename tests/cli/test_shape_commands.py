@@ -130,7 +130,11 @@ def test_evaluate(run, rerank):
     data = diskel.read_folder("set")
     expected = retrieval_scores(diskel.distance_matrix(data.shapes, rerank=rerank), data.labels)
     found = run("evaluate", "set", "--json", *["--rerank"] * rerank, "--report", "scores.html", "-o", "confusion.png")
-    assert found == {**expected._asdict(), "shapes": 10, "classes": 3, "failures": []}
+    [suspect], worst = found.pop("suspects"), found.pop("by_class")[0]
+    assert found == {"accuracy": 90, **expected._asdict(), "shapes": 10, "classes": 3, "failures": []}
+    assert (suspect["name"], suspect["label"], suspect["answer"]) == ("misfiled", "cat", "horse")
+    assert worst == {"class": "cat", "shapes": 4, "accuracy": 75, "taken for": "horse"}
+    assert "look mislabelled" in Path("scores.html").read_text("utf-8")
     assert "cat taken for horse: 1 of 4" in Path("scores.html").read_text("utf-8")
     assert is_picture("confusion.png")
 

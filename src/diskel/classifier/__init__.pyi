@@ -1,4 +1,6 @@
 from .embedding import ShapeEmbedding as ShapeEmbedding
-from .estimator import Explanation as Explanation
-from .estimator import Prediction as Prediction
 from .estimator import ShapeClassifier as ShapeClassifier
+from .predictions import Explanation as Explanation
+from .predictions import Prediction as Prediction
+from .validation import Validation as Validation
+from .validation import cross_validate as cross_validate

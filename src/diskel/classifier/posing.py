@@ -1,48 +1,56 @@
-"""A prior for each class, and its say in a close call."""
+"""A prior for each class, and its say among the likeliest classes."""
 
-from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Floats
+from diskel.classifier.learning import HeldOut
+from diskel.classifier.neighbors import smallest_in_rows
+from diskel.classifier.weighing import weigh_evidence
+from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel
-from diskel.errors import InputError
 from diskel.matching import Descriptions, StoredShapes
 from diskel.priors import ArticulationPrior
-from diskel.retrieval import Gallery
-from diskel.retrieval.labels import Label
 
-# Limbs are far noisier evidence than outlines: a prior may lengthen a distance by 2% at most.
-_WEIGHT = 0.002
-_MOST_DEFICIT = 10.0
-
-
-def fit_priors(gallery: Gallery, mirror: bool, n_jobs: int | None) -> dict[Label, ArticulationPrior]:
-    """The prior of each class whose examples have limbs in common."""
-    members: dict[Label, list[int]] = {}
-    for index, label in zip(gallery.indexes, gallery.labels, strict=True):
-        members.setdefault(label, []).append(index)
-    examples = map(gallery.stored_shapes, members.values())
-    priors = map_in_parallel(partial(_fit, mirror), examples, "priors", n_jobs, len(members))
-    return {label: prior for label, prior in zip(members, priors, strict=True) if prior is not None}
+_CONTENDERS = 4  # classes whose priors are asked about a shape
+_USUAL_WEIGHT = 0.3  # log odds for each unit of log-likelihood
+_TRIAL_FOLDS = 3
+_MOST_TRIED = 400
 
 
-def penalties(priors: Mapping[Label, ArticulationPrior], classes: list[Label], queries: Descriptions) -> Floats:
-    """(n, classes): what to add to each score, for limbs that are less likely there than in the likeliest class.
+class ClassPriors(NamedTuple):
+    """The priors, in the order of the classes, and the weight that held-out examples gave them."""
 
-    Likelihoods are densities, so a wide prior that forgives every pose gains less from each.
-    """
-    fits = np.zeros((queries.size, len(classes)))  # without a prior, as likely as for an arbitrary shape
-    if priors and queries.size:
-        for column, label in enumerate(classes):
-            if label in priors:
-                fits[:, column] = priors[label].assess(queries).log_likelihoods
-    return _WEIGHT * np.minimum(fits.max(axis=1, keepdims=True) - fits, _MOST_DEFICIT)
+    priors: list[ArticulationPrior]
+    weight: float
+
+    @staticmethod
+    def fit(shapes: StoredShapes, classes: Integers, held: HeldOut, mirror: bool, n_jobs: int | None) -> "ClassPriors":
+        """The weight is learned with priors that were fitted without a few of the folds."""
+        left_out = np.zeros(len(classes), bool)
+        for fold in held.folds[:_TRIAL_FOLDS]:
+            left_out[fold.left_out] = True
+        left_out &= np.isin(classes, classes[~left_out])
+        tried, weight = np.flatnonzero(left_out[held.rows])[:_MOST_TRIED], _USUAL_WEIGHT
+        if len(tried):
+            rows, log_odds = held.rows[tried], held.log_odds[tried]
+            trial = ClassPriors(_fit_each(shapes, np.where(left_out, -1, classes), mirror, n_jobs), 1)
+            evidence = np.array([log_odds, trial.log_odds(shapes.descriptions.take(rows), log_odds)])
+            others, own = weigh_evidence(evidence, np.array([1, _USUAL_WEIGHT]), classes[rows])
+            weight = float(own / others)
+        return ClassPriors(_fit_each(shapes, classes, mirror, n_jobs), weight)
+
+    def log_odds(self, queries: Descriptions, before: Floats) -> Floats:
+        """What to add to the (m, classes) log odds. A class that is not asked fares as the worst that is."""
+        contenders, fits = smallest_in_rows(-before, _CONTENDERS), np.full(before.shape, np.nan)
+        for one in np.unique(contenders):
+            rows = np.flatnonzero((contenders == one).any(axis=1))
+            fits[rows, one] = self.priors[one].assess(queries.take(rows), n_jobs=1).log_likelihoods
+        return self.weight * np.nan_to_num(fits - np.nanmin(fits, axis=1, keepdims=True))
 
 
-def _fit(mirror: bool, examples: StoredShapes) -> ArticulationPrior | None:
-    try:
-        return ArticulationPrior.fit(examples, mirror=mirror, n_jobs=1)
-    except InputError:
-        return None
+def _fit_each(shapes: StoredShapes, classes: Integers, mirror: bool, n_jobs: int | None) -> list[ArticulationPrior]:
+    count, fit = classes.max() + 1, partial(ArticulationPrior.fit, mirror=mirror, n_jobs=1)
+    members = (shapes.take(np.flatnonzero(classes == one)) for one in range(count))
+    return [*map_in_parallel(fit, members, "priors", n_jobs, count)]

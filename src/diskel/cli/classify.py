@@ -30,6 +30,9 @@ def classify(
     priors: bool | None = None,
     measure: Measure | None = None,
     mirror: bool | None = None,
+    max_turn: float | None = None,
+    holes: bool | None = None,
+    size: bool | None = None,
     report: Report = None,
     reader: ShapeReader = AUTOMATIC,
     workers: Workers = ALL_CORES,
@@ -53,10 +56,23 @@ def classify(
         What the distance weighs; by default, both.
     mirror
         Whether a shape counts as the same as its mirror image, as it does by default.
+    max_turn
+        How many degrees either way a shape may be turned at no cost; by default, 180.
+    holes
+        Whether holes count, as they do by default.
+    size
+        Whether size in pixels counts; by default it does not.
     """
     if not queries and not save:
         raise InputError("give some shapes to classify, or --save FILE")
-    choices = {"priors": priors, "measure": measure, "mirror": mirror}
+    choices = {
+        "priors": priors,
+        "measure": measure,
+        "mirror": mirror,
+        "max_turn": max_turn,
+        "holes": holes,
+        "size": size,
+    }
     choices = {name: value for name, value in choices.items() if value is not None}
     batch = reader.queries(queries, workers.jobs, examples) if queries else Folder()
     known = Folder() if is_saved(examples) else reader.batch([examples], workers.jobs)
@@ -71,8 +87,10 @@ def classify(
     rows, records = [], []
     for origin, one in zip(origins(batch, printing), predictions, strict=True):
         answer = {**origin, "label": one.label, "probability": one.probability}
-        rows.append(answer | {"most like": one.neighbor.name, "distance": one.neighbor.distance})
-        records.append(answer | {"neighbor": asdict(one.neighbor)})
+        rows.append(
+            answer | {"most like": one.neighbor.name, "distance": one.neighbor.distance, "partial": one.partial}
+        )
+        records.append(answer | {"neighbor": asdict(one.neighbor), "partial": one.partial})
     printing.show(rows, json=records)
 
     if report:
@@ -88,7 +106,7 @@ def classify(
             classifier.gallery_.shape,
             figures={"examples": len(classifier.gallery_), "classes": len(classes), **reports.tally(rankings)},
             failures=failures,
-            comparison=Comparison(classifier.measure, classifier.mirror),
+            comparison=Comparison(classifier.measure, classifier.mirror, None, classifier.max_turn, classifier.holes),
             n_jobs=workers.jobs,
         )
     return int(bool(failures))
@@ -98,10 +116,9 @@ def _classifier(path: Path, known: Folder, choices: dict[str, Any], n_jobs: int)
     """Learn from the shapes that were read from a path or, if there are none, open the file that it names."""
     fresh = diskel.ShapeClassifier(**choices, n_jobs=n_jobs)
     if known.shapes:
-        return fresh.fit(known.shapes, known.labels)
+        return fresh.fit(known.shapes, known.labels, known.groups or None)
     if storage.kind_of(path) == "gallery":
-        gallery = diskel.Gallery.load(path)
-        return fresh.fit(map(gallery.shape, gallery.indexes), gallery.labels)
+        return fresh.fit(diskel.Gallery.load(path))
     saved = diskel.ShapeClassifier.load(path)
     for name, value in choices.items():
         if getattr(saved, name) != value:

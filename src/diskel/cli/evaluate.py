@@ -2,17 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
 
 import diskel
 from diskel import report as reports
-from diskel.cli.inputs import AUTOMATIC, ShapeReader
+from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
 from diskel.cli.options import ALL_CORES, PLAIN, Comparing, Picture, Report, Rerank, Workers
-from diskel.cli.output import TABLE, Printing
+from diskel.cli.output import TABLE, Printing, rows_of
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
-from diskel.matching import Comparison
+from diskel.matching import Comparison, store_all
 from diskel.retrieval import Hit, nearest_others, retrieval_scores
+from diskel.retrieval.galleries.matrix import check_matrix_size, reranked
 from diskel.shape import Folder, ShapeLike
+
+if TYPE_CHECKING:
+    from diskel.classifier import Validation
 
 _HITS_REPORTED = 8
 
@@ -22,6 +29,8 @@ def evaluate(
     /,
     *,
     rerank: Rerank = False,
+    size: Annotated[bool, Parameter(negative="")] = False,
+    each: Literal["class", "shape"] | None = None,
     report: Report = None,
     output: Picture = None,
     comparing: Comparing = PLAIN,
@@ -29,8 +38,9 @@ def evaluate(
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:
-    """Score how well each shape of a labelled folder finds the others of its class.
+    """Score how well the shapes of a labelled folder are found and named, and list those that look mislabelled.
 
+    Accuracy is that of the classifier, by five-fold cross-validation that never splits a group of the --labels table.
     For a class of c shapes, bullseye is the percentage of it among the 2c nearest, the query included; precision is
     its percentage of the c - 1 nearest others; and nearest is how often the nearest other belongs to it.
 
@@ -38,47 +48,78 @@ def evaluate(
     ----------
     folder
         Shapes in a subfolder for each class, or with names like apple-12.gif.
+    size
+        Let size in pixels count for the classifier.
+    each
+        Print only a row for each class, or for each shape.
     output
-        A confusion matrix to write, of each shape's nearest other: .png, .svg or .pdf.
+        A confusion matrix to write, of the classifier's answers: .png, .svg or .pdf.
     """
-    options = comparing.keywords()
+    from diskel.classifier.validation import Folds  # Other commands need not wait for the solvers that this loads.
+
+    comparison = Comparison(**comparing.keywords())
     batch = reader.batch([folder], workers.jobs)
-    if len({*batch.labels}) == len(batch.labels):
+    sizes = {"shapes": len(batch.shapes), "classes": len({*batch.labels})}
+    if sizes["classes"] == sizes["shapes"]:
         raise InputError(f"{folder}: no class has two shapes; give each a subfolder, or names like apple-12.gif")
+    check_matrix_size(len(batch.shapes), len(batch.shapes))
+    folds = Folds.deal(batch.labels, batch.groups or None, len(batch.shapes))
     if output:
         from diskel.plot import canvas, confusion
 
-        inches = confusion.confusion_size(len({*batch.labels}))  # Too many classes are refused before the work.
+        inches = confusion.confusion_size(sizes["classes"])  # Too many classes are refused before the work.
     with workers.started() as n_jobs:
         shapes: Sequence[ShapeLike] = diskel.skeletonize_all(batch.shapes, n_jobs=n_jobs) if report else batch.shapes
-        distances = diskel.distance_matrix(shapes, rerank=rerank, n_jobs=n_jobs, **options)
-    scores = retrieval_scores(distances, batch.labels)._asdict()
-    sizes = {"shapes": len(shapes), "classes": len({*batch.labels})}
+        stored = store_all(shapes, n_jobs)
+        distances = comparison.matrix(stored.descriptions, n_jobs=n_jobs)
+    # The classifier takes no prior, so distances that one has lengthened are of no use to it.
+    known = distances if comparison.prior is None else None
+    validation = folds.validate(stored, Comparison(**comparison.settings()), size, workers.jobs, known)
+    distances = reranked(distances) if rerank else distances
+
+    scores = {"accuracy": validation.accuracy} | retrieval_scores(distances, batch.labels)._asdict()
     figures = {name: f"{score:.2f}%" for name, score in scores.items()} | sizes
-    row = (figures if printing.table else scores | sizes) | {"failures": len(batch.failures)}
-    printing.show([row], json=row | {"failures": [*map(str, batch.failures)]})
+    classes, answers = rows_of(validation.by_class()), _answers(batch, validation, printing)
+    suspects = [answers[row] for row in validation.suspects]
+    if each:
+        printing.show(classes if each == "class" else answers)
+    else:
+        row = (figures if printing.table else scores | sizes) | {"failures": len(batch.failures)}
+        more = {"failures": [*map(str, batch.failures)], "by_class": classes, "suspects": suspects}
+        printing.show([row], json=row | more)
+        for heading, rows in [("Classes, worst first", classes), ("These look mislabelled", suspects)]:
+            if printing.table and rows:
+                print(f"\n{heading}:")
+                printing.show(rows)
 
     if output:
-        answers = [batch.labels[other] for (other,) in nearest_others(distances, 1)]
         ax = canvas.detached_axes(inches)
-        canvas.save_picture(confusion.draw_confusion(batch.labels, answers, ax), output)
+        canvas.save_picture(confusion.draw_confusion(batch.labels, validation.answers.tolist(), ax), output)
     if report:
         reports.write_rankings(
             report,
             f"Evaluation of {folder}",
-            _rankings(batch, shapes, distances),
+            _rankings(batch, shapes, distances, validation),
             shapes.__getitem__,
             figures=figures,
             failures=batch.failures,
-            comparison=Comparison(**options),
+            suspects=validation.suspects,
+            comparison=comparison,
             n_jobs=workers.jobs,
         )
     return int(bool(batch.failures))
 
 
-def _rankings(batch: Folder, shapes: Sequence[ShapeLike], distances: Floats) -> "list[reports.Ranking]":
-    rankings = []
+def _answers(batch: Folder, validation: "Validation", printing: Printing) -> list[dict[str, Any]]:
+    columns = {"label": validation.labels, "answer": validation.answers, "probability": validation.probabilities}
+    return [origin | row for origin, row in zip(origins(batch, printing), rows_of(columns), strict=True)]
+
+
+def _rankings(
+    batch: Folder, shapes: Sequence[ShapeLike], distances: Floats, validation: "Validation"
+) -> "list[reports.Ranking]":
+    rankings, answers = [], validation.answers.tolist()
     for query, others in enumerate(nearest_others(distances, _HITS_REPORTED).tolist()):
         hits = [Hit(other, batch.shapes[other].name, batch.labels[other], distances[query, other]) for other in others]
-        rankings.append(reports.Ranking(shapes[query], hits, batch.labels[query], hits[0].label))
+        rankings.append(reports.Ranking(shapes[query], hits, batch.labels[query], answers[query]))
     return rankings

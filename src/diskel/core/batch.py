@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import joblib
+import numpy as np
 from tqdm import tqdm
 
+from diskel.core.arrays import Integers
 from diskel.core.forks import fork_safe_lock
 from diskel.errors import InputError
 
@@ -24,6 +26,11 @@ class _Bar(tqdm):  # type: ignore[misc]
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Yield the items, with a bar on standard error if that is a terminal and the work lasts."""
     yield from _Bar(items, description, total, leave=False, delay=1, disable=None)
+
+
+def batches(count: int, most: int) -> list[Integers]:
+    """The numbers up to `count`, in runs of about equal length that is at most `most`."""
+    return np.array_split(np.arange(count), -(-count // most)) if count else []
 
 
 def map_in_parallel(

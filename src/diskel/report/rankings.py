@@ -67,6 +67,7 @@ def write_rankings(
     *,
     figures: Mapping[str, object] | None = None,
     failures: Iterable[object] = (),
+    suspects: Sequence[int] = (),
     comparison: Comparison | None = None,
     n_jobs: int = -1,
 ) -> None:
@@ -84,12 +85,15 @@ def write_rankings(
         Headline figures by name.
     failures : iterable, optional
         Messages about files that could not be read.
+    suspects : sequence of int, optional
+        Which rankings look mislabelled. They are shown first.
     comparison : diskel.matching.Comparison, optional
         How limbs are paired; by default, as `match` does.
     n_jobs : int
     """
     worst_first = sorted(range(len(rankings)), key=lambda index: rankings[index].faults, reverse=True)
-    drawn = [rankings[index] for index in sorted(worst_first[:MOST_QUERIES])]
+    chosen = sorted(worst_first[:MOST_QUERIES])
+    drawn = [rankings[index] for index in chosen]
     drawn = [ranking._replace(hits=ranking.hits[: MOST_HITS // len(drawn)]) for ranking in drawn]
     drawings = Drawings()
     rows = _draw_rows(drawn, shape_of, drawings, comparison or Comparison(), n_jobs)
@@ -99,6 +103,9 @@ def write_rankings(
         content.append(
             section("Files that could not be read", "All else on this page leaves them out.", table(problems))
         )
+    if doubted := [rows[chosen.index(index)] for index in suspects if index in chosen]:
+        note = "Taught without them, the classifier was sure of another class."
+        content.append(section("Shapes that look mislabelled", note, *doubted))
     if confusions := _confusions(rankings, drawn, rows):
         content.append(section("Worst confusions", "The commonest wrong answers, each with an example.", *confusions))
     note = "Each query is followed by its hits. Matched limbs share a colour; a hit of another class is framed in red."

@@ -1,6 +1,7 @@
 """The distances between all the shapes of a set, or of two sets."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from diskel.core.arrays import Floats
 from diskel.errors import LimitError
@@ -51,18 +52,31 @@ def distance_matrix(
     comparison = Comparison(measure, mirror, prior, max_turn, holes)
     shapes, others = list_shapes(shapes), None if others is None else list_shapes(others)
     across = len(shapes if others is None else others)
-    if (entries := max(len(shapes), across * rerank) * across) > MAX_DISTANCES:
-        raise LimitError(f"{entries:,} distances are over the limit of {MAX_DISTANCES:,}; search a Gallery instead")
+    check_matrix_size(max(len(shapes), across * rerank), across)
     rows = describe_all(shapes, n_jobs)
     columns = None if others is None else describe_all(others, n_jobs)
     distances = comparison.matrix(rows, columns, n_jobs)
     if not rerank or distances.shape[1] < 2:
         return distances
     if columns is None:
-        overlaps = NeighborGraph.from_matrix(distances, square=True).overlaps()
-        overlaps = overlaps.maximum(overlaps.T).tocoo()  # rounding must not break the symmetry
-    else:
-        graph = NeighborGraph.from_matrix(comparison.matrix(columns, n_jobs=n_jobs), square=True)
-        overlaps = graph.overlaps(NeighborGraph.from_matrix(distances, square=False)).tocoo()
-    distances[overlaps.coords] = shorten(distances[overlaps.coords], overlaps.data)
+        return reranked(distances)
+    graph = NeighborGraph.from_matrix(comparison.matrix(columns, n_jobs=n_jobs), square=True)
+    return _shortened(distances, graph.overlaps(NeighborGraph.from_matrix(distances, square=False)))
+
+
+def check_matrix_size(rows: int, columns: int) -> None:
+    """Refuse a matrix that would not fit in memory, before any shape is described."""
+    if (entries := rows * columns) > MAX_DISTANCES:
+        raise LimitError(f"{entries:,} distances are over the limit of {MAX_DISTANCES:,}; search a Gallery instead")
+
+
+def reranked(distances: Floats) -> Floats:
+    """Re-rank a square matrix of at least two shapes, in place."""
+    overlaps = NeighborGraph.from_matrix(distances, square=True).overlaps()
+    return _shortened(distances, overlaps.maximum(overlaps.T))  # rounding must not break the symmetry
+
+
+def _shortened(distances: Floats, overlaps: Any) -> Floats:
+    entries = overlaps.tocoo()
+    distances[entries.coords] = shorten(distances[entries.coords], entries.data)
     return distances

@@ -1,0 +1,107 @@
+"""From described queries to their probabilities, and the examples that stand behind them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from diskel.classifier.doubt import spoiled_shares
+from diskel.classifier.model import Model
+from diskel.classifier.neighbors import ASKED, Alignments, Neighbors, Shortlists
+from diskel.classifier.posing import ClassPriors
+from diskel.classifier.similarity import squared_distances
+from diskel.classifier.stretches import StretchSearch, spoiled_log_odds
+from diskel.classifier.traits import Traits
+from diskel.core.arrays import Floats, Integers
+from diskel.matching import Comparison, Descriptions, StoredShapes
+from diskel.matching.fragments.contours import Contours
+from diskel.matching.fragments.search import partial_distances
+
+
+class Verdict(NamedTuple):
+    """What is made of one query."""
+
+    probabilities: Floats  # (classes,)
+    strangeness: float
+    least_distance: float  # to any example, as a whole
+    partial: bool  # whether it was judged mainly by stretches, which its distances then measure
+    rows: Integers  # its nearest examples, among them one of its likeliest class
+    distances: Floats
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The shapes that a classifier was taught, which may be on disk, and how they are compared."""
+
+    take: Callable[[Integers], StoredShapes]  # of rows in increasing order
+    comparison: Comparison
+
+    def nearest(self, queries: StoredShapes, lists: Shortlists) -> Neighbors:
+        """Align each query with the examples on its lists."""
+        used = np.union1d(*lists)
+        places = np.zeros(used[-1] + 1, int)
+        places[used] = queries.size + np.arange(len(used))
+        shapes = Descriptions.join([queries.descriptions, self.take(used).descriptions])
+        return Alignments(shapes, self.comparison).nearest(np.arange(queries.size), lists, places)
+
+    def nearest_to_own(self, rows: Integers, lists: Shortlists) -> Neighbors:
+        """The same, for some of the examples themselves."""
+        return self.nearest(self.take(rows), lists)
+
+    def distance(self, query: StoredShapes, row: int, partial: bool) -> float:
+        """From one query to one example."""
+        example, comparison = self.take(np.array([row])), self.comparison
+        if partial:
+            return partial_distances(Contours.of(query), example, comparison.mirror, comparison.max_turn)[0]
+        return comparison.distances(Descriptions.join([query.descriptions, example.descriptions]), np.array([[0, 1]]))[
+            0
+        ]
+
+
+@dataclass
+class Judge:
+    """A fitted classifier at work. It keeps the examples' contours as they are needed, so it is not for keeping."""
+
+    model: Model
+    examples: Examples
+    priors: ClassPriors | None
+    _search: StretchSearch = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._search = StretchSearch(self.examples.take, self.model.lookup.points[:, 0], self.examples.comparison)
+
+    def verdicts(self, queries: StoredShapes, traits: Traits, find: Callable[[Shortlists], Neighbors]) -> list[Verdict]:
+        """For a batch of queries, which `find` aligns with the examples on their lists."""
+        lookup = self.model.lookup
+        scaled = lookup.scales.apply(traits)
+        points = lookup.projection.apply(scaled)
+        found = find(Shortlists.pick(points, lookup.points))
+        weighed = found.with_sizes(traits.size[:, 0], lookup.sizes) if len(lookup.sizes) else found
+        log_odds, trait_scores, strangeness = self.model.opinion(scaled, points, weighed)
+        if self.priors is not None:
+            log_odds += self.priors.log_odds(queries.descriptions, log_odds)
+
+        hits = [*zip(found.rows, found.distances[..., ASKED], strict=True)]
+        shares = spoiled_shares(strangeness, self.model.strangeness)
+        doubted = np.flatnonzero(shares)
+        for i, (rows, distances) in zip(
+            doubted.tolist(), self._search.nearest(queries.take(doubted), points[doubted, 0]), strict=True
+        ):
+            log_odds[i] += shares[i] * (
+                spoiled_log_odds(lookup.classes[rows], distances, trait_scores[i]) - log_odds[i]
+            )
+            hits[i] = (rows, distances) if shares[i] > 0.5 else hits[i]
+
+        verdicts, least = [], weighed.distances[..., ASKED].min(axis=1)
+        for i, (rows, distances) in enumerate(hits):
+            likeliest, partial = log_odds[i].argmax(), bool(shares[i] > 0.5)
+            if likeliest not in lookup.classes[rows]:
+                members = np.flatnonzero(lookup.classes == likeliest)
+                row = members[squared_distances(points[i, :1], lookup.points[members, 0]).argmin()]
+                distance = self.examples.distance(queries.take(np.array([i])), row, partial)
+                place = np.searchsorted(distances, distance)
+                rows, distances = np.insert(rows, place, row), np.insert(distances, place, distance)
+            verdicts.append(Verdict(softmax(log_odds[i]), strangeness[i], least[i], partial, rows, distances))
+        return verdicts
