@@ -12,11 +12,10 @@ import numpy as np
 
 import diskel
 from benchmarks import peers, sets
-from benchmarks.classifying import report_errors
 from benchmarks.timing import timed
 from diskel import samples
 
-EXAMPLES_A_CLASS = {"kimia99": [], "tari1000": [5], "mpeg7": [5, 10]}
+SETS = ("kimia99", "tari1000", "mpeg7")
 METHODS = {
     "diskel": diskel.distance_matrix,
     "reranked": partial(diskel.distance_matrix, rerank=True),
@@ -38,7 +37,7 @@ def individuals(count: int = 60, poses: int = 10) -> tuple[peers.Masks, np.ndarr
     return masks, np.repeat(np.arange(count), poses)
 
 
-def compare(title: str, masks: peers.Masks, labels: np.ndarray, methods: list[str]) -> dict[str, np.ndarray]:
+def compare(title: str, masks: peers.Masks, labels: np.ndarray, methods: list[str]) -> None:
     """Print each method's scores and time, after a warm-up that is not timed."""
     matrices, seconds = {}, {}
     for method in methods:
@@ -47,15 +46,12 @@ def compare(title: str, masks: peers.Masks, labels: np.ndarray, methods: list[st
         figures = "  ".join(f"{name} {value:6.2f}" for name, value in sets.scores(matrices[method], labels).items())
         print(f"{title:12} {method:9} {figures}  seconds {seconds[method]:6.1f}", flush=True)
     print(f"{title:12} diskel is {seconds['idsc'] / seconds['diskel']:.1f} times as fast as idsc")
-    return matrices
 
 
 def main(data: Path) -> None:
-    for name in EXAMPLES_A_CLASS:
+    for name in SETS:
         masks, labels = sets.read_scrambled(data / name)
-        matrices = compare(name, masks, labels, [*METHODS])
-        for examples in EXAMPLES_A_CLASS[name]:
-            report_errors(name, masks, labels, matrices, examples)
+        compare(name, masks, labels, [*METHODS])
     compare("mpeg7[:400]", masks[:400], labels[:400], ["diskel", "idsc"])
     compare("individuals", *individuals(), ["diskel", "outline", "skeleton", "idsc"])
 

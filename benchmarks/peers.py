@@ -27,19 +27,26 @@ def run_fourier(masks: Masks) -> np.ndarray:
     return cdist(np.sqrt(np.abs(features)), np.sqrt(np.abs(features)))
 
 
-def run_dino(masks: Masks) -> np.ndarray:
+def square(mask: np.ndarray, side: int) -> np.ndarray:
+    """The shape centred in a square of greys from 0 to 1."""
+    image = Image.fromarray(mask.astype("u1") * 255)
+    image = image.crop(image.getbbox())
+    canvas = Image.new("L", (round(max(image.size) * 1.1),) * 2)
+    canvas.paste(image, ((canvas.width - image.width) // 2, (canvas.height - image.height) // 2))
+    return np.asarray(canvas.resize((side, side), Image.BILINEAR), "f4") / 255
+
+
+def dino_features(masks: Masks) -> np.ndarray:
     import torch
     from transformers import AutoModel
 
-    def square(mask: np.ndarray) -> np.ndarray:
-        image = Image.fromarray(mask.astype("u1") * 255)
-        image = image.crop(image.getbbox())
-        canvas = Image.new("L", (round(max(image.size) * 1.1),) * 2)
-        canvas.paste(image, ((canvas.width - image.width) // 2, (canvas.height - image.height) // 2))
-        return np.stack([(np.asarray(canvas.resize((224, 224), Image.BILINEAR), "f4") / 255 - 0.45) / 0.226] * 3)
-
     model = AutoModel.from_pretrained("facebook/dinov2-small").eval()
-    batches = (np.stack([square(mask) for mask in masks[i : i + 16]]) for i in range(0, len(masks), 16))
+    batches = (masks[i : i + 16] for i in range(0, len(masks), 16))
+    pictures = (np.stack([[(square(mask, 224) - 0.45) / 0.226] * 3 for mask in batch]) for batch in batches)
     with torch.inference_mode():
-        features = torch.cat([model(torch.from_numpy(batch)).pooler_output for batch in batches]).numpy()
+        return torch.cat([model(torch.from_numpy(batch)).pooler_output for batch in pictures]).numpy()
+
+
+def run_dino(masks: Masks) -> np.ndarray:
+    features = dino_features(masks)
     return cdist(features, features, "cosine")

@@ -15,9 +15,13 @@ def read_mask(path: Path) -> np.ndarray:
     return ~mask if np.r_[mask[0], mask[-1], mask[:, 0], mask[:, -1]].mean() > 0.5 else mask
 
 
+def image_paths(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in Image.registered_extensions())
+
+
 def read_set(folder: Path) -> tuple[list[np.ndarray], np.ndarray]:
     """Masks and integer classes. The class is the subfolder, or the name before its last dash."""
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in Image.registered_extensions())
+    paths = image_paths(folder)
     names = [path.parent.name if path.parent != folder else path.stem.rsplit("-", 1)[0] for path in paths]
     return [read_mask(path) for path in paths], np.unique(names, return_inverse=True)[1]
 

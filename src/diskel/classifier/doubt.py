@@ -29,6 +29,7 @@ def are_strangers(strangeness: Floats, nearest: Floats, held_out: Floats, share:
     """Which queries are stranger than all but a `share` of the examples. `nearest` has their least distances."""
     if len(held_out) < _ENOUGH_HELD_OUT:
         return nearest > _UNRELATED
-    low, high = np.quantile(held_out, [0.25, 0.75])
-    limit = np.quantile(held_out[held_out <= high + _FENCE * (high - low)], 1 - share, method="weibull")
+    distances = np.exp(held_out)
+    low, high = np.quantile(distances, [0.25, 0.75])
+    limit = np.quantile(held_out[distances <= high + _FENCE * (high - low)], 1 - share, method="weibull")
     return (strangeness > limit) & (nearest > NEAR_COPY)
