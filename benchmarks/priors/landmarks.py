@@ -46,7 +46,7 @@ def by_forest(examples: Masks, joints: np.ndarray, queries: Masks) -> np.ndarray
 
 
 def are_right(found: np.ndarray, true: np.ndarray, masks: Masks) -> np.ndarray:
-    """Within a tenth of the shape's length. A silhouette cannot tell front from back, so arms, or legs, may be swapped."""
+    """Within a tenth of the shape's length. Arms, or legs, may be swapped, since front and back look alike."""
     found, true = found.reshape(-1, 2, 3, 2, 2), true.reshape(-1, 2, 3, 2, 2)
     plain, swapped = (np.linalg.norm(sides - true, axis=-1) for sides in (found, found[:, :, :, ::-1]))
     errors = np.where((plain.sum(axis=(2, 3)) <= swapped.sum(axis=(2, 3)))[..., None, None], plain, swapped)

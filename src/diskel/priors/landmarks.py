@@ -15,11 +15,12 @@ from diskel.core.forks import cached_property
 from diskel.errors import InputError
 from diskel.io.outputs import FilePath
 from diskel.io.table import read_table
-from diskel.matching import Comparison, Descriptions, carry, describe, describe_all
+from diskel.matching import Comparison, Descriptions, carry, describe_all
 from diskel.priors.examples import Examples
-from diskel.priors.plan.atlas import Atlas, Placement
+from diskel.priors.plan.alignment import Alignments, spectra
+from diskel.priors.plan.atlas import Atlas
 from diskel.priors.plan.body import Bodies, BodyPlan
-from diskel.priors.plan.contours import POSITION, values_at
+from diskel.priors.plan.contours import POSITION, Contours, values_at
 from diskel.shape import Shape
 
 Marks = Mapping[str, ArrayLike]
@@ -28,10 +29,10 @@ Landmarks = Iterable[Marks | None] | FilePath
 _FARTHEST_OUTSIDE = 0.75  # of the root of the area: a hidden joint may lie a little outside its mask
 _SCALE = 100.0  # pixels to a radius, for describing contours
 _MATCHING = Comparison(mirror=False, max_turn=30)
-_MATCHED = 12
-_SHARPNESS = 5  # an example's say falls by this power of its cost
-_AGREEMENT = 0.3  # radii: votes farther than this from the rest count less and less
-_ROUNDS = 6
+_MATCHED = 16
+_SHARPNESS = 6  # an example's say falls by this power of its cost
+_AGREEMENT = 0.3  # radii: the spread of a cluster of votes
+_ROUNDS = 4
 
 
 def read_marks(landmarks: Landmarks | None, shapes: Sequence[Shape], names: Sequence[str]) -> tuple[list[str], Array]:
@@ -125,40 +126,67 @@ class Landmarker:
             marks[atlas.mirrored] = marks[atlas.mirrored][:, partners]
         return Landmarker(atlas, marks)
 
-    def find(self, traits: Array, placement: Placement) -> Array:
-        """(landmarks,) in the plan's frame: where the nearest marked examples carry their own, by the most votes.
+    def find(self, traits: Array) -> Array:
+        """(landmarks,) on a contour that lies as the plan does: where the nearest marked examples carry their own.
 
-        They vote once as the plan aligns them and once as `match` does, since the two go wrong in different places.
+        They vote as the plan aligns them, again with stoutness discounted, and as `match` aligns them, since those go
+        wrong in different places.
         """
-        found = self.atlas.place(traits, placement.mirrored, placement.turn).neighbours
-        outline = placement.traits[POSITION]
+        ballots = [
+            self._warped(traits, self.atlas.place(traits, False, 1).neighbours),
+            self._warped(traits, self._rounder_atlas.place(_rounder(traits[None])[0], False, 1).neighbours),
+            self._matched(traits),
+        ]
+        costs = np.concatenate([costs / costs.min() for _, costs in ballots])
+        return _densest(np.concatenate([votes for votes, _ in ballots]), costs**-_SHARPNESS)
+
+    def _warped(self, traits: Array, found: Alignments) -> tuple[Array, Floats]:
         rings = values_at(self.atlas.traits[found.examples, POSITION], found.places)
-        votes = [_carried(ring, outline, self.marks[row]) for ring, row in zip(rings, found.examples, strict=True)]
+        return _carried(rings, traits[POSITION], self.marks[found.examples]), found.costs
 
-        shapes = Descriptions.join([self._descriptions, describe(shapely.Polygon(as_points(_SCALE * outline)))])
-        matched = _MATCHING.correspond(
-            shapes, np.column_stack(np.broadcast_arrays(self.atlas.size, range(self.atlas.size)))
-        )
-        nearest = np.argsort(matched.distances, kind="stable")[:_MATCHED]
-        outline = as_complex(shapes.outlines_of(np.array([self.atlas.size]))[0, ::2]) / _SCALE
-        votes += [_carried(as_complex(matched.points[row]) / _SCALE, outline, self.marks[row]) for row in nearest]
+    def _matched(self, traits: Array) -> tuple[Array, Floats]:
+        query, count = _described(traits[None]), self.atlas.size
+        pairs = np.column_stack([np.full(count, count), np.arange(count)])
+        found = _MATCHING.correspond(Descriptions.join([self._descriptions, query]), pairs)
+        nearest = np.argsort(found.distances, kind="stable")[:_MATCHED]
+        rings, outline = as_complex(found.points[nearest]) / _SCALE, as_complex(query.outlines[0, ::2]) / _SCALE
+        return _carried(rings, outline, self.marks[nearest]), found.distances[nearest] + 1e-3
 
-        costs = np.concatenate([part / part.min() for part in (found.costs, matched.distances[nearest] + 1e-3)])
-        return _densest(np.array(votes), costs**-_SHARPNESS)
+    @cached_property
+    def _rounder_atlas(self) -> Atlas:
+        traits = _rounder(self.atlas.traits)
+        return self.atlas._replace(traits=traits, spectra=spectra(traits))
 
     @cached_property
     def _descriptions(self) -> Descriptions:
-        return describe_all([*shapely.polygons(as_points(_SCALE * self.atlas.traits[:, POSITION]))], 1)
+        return _described(self.atlas.traits)
 
 
-def _carried(ring: Array, onto: Array, points: Array) -> Array:
-    return as_complex(carry(*(as_points(array).astype(float) for array in (ring, onto, points))))
+def _described(traits: Array) -> Descriptions:
+    return describe_all([*shapely.polygons(as_points(_SCALE * traits[:, POSITION]))], 1)
+
+
+def _rounder(traits: Array) -> Array:
+    """The same points of (n, 3, POINTS) contours, squeezed along the long axis halfway toward a round shape."""
+    points = traits[:, POSITION] - traits[:, POSITION].mean(axis=1, keepdims=True)
+    moment = (points**2).sum(axis=1, keepdims=True) / (abs(points) ** 2).sum(axis=1, keepdims=True)
+    squeeze = np.tanh(np.arctanh(abs(moment).clip(max=0.99)) / 4) * np.exp(1j * np.angle(moment))
+    return Contours.of(points - squeeze * points.conj()).traits
+
+
+def _carried(rings: Array, outline: Array, marks: Array) -> Array:
+    """(k, landmarks): the marks of k examples, as their rings take the form of one outline."""
+    rings, outline, marks = (as_points(array).astype(float) for array in (rings, outline, marks))
+    return as_complex(np.array([carry(ring, outline, own) for ring, own in zip(rings, marks, strict=True)]))
 
 
 def _densest(votes: Array, weights: Floats) -> Array:
-    """For each column of (k, landmarks) votes, the middle of its densest cluster."""
-    middles = weights @ votes / weights.sum()
+    """For each column of (k, landmarks) votes, the middle of its densest cluster, by mean shift from the best vote."""
+
+    def says(middles: Array) -> Floats:
+        return weights[:, None] * np.exp(-(abs(votes - middles) ** 2) / (2 * _AGREEMENT**2))
+
+    middles = votes[says(votes[:, None]).sum(axis=1).argmax(axis=0), np.arange(votes.shape[1])]
     for _ in range(_ROUNDS):
-        says = weights[:, None] / (abs(votes - middles) ** 2 + _AGREEMENT**2)
-        middles = (says * votes).sum(axis=0) / says.sum(axis=0)
+        middles = np.average(votes, axis=0, weights=says(middles))
     return middles

@@ -354,9 +354,8 @@ class ArticulationPrior:
         """
         if not self.landmark_names:
             raise InputError("this prior has no landmarks; mark some examples, and give them to fit or update")
-        contours = contours_of([read_shape(shape)])
-        [placement] = self._plan.place(contours)
-        found = Bodies.of(contours, [placement]).to_pixels(self._landmarker.find(contours.traits[0], placement)[None])
+        body = self._bodies([read_shape(shape)])
+        found = body.to_pixels(self._landmarker.find(body.traits[0])[None])
         return {name: (x, y) for name, (x, y) in zip(self.landmark_names, as_points(found[0]).tolist(), strict=True)}
 
     def trajectories(self, frames: Series, *, n_jobs: int | None = -1) -> dict[str, Trajectory]:
