@@ -7,7 +7,8 @@ from shapely import affinity
 
 import diskel
 from diskel import ArticulationPrior
-from diskel.priors.examples import Examples, contours_of, individuals
+from diskel.priors.examples import Examples, contours_of
+from diskel.priors.individuals import individuals
 from diskel.samples import figure, random_figure
 
 

@@ -117,3 +117,46 @@ def test_unrelated_examples_and_discs_give_finite_answers(drawn):
 def test_errors_name_the_cause(examples, cause):
     with pytest.raises(InputError, match=cause):
         ArticulationPrior.fit(examples)
+
+
+def test_parts_and_measurements_follow_the_names(prior_of):
+    prior, angles = prior_of("ABCDEFGHIJ"), (60, 90, 120)
+    people = [figure("person", {"shoulder1": angle, "elbow1": 0}, turn=30, name=f"at {angle}") for angle in angles]
+    parts, table = prior.parts(people[0]), prior.measurements(people, pixel_size=0.5)
+    assert all(parts[name].tip == pytest.approx(tip, abs=6) for name, tip in people[0].tips.items())
+    pieces = [parts["head"].parent, *parts.values()]
+    assert sum(part.polygon.area for part in pieces) == pytest.approx(people[0].shape.polygon.area, rel=0.01)
+    assert table["name"].tolist() == ["at 60", "at 90", "at 120"]
+    assert table["arm1_length"][0] == parts["arm1"].length / 2
+    assert np.diff(np.unwrap(table["arm1_angle"], period=360)) == pytest.approx([30, 30], abs=5)
+    assert np.ptp(table["leg1_length"]) < 0.05 * table["leg1_length"].mean()
+    with pytest.raises(InputError, match="pixel_size"):
+        prior.measurements(people, pixel_size=0)
+
+
+def test_a_name_stays_on_a_limb_that_lies_against_the_body(prior_of):
+    lowered = figure("person", {"shoulder1": 4, "elbow1": 0})
+    parts = prior_of("ABCDEFGHIJ").parts(lowered)
+    arm = shapely.LineString([lowered.joints["shoulder1"], lowered.tips["arm1"]])
+    assert arm.intersection(parts["arm1"].polygon).length > 0.3 * arm.length
+    assert all(parts[name].tip == pytest.approx(lowered.tips[name], abs=8) for name in ("head", "arm2", "leg1", "leg2"))
+
+
+def test_poses_are_affine_coordinates_that_a_shear_leaves_alone(prior_of, people):
+    prior, polygon = prior_of("ABCDEFGHIJ"), people["G"].shape.polygon
+    plain, sheared = prior.assess([polygon, shapely.affinity.skew(polygon, 12)]).coordinates
+    assert {section.frame for section in prior.sections.values()} == {"affine"}
+    assert np.median(np.linalg.norm(plain - sheared, axis=1) / np.linalg.norm(plain, axis=1)) < 0.05
+
+
+def test_limbs_number_the_protrusions(prior_of, people):
+    prior = prior_of("ABCDE")
+    numbers = prior.assess([people["G"]]).limbs[0]
+    assert [people["G"].protrusions[k] for k in numbers] == [finding.branch for finding in prior.explain(people["G"])]
+
+
+def test_real_walkers_keep_their_heads(data):
+    *known, new = (diskel.read_shapes(data / f"actions/walk/{name}_walk.tif")[::4] for name in ("daria", "eli", "ira"))
+    prior = ArticulationPrior.fit([*known[0], *known[1]])
+    tops = [{name: part.tip[1] for name, part in prior.parts(frame).items()} for frame in (*known[0][:1], *new)]
+    assert len({min(heights, key=heights.get) for heights in tops}) == 1

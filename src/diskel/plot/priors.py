@@ -23,7 +23,7 @@ from diskel.priors.naming import check_names
 from diskel.retrieval import Gallery
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import list_shapes
-from diskel.skeleton import skeletonize
+from diskel.skeleton import Part, skeletonize
 
 PLANE_SIZE = (5.5, 5.0)
 SHAPE_SIZE = (6.0, 4.5)
@@ -136,7 +136,7 @@ def draw_poses(
         hue = colours.WRONG if is_other else colours.part_colour(index)
         place = place_in_cell(shape, 0, 0, side).scale(1, -1).translate(*points[number])
         add_silhouette(ax, shape, place, lw=0.4, ec=hue if is_other else colours.EDGE, zorder=3.5)
-        add_silhouette(ax, Shape(prior.parts(shape)[section].polygon), place, fc=hue, lw=0, zorder=3.5)
+        _add_part(ax, prior.parts(shape)[section], place, fc=hue, zorder=3.5)
         if is_other:
             labels.append(Label(tuple(points[number]), f"{shape.name}: {judged.distances[number, index]:.1f}", hue))
     add_labels(ax, labels)
@@ -269,8 +269,13 @@ def _add_limbs(ax: Axes, prior: ArticulationPrior, shape: Shape, place: Affine2D
     add_silhouette(ax, shape, place, lw=0)
     parts = prior.parts(shape)
     for index, name in enumerate(prior.sections):
-        add_silhouette(ax, Shape(parts[name].polygon), place, fc=to_rgba(colours.part_colour(index), 0.75), lw=0)
+        _add_part(ax, parts[name], place, fc=to_rgba(colours.part_colour(index), 0.75))
     add_silhouette(ax, shape, place, fc="none")
+
+
+def _add_part(ax: Axes, part: Part, place: Affine2D, **style: Any) -> None:
+    if not part.polygon.is_empty:
+        add_silhouette(ax, Shape(part.polygon), place, lw=0, **style)
 
 
 def _add_legend(ax: Axes, names: Iterable[str], **place: Any) -> None:

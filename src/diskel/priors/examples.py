@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.errors import InputError
 from diskel.io.outputs import FilePath
 from diskel.matching import Descriptions, StoredShapes
-from diskel.priors.plan.contours import POINTS, POSITION, Contours, trace, trace_polygon
+from diskel.priors.individuals import run_starts
+from diskel.priors.plan.contours import POINTS, Contours, trace, trace_polygon
 from diskel.shape import Shape, ShapeLike, read_files, read_shape
 from diskel.shape.batches import map_shapes
 from diskel.skeleton import Skeleton, skeletonize_all
@@ -25,11 +23,6 @@ MOST_KEPT = 1000
 Series = Iterable[ShapeLike] | FilePath | StoredShapes
 
 _TOLERANCE = 1 / 256  # of the root of the area
-_HARMONICS = np.r_[-12:0, 1:13]
-_COPY_DISTANCE = 0.015  # radii: what turning and enlarging a mask does to its outline
-_FEWEST_FRAMES = 8
-_SEQUENCE_STEP = 0.5  # shapes are a sequence if the next one is usually this much nearer than any other
-_JUMP = 3.0  # times the usual step
 
 
 class Examples(NamedTuple):
@@ -48,7 +41,7 @@ class Examples(NamedTuple):
         outlines = _outlines(shapes)
         digests = b"".join(hashlib.blake2b(shape.polygon.wkb, digest_size=8).digest() for shape in shapes)
         keys, marks = np.frombuffer(digests, "<i8"), np.empty((len(shapes), 0), complex) if marks is None else marks
-        return Examples(shapes, outlines, keys, keys[_run_starts(outlines)], np.arange(len(shapes)), marks)
+        return Examples(shapes, outlines, keys, keys[run_starts(outlines)], np.arange(len(shapes)), marks)
 
     @property
     def size(self) -> int:
@@ -109,40 +102,9 @@ def hole_shares(shapes: Sequence[Shape] | Descriptions) -> Floats:
     return np.array([1 - shape.polygon.area / shapely.Polygon(shape.polygon.exterior).area for shape in shapes])
 
 
-def individuals(contours: Contours, runs: Integers) -> Integers:
-    """(n,): a number from 0 that the frames of one run share, and so do mirrored, turned or enlarged copies."""
-    forms = _forms(contours.traits[:, POSITION])
-    is_copy, originals = cdist(forms, forms) < _COPY_DISTANCE, np.arange(contours.size)
-    for index in range(contours.size):  # A copy of a copy need not be one, or a dense class would be one individual.
-        originals[index] = (is_copy[index] & (originals == np.arange(contours.size))).argmax()
-    _, firsts, members = np.unique(runs, return_index=True, return_inverse=True)
-    links = np.tile(np.arange(contours.size), 2), np.concatenate([originals, firsts[members]])
-    return connected_components(coo_array((np.ones(2 * contours.size), links), (contours.size,) * 2), False)[1]
-
-
 def _outlines(shapes: Sequence[Shape] | Descriptions) -> Array:
     if isinstance(shapes, Descriptions):
         traced = [*map(trace, shapes.outlines)]
     else:
         traced = [trace_polygon(shape.polygon) for shape in shapes]
     return np.array(traced, complex).reshape(-1, POINTS)
-
-
-def _forms(outlines: Array) -> Floats:
-    """The sizes of the harmonics, which moving, turning and mirroring leave alone."""
-    return abs(np.fft.fft(outlines)[:, _HARMONICS]) / POINTS
-
-
-def _run_starts(outlines: Array) -> Integers:
-    """(n,): the first frame of the run that each shape is in. A run ends where size, form or place jump."""
-    indexes = np.arange(len(outlines))
-    if len(outlines) < _FEWEST_FRAMES:
-        return indexes
-    middles = outlines.mean(axis=1)
-    states = np.column_stack([_forms(outlines), middles.real, middles.imag])
-    steps = np.linalg.norm(np.diff(states, axis=0), axis=1)
-    spaced = states[:: -(-len(states) // 100)]
-    usual = np.median(steps[steps > 0]) if steps.any() else np.inf
-    if usual >= _SEQUENCE_STEP * np.median(cdist(spaced, spaced)[np.triu_indices(len(spaced), 1)]):
-        return indexes
-    return np.maximum.accumulate(indexes * np.append(False, steps > _JUMP * usual))

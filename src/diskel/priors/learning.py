@@ -16,7 +16,7 @@ from diskel.priors.plan.fitting import fit_atlas
 from diskel.priors.plan.limbs import MIRRORED_ORDER, Limbs, common_limbs, section_corners
 from diskel.skeleton import skeletonize_all
 
-_CONSULTED = 24  # examples whose skeletons say where the limbs are
+_CONSULTED = 32  # examples whose skeletons say where the limbs are
 
 
 class Heritage(NamedTuple):
@@ -74,7 +74,7 @@ def _limbless_plan(examples: Examples, mirror: bool, other_hand: bool = False) -
 
 def _with_limbs(plan: BodyPlan, examples: Examples, n_jobs: int | None) -> BodyPlan:
     consulted = np.unique(plan.atlas.examples)[:_CONSULTED]
-    skeletons = skeletonize_all([examples.shapes[index] for index in consulted], n_jobs=n_jobs)
+    skeletons = skeletonize_all([examples.shapes[index] for index in consulted], holes=False, n_jobs=n_jobs)
     corners = dict(zip(consulted, map(section_corners, skeletons), strict=True))
     atlas = plan.atlas.take(np.isin(plan.atlas.examples, consulted))
     bodies = Bodies.of_atlas(atlas, examples.outlines)

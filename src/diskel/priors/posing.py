@@ -6,7 +6,6 @@ from numbers import Real
 
 import numpy as np
 import shapely
-from shapely.ops import substring
 
 from diskel.core.arrays import Array, as_complex, as_points
 from diskel.errors import InputError
@@ -14,16 +13,6 @@ from diskel.shape import Shape
 
 _SWEEP_STEP = 15.0  # degrees
 _SEAM = 1e-6  # of the root of the area: pieces overlap by this, so that rounding leaves no crack between them
-
-
-def cut_off(polygon: shapely.Polygon, before: complex, after: complex) -> shapely.Polygon:
-    """The limb whose outline runs from one point to another."""
-    ring = shapely.LineString(polygon.exterior)
-    start, end = (ring.project(shapely.Point(point.real, point.imag)) for point in (before, after))
-    twice = shapely.LineString([*ring.coords, *ring.coords[1:]])
-    points = shapely.get_coordinates(substring(twice, start, start + (end - start) % ring.length))
-    limb = shapely.make_valid(shapely.Polygon(np.repeat(points, 4, axis=0)), method="structure").intersection(polygon)
-    return max([*shapely.get_parts(limb), shapely.Point(points[0]).buffer(1e-3)], key=shapely.area)
 
 
 def checked_degrees(name: str, degrees: float) -> float:

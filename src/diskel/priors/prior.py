@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
+from diskel.core.batch import map_on_threads
 from diskel.core.forks import cached_property
 from diskel.errors import InputError, LimitError
 from diskel.io import storage
@@ -31,11 +32,11 @@ from diskel.priors.naming import check_names, names_at_tips, renamed
 from diskel.priors.plan.atlas import plan_points
 from diskel.priors.plan.body import Bodies, BodyPlan
 from diskel.priors.plan.limbs import TIP
-from diskel.priors.posing import checked_degrees, cut_off, turn_limbs
+from diskel.priors.posing import checked_degrees, turn_limbs
 from diskel.priors.space import ShapeSpace, blend
 from diskel.priors.trajectories import LEAST_SWING, Trajectory, follow_sections, swings
 from diskel.shape import Shape, ShapeLike, read_shape
-from diskel.skeleton import skeletonize, skeletonize_all
+from diskel.skeleton import Part, skeletonize, skeletonize_all
 
 KIND = "prior"
 MOST_SAMPLES = 100_000
@@ -307,10 +308,48 @@ class ArticulationPrior:
         verdicts = self._verdicts([skeleton.shape for skeleton in skeletons], n_jobs)
         return explain(self._judge, [*self._declarations], skeletons, verdicts)
 
-    def parts(self, shape: ShapeLike) -> dict[str, Shape]:
-        """Cut a shape where the plan says."""
-        shape = read_shape(shape)
-        return {name: Shape(cut_off(shape.polygon, cut[0], cut[2])) for name, cut in self._cuts(shape).items()}
+    def parts(self, shape: ShapeLike) -> dict[str, Part]:
+        """Cut a shape into the plan's limbs.
+
+        Parameters
+        ----------
+        shape : path, array, image, polygon, Shape or Skeleton
+
+        Returns
+        -------
+        dict of Part
+            One for each section, even where the limb lies against the body. Their `parent` is the body.
+        """
+        skeleton = skeletonize(shape)
+        cuts = self._cuts(skeleton.shape)
+        return dict(zip(cuts, skeleton.parts_at(map(as_points, cuts.values()))[1:], strict=True))
+
+    def measurements(self, shapes: Series, pixel_size: float = 1.0, *, n_jobs: int | None = -1) -> dict[str, Array]:
+        """Measure each named limb of many shapes.
+
+        Parameters
+        ----------
+        shapes : shapes, or the path of a folder or of a file with several
+        pixel_size : float
+            The length of a pixel's side, in the unit wanted.
+        n_jobs : int
+
+        Returns
+        -------
+        dict of (n,) arrays
+            The column ``name``, and for a limb called head, ``head_length``, ``head_width`` and ``head_angle``, as a
+            `Part` has them. ``pandas.DataFrame`` takes it as it is.
+        """
+        if not isinstance(pixel_size, Real) or not 0 < pixel_size < np.inf:
+            raise InputError(f"pixel_size must be a finite number above 0, not {pixel_size!r}")
+        skeletons = read_skeletons(shapes, n_jobs)
+        found = map_on_threads(self.parts, skeletons, n_jobs)
+        units = {"length": float(pixel_size), "width": float(pixel_size), "angle": 1.0}
+        return {"name": np.array([skeleton.shape.name for skeleton in skeletons], str)} | {
+            f"{name}_{measure}": unit * np.array([getattr(parts[name], measure) for parts in found])
+            for name in self._declarations
+            for measure, unit in units.items()
+        }
 
     def pose(self, shape: ShapeLike, turns: Mapping[str, float]) -> Shape:
         """Turn some limbs of a shape about their bases, whether or not the kind can do that.

@@ -9,8 +9,9 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.core.forks import cached_property
 from diskel.priors.declarations import Declaration
-from diskel.priors.examples import Examples, hole_shares, individuals
+from diskel.priors.examples import Examples, hole_shares
 from diskel.priors.gaussian import Gaussian
+from diskel.priors.individuals import individuals
 from diskel.priors.judging.calibration import plausibilities
 from diskel.priors.judging.joint import build, fit_joint
 from diskel.priors.judging.misfits import ASPECTS, beyond_profile, fit_profile, misfits

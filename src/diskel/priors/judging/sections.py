@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
-from diskel.priors.declarations import Declaration, FrameName, Kind
+from diskel.priors.declarations import FRAMES, Declaration, FrameName, Kind
 from diskel.priors.gaussian import Gaussian
 from diskel.priors.judging.modes import regular, split_at_gaps, stray_distance
 from diskel.priors.plan.limbs import AFTER, BEFORE, END, TIP
-from diskel.skeleton import Section, bookstein_coordinates, la_coordinates
-from diskel.skeleton.parts.sections import Frame
+from diskel.skeleton import bookstein_coordinates, la_coordinates
+from diskel.skeleton.parts.sections import Frame, choose_frames
 
 # The least scatter of a tip. That of tracing a mask is in radii. What one example leaves unknown, and the differences
 # between two makes of a rigid thing, are shares of the limb's length.
@@ -99,11 +99,8 @@ def coordinates(corners: Array, frame: FrameName) -> Floats:
 
 def natural_frame(corners: Array) -> FrameName:
     """The affine frame, unless a section with these (4,) corners is one of the paper's degenerate cases."""
-    before, tip, after, end = as_points(corners)
-    baseline = Section(end, before, after, tip).baseline
-    if baseline is None:
-        return "affine"
-    return "bookstein" if baseline[0] is before else "bookstein-before" if baseline[1] is before else "bookstein-after"
+    before, _, after, end = as_points(corners)
+    return FRAMES[int(choose_frames(end, before, after))]
 
 
 def fit_section(corners: Array, examples: Integers, rest: Array, length: float, declared: Declaration) -> SectionPrior:

@@ -11,8 +11,10 @@ from diskel.priors.plan.contours import GAUGE, POINTS, POSITION, STEPS, follow, 
 
 _SURVEYED = 32  # examples that settle what holds for all: where to start, which way is up, and symmetry
 _UPRIGHT_SHARE = 0.85
-_CLOSE_CALLS = (0.17, 0.3)  # in log cost: what a fifth, and half, of a symmetric kind lose at most by being mirrored
-_LOPSIDED_POSE = 0.8  # what half of them may lose if the sides are as thick as one another, and so differ only in pose
+# What the median example of a symmetric kind may lose, in log cost, by being mirrored: by chance, over the root of their
+# number; and if the sides are as thick as one another, and so differ only in pose.
+_CHANCE_LOSS, _POSE_LOSS = 0.9, 0.8
+_FEWEST_FOR_CHANCE = 10
 _SAME_THICKNESS = 0.025
 _FARTHEST_REGULAR = 3.0  # interquartile ranges of log cost over the median
 _NEAREST_IRREGULAR = 0.8  # in log cost over the median
@@ -132,6 +134,7 @@ def _sides_alike(mean: Atlas, reflection: Placement, atlas: Atlas, twins: Atlas)
     """Each example was read on its better side, so even those of a symmetric kind fit worse when they are mirrored."""
     surveyed = atlas.examples < _SURVEYED
     own, other = (_on_mean(mean, side.take(surveyed))[1] for side in (atlas, twins))
-    losses = np.quantile(np.log(other / own), [0.2, 0.5])
-    unevenness = abs(residuals(reflection.traits, reflection.neighbours)[0, GAUGE].real).mean()
-    return bool((losses < _CLOSE_CALLS).all() or (unevenness < _SAME_THICKNESS and losses[1] < _LOPSIDED_POSE))
+    loss = np.median(np.log(other / own))
+    if abs(residuals(reflection.traits, reflection.neighbours)[0, GAUGE].real).mean() < _SAME_THICKNESS:
+        return bool(loss < _POSE_LOSS)
+    return bool(loss < _CHANCE_LOSS / np.sqrt(max(len(own), _FEWEST_FOR_CHANCE)))

@@ -13,9 +13,11 @@ MIRRORED_ORDER = [AFTER, TIP, BEFORE, END]
 
 MOST_LIMBS = 40
 
-_LEAST_SHARE = 0.25  # of the examples
-_SAME_LIMB = 0.5  # the share of their union that two stretches have in common
+_LEAST_SHARE = 0.2  # of the examples
+_SAME_LIMB = 0.55  # the share of their union that two stretches have in common
 _MOST_OVERLAP = 0.35  # of the shorter of two limbs; that little is shared out between them
+_WITHIN = 0.7  # of a limb, lies within another that it is a fork of
+_FORKED_SHARE = 0.78  # of a stretch: if limbs take up more, it is those limbs and not one with spurs
 _SHORTEST = 3.0  # points
 
 
@@ -90,23 +92,50 @@ class Limbs(NamedTuple):
 
 
 def section_corners(skeleton: Skeleton) -> Array:
-    """(k, 4): the corners of the limbs that a skeleton shows, in pixels."""
-    corners = [(section.before, section.tip, section.after, section.end) for section in skeleton.sections]
-    return as_complex(np.reshape(corners, (-1, 4, 2)))
+    """(k, 4): the corners of the limbs that a skeleton shows, in pixels. A forked limb counts, and so do its forks.
+
+    The end point is the joint, which lies as deep in the body as the base is wide.
+    """
+    cuts, samples = [*skeleton.cuts], as_complex(skeleton.outline.exact)
+    for cut in cuts:
+        cuts += cut.children
+    corners = samples[np.array([(cut.start, cut.tip, cut.end) for cut in cuts], int).reshape(-1, 3) % len(samples)]
+    return np.column_stack([corners, corners[:, BEFORE] + (0.5 + 1j) * (corners[:, AFTER] - corners[:, BEFORE])])
 
 
 def common_limbs(seen: list[Limbs]) -> Limbs:
-    """The limbs that a quarter of some examples show at about the same place. Where two clash, the commoner stays."""
+    """The limbs that a fifth of some examples show at about the same place.
+
+    Two legs are two limbs, even if they more often show as one. Where limbs clash otherwise, the commoner stays.
+    """
+    candidates = _clusters(seen)
+    inside = (candidates.overlaps(candidates) > _WITHIN * candidates.spans) & ~np.eye(candidates.size, dtype=bool)
+    is_pair = np.zeros(candidates.size, bool)
+    for index, span in enumerate(candidates.spans):
+        forks = _without_clashes(candidates.take(inside[index] & (candidates.spans < _WITHIN * span)))
+        is_pair[index] = forks.size > 1 and forks.spans.sum() > _FORKED_SHARE * span
+    return _without_clashes(candidates.take(~is_pair)).apart()
+
+
+def _clusters(seen: list[Limbs]) -> Limbs:
+    """A limb for each group of views that are alike and come from enough examples, the commonest first."""
     views, owners = Limbs.join(seen), np.repeat(np.arange(len(seen)), [limbs.size for limbs in seen])
     overlaps = views.overlaps(views)
     likeness = overlaps / (views.spans[:, None] + views.spans - overlaps + 1e-9)
-    is_open, found = views.spans >= _SHORTEST, list[Limbs]()
-    least = max(_LEAST_SHARE * len(seen), 1 + (len(seen) > 3))
-    while is_open.any() and len(found) < MOST_LIMBS:
-        alike = (likeness > _SAME_LIMB) & is_open & is_open[:, None]
-        members = alike[(alike * likeness).sum(axis=1).argmax()]
-        limb = views.take(members).median()
+    likeness[likeness < _SAME_LIMB] = 0
+    is_open, found = views.spans >= _SHORTEST, []
+    while is_open.any():
+        members = (likeness[np.where(is_open, likeness @ is_open, -1).argmax()] > 0) & is_open
         is_open &= ~members
-        if len(np.unique(owners[members])) >= least and not limb.clash(Limbs.join(found)).any():
-            found.append(limb)
-    return Limbs.join(found).apart()
+        if len(np.unique(owners[members])) >= max(_LEAST_SHARE * len(seen), 1 + (len(seen) > 3)):
+            found.append(views.take(members).median())
+    return Limbs.join(found)
+
+
+def _without_clashes(limbs: Limbs) -> Limbs:
+    """Those that clash with no earlier one that stays."""
+    clashes, kept = limbs.clash(limbs), list[int]()
+    for index in range(limbs.size):
+        if not clashes[index, kept].any():
+            kept.append(index)
+    return limbs.take(kept[:MOST_LIMBS])
