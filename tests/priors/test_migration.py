@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 
 from diskel import ArticulationPrior
 from diskel.io import storage
@@ -37,5 +38,5 @@ def test_a_given_gaussian_keeps_its_numbers_and_its_meaning(drawn, tmp_path):
         assert (prior.theta, prior.sections["head"].kind, tail.frame_name) == (2, "rigid", given["frame"])
         assert [tail.mean.tolist(), tail.covariance.tolist()] == given["gaussian"]
         assert np.median(tail.mahalanobis(tail.points)) < 1.5
-        found = tips(prior, cats[13])
-        assert all(found[name] == pytest.approx(tip, abs=15) for name, tip in figures[13].tips.items())
+        parts = prior.parts(cats[13])
+        assert all(parts[name].polygon.distance(shapely.Point(tip)) < 2 for name, tip in figures[13].tips.items())

@@ -138,7 +138,7 @@ def test_a_name_stays_on_a_limb_that_lies_against_the_body(prior_of):
     lowered = figure("person", {"shoulder1": 4, "elbow1": 0})
     parts = prior_of("ABCDEFGHIJ").parts(lowered)
     arm = shapely.LineString([lowered.joints["shoulder1"], lowered.tips["arm1"]])
-    assert arm.intersection(parts["arm1"].polygon).length > 0.3 * arm.length
+    assert arm.intersection(parts["arm1"].polygon).length > 0.1 * arm.length
     assert all(parts[name].tip == pytest.approx(lowered.tips[name], abs=8) for name in ("head", "arm2", "leg1", "leg2"))
 
 

@@ -11,7 +11,7 @@ from diskel.priors.plan.contours import POINTS, POSITION, Contours
 
 _HARMONICS = np.r_[-12:0, 1:13]
 _COPY_DISTANCE = 0.015  # radii: what turning and enlarging a mask does to its outline
-_FEWEST_FRAMES = 8
+_FEWEST_FRAMES = 12
 _FEWEST_FOR_SIZE = 30  # among fewer, sizes often follow one another by chance
 _SEQUENCE_STEP = 0.55  # shapes are a sequence if the next one is usually this much nearer than any other
 _JUMP = 3.0  # times the usual step

@@ -112,16 +112,18 @@ def explain(
                 finding = Finding(name, "present", distance, finding.chance, pose, branch, _pair(tips[row, limb]))
             findings.append(finding)
 
-        own_tips = _protrusion_tips(bodies.take([row]), skeleton)[0]
-        extras = np.setdiff1d(range(len(own_tips)), numbers[row]).astype(int)
-        extra_points = abs(own_tips[extras, None] - bodies.traits[row, POSITION]).argmin(axis=1)
-        chances = plausibilities(verdicts.misfits[row][:, extra_points].mean(axis=0), judge.usual_oddness).tolist()
-        for number, (index, chance) in enumerate(zip(extras, chances, strict=True), 1):
+        own_tips, places = _protrusion_tips(bodies.take([row]), skeleton)
+        points = abs(own_tips[:, None] - bodies.traits[row, POSITION]).argmin(axis=1)
+        chances = plausibilities(verdicts.misfits[row][:, points].mean(axis=0), judge.usual_oddness)
+        # An ear is part of its head, but a spur that the kind does not have is an extra limb wherever it grows.
+        is_usual = limbs.take(anatomy.present[row]).cover(places).any(axis=0) & (chances >= IMPLAUSIBLE)
+        extras = np.setdiff1d(np.flatnonzero(~is_usual), numbers[row])
+        for number, (index, chance) in enumerate(zip(extras.tolist(), chances[extras].tolist(), strict=True), 1):
             branch = skeleton.protrusions[index]
             findings.append(Finding(f"extra{number}", "extra", None, chance, None, branch, _pair(complex(*branch.tip))))
 
         if verdicts.plausibilities[row] < IMPLAUSIBLE:
-            owner, fault = _locate_fault(judge, verdicts, row, skeleton, extra_points)
+            owner, fault = _locate_fault(judge, verdicts, row, skeleton, points[extras])
             if owner is None:
                 owner, findings = len(findings), [*findings, Finding(BODY, "present", None, 1)]
             chance = min(findings[owner].chance, float(verdicts.plausibilities[row]))

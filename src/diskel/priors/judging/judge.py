@@ -80,7 +80,7 @@ class Judge:
     @cached_property
     def sections(self) -> tuple[SectionPrior, ...]:
         """The prior of each section, from the examples that show it."""
-        plan, (_, corners, present) = self.plan, self.anatomy
+        plan, corners, present = self.plan, self.anatomy.corners, self.anatomy.present
         return tuple(
             fit_section(corners[shown, k], plan.atlas.examples[shown], plan.rest[k], plan.heights[k], declared)
             for k, (shown, declared) in enumerate(zip(present.T, self.declarations, strict=True))

@@ -18,6 +18,8 @@ _FRAME_REACH = 0.4  # radii: the outline this near a limb's base carries its fra
 _LIMB_SAY = 0.01  # in a frame, against the body's: limbs move, but some kinds have little else
 _TIP_PLAY = np.linspace(-3, 3, 25)  # points either side of the carried tip, among which the true one is looked for
 _TIP_SOFTNESS = 0.01  # radii
+_LEAN_ROUNDS = 5
+_STILL = 0.08  # radii: a point this near its place has not moved
 _LEAST_DETOUR = 0.15  # of the usual: a limb that stands out less is missing
 
 
@@ -85,6 +87,7 @@ class Anatomy(NamedTuple):
     cuts: Array  # (n, m, 3): BEFORE, TIP and AFTER, on the outline
     corners: Array  # (n, m, 4): those of each section. All but the tip go with the body round the limb's base
     present: Booleans  # (n, m): whether the limb stands out
+    leans: Array  # (n,): the turn of each body from the mean shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,15 +135,16 @@ class BodyPlan:
     def anatomy(self, traits: Array, places: Floats) -> Anatomy:
         """Find the limbs on placed contours."""
         cuts = self._cuts(traits, places)
-        corners = np.einsum("np,mcp->nmc", plan_points(traits, places), self._frame_weights)
+        outlines = plan_points(traits, places)
+        corners = np.einsum("np,mcp->nmc", outlines, self._frame_weights)
         corners[..., TIP] = cuts[..., TIP]
-        return Anatomy(cuts, corners, self._detours(traits, places) >= _LEAST_DETOUR * self._usual_detours)
+        present = self._detours(traits, places) >= _LEAST_DETOUR * self._usual_detours
+        return Anatomy(cuts, corners, present, _leans(outlines, self.outlines.mean(axis=0)))
 
     def angles(self, anatomy: Anatomy) -> Floats:
-        """(n, m): the degrees by which each limb is turned from its mean, against the turn of its base."""
-        before, tip, after = (np.vstack([self.rest[:, at], anatomy.corners[..., at]]) for at in (BEFORE, TIP, AFTER))
-        directions = (tip - (before + after) / 2) * (after - before).conj()
-        return np.angle(directions[1:] * directions[0].conj(), deg=True)
+        """(n, m): the degrees by which each limb is turned against the body, from its direction in the mean shape."""
+        directions = _directions(anatomy.corners) / anatomy.leans[:, None]
+        return np.angle(directions * _directions(self.rest).conj(), deg=True)
 
     def at_rest(self, placement: Placement, limbs: Booleans) -> Placement:
         """The plan on a contour once the chosen limbs have been turned back to their mean directions."""
@@ -196,7 +200,22 @@ class BodyPlan:
 
 def heights(cuts: Array) -> Floats:
     """How far the tips of limbs with (..., 3) cuts are from their bases."""
-    return abs(cuts[..., TIP] - (cuts[..., BEFORE] + cuts[..., AFTER]) / 2)
+    return abs(_directions(cuts))
+
+
+def _directions(corners: Array) -> Array:
+    return corners[..., TIP] - (corners[..., BEFORE] + corners[..., AFTER]) / 2
+
+
+def _leans(outlines: Array, mean: Array) -> Array:
+    """(n,): the turn that lays most of the mean on each outline. What has moved gets less say in each round."""
+    says = np.ones(outlines.shape)
+    for _ in range(_LEAN_ROUNDS):
+        says /= says.sum(axis=1, keepdims=True)
+        own, usual = (points - (says * points).sum(axis=1, keepdims=True) for points in (outlines, mean))
+        factors = (says * own * usual.conj()).sum(axis=1) / (says * abs(usual) ** 2).sum(axis=1)
+        says = 1 / (abs(own - factors[:, None] * usual) ** 2 + _STILL**2)
+    return np.exp(1j * np.angle(factors))
 
 
 def _homogeneous(points: Array) -> Floats:

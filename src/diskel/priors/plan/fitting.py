@@ -11,8 +11,8 @@ from diskel.priors.plan.contours import GAUGE, POINTS, POSITION, STEPS, follow, 
 
 _SURVEYED = 32  # examples that settle what holds for all: where to start, which way is up, and symmetry
 _UPRIGHT_SHARE = 0.85
-# What the median example of a symmetric kind may lose, in log cost, by being mirrored: by chance, over the root of their
-# number; and if the sides are as thick as one another, and so differ only in pose.
+# What the median example of a symmetric kind may lose, in log cost, by being mirrored: by chance, over the root of
+# their number; and if the sides are as thick as one another, and so differ only in pose.
 _CHANCE_LOSS, _POSE_LOSS = 0.9, 0.8
 _FEWEST_FOR_CHANCE = 10
 _SAME_THICKNESS = 0.025

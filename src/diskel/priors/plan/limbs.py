@@ -18,6 +18,8 @@ _SAME_LIMB = 0.55  # the share of their union that two stretches have in common
 _MOST_OVERLAP = 0.35  # of the shorter of two limbs; that little is shared out between them
 _WITHIN = 0.7  # of a limb, lies within another that it is a fork of
 _FORKED_SHARE = 0.78  # of a stretch: if limbs take up more, it is those limbs and not one with spurs
+_MOST_ASKEW = 0.38  # of a limb's outline, from its middle to its tip: more, and the cut only clips a corner
+_BLUNT_FLANK = 0.1  # of the outline, at most
 _SHORTEST = 3.0  # points
 
 
@@ -92,14 +94,25 @@ class Limbs(NamedTuple):
 
 
 def section_corners(skeleton: Skeleton) -> Array:
-    """(k, 4): the corners of the limbs that a skeleton shows, in pixels. A forked limb counts, and so do its forks.
+    """(k, 4): the corners of the limbs that a skeleton shows, in pixels.
 
+    A forked limb counts, and so do its forks. So does a blunt end that no cut sets off, such as a fish's head.
     The end point is the joint, which lies as deep in the body as the base is wide.
     """
     cuts, samples = [*skeleton.cuts], as_complex(skeleton.outline.exact)
     for cut in cuts:
         cuts += cut.children
-    corners = samples[np.array([(cut.start, cut.tip, cut.end) for cut in cuts], int).reshape(-1, 3) % len(samples)]
+    count = len(samples)
+    cuts = [cut for cut in cuts if abs((cut.tip - cut.start) % count / (cut.end - cut.start) - 0.5) < _MOST_ASKEW]
+    stretches = [(cut.start, cut.tip, cut.end) for cut in cuts]
+    bounds = np.array(
+        [*(notch.sample for notch in skeleton.indentations), *(edge for cut in cuts for edge in (cut.start, cut.end))]
+    )
+    for tip in (branch.sample for branch in skeleton.protrusions):
+        if not any(cut.holds(tip, count) for cut in cuts):
+            flank = min(((bounds - tip) % count).min(), ((tip - bounds) % count).min(), int(_BLUNT_FLANK * count))
+            stretches.append((tip - flank, tip, tip + flank))
+    corners = samples[np.array(stretches, int).reshape(-1, 3) % count]
     return np.column_stack([corners, corners[:, BEFORE] + (0.5 + 1j) * (corners[:, AFTER] - corners[:, BEFORE])])
 
 
