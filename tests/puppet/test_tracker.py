@@ -43,6 +43,12 @@ def test_says_when_the_hand_is_gone_and_finds_it_again(taught, take, frames):
     assert is_on(hands[-1], back)
 
 
+def test_an_arm_or_an_upturned_hand_is_not_taken_for_the_hand(taught, take, frames):
+    arms = [take.draw(Box(100 + 10 * number, -40, 100), FACING, number) for number in range(12)]
+    upturned = [frame[::-1, ::-1] for frame in frames[::2]]
+    assert not any(taught.track_all(arms + upturned))
+
+
 @pytest.mark.parametrize(("zoom", "light"), [(0.7, 1.25), (1.5, 0.55)])
 def test_follows_size_and_light(taught, take, zoom, light):
     shares = np.linspace(0, 1, 15)
@@ -119,3 +125,4 @@ def test_a_dozen_labels_serve_on_real_video(data):
     puppet = Puppet.train(video, [{"frame": label.frame, **label.box._asdict()} for label in truth[15::30]])
     hands = [*puppet.track_all(video)]
     assert np.mean([is_on(hands[label.frame], label.box, 0.15) for label in truth]) > 0.85
+    assert not any(puppet.track_all(itertools.islice(Video(data / "hands/video/wall.mp4"), 120)))

@@ -22,6 +22,8 @@ _SUDDEN_DROP = 0.2
 _SWITCH_MARGIN = 0.05
 _STILL_HANDICAP = 0.2
 _LOOK_AROUND_EVERY = 8  # frames
+_LONGEST_GAP = 30  # frames
+_LONGEST_JUMP = 0.5  # box sides
 
 _NEARBY = np.ones((9, 9), bool)
 _SLIGHT_MOVE = 0.05  # box sides
@@ -53,18 +55,27 @@ class TrackState:
     ground : array
         A fading average of thumbnails, which all but stops under the hand. Frames are differenced against it, so slow
         motion adds up until it shows, and a hand that stops still counts as having moved.
-    hand : Candidate or None
+    candidate : Candidate or None
+        The box that is most like the hand. It is followed even while in doubt.
     size : float
-        The side of the last box that held the hand.
+        The side of the last box that was followed.
     count : int
         Frames so far.
+    held : (int, Box) or None
+        The count and the box when the hand was last held.
     """
 
     frame_shape: tuple[int, ...]
     ground: Floats
-    hand: Candidate | None
+    candidate: Candidate | None
     size: float
     count: int
+    held: tuple[int, Box] | None = None
+
+    @property
+    def hand(self) -> Candidate | None:
+        """The candidate, if it is held to be the hand."""
+        return self.candidate if self.held and self.held[0] == self.count else None
 
 
 def advance(appearance: Appearance, usual_size: float, state: TrackState | None, frame: Array) -> TrackState:
@@ -74,7 +85,9 @@ def advance(appearance: Appearance, usual_size: float, state: TrackState | None,
     if state is None or state.frame_shape != frame.shape:
         search = _Search(appearance, frame, usual_size * side, np.ones(thumbnail.shape[:2], bool))
         hand = search.anywhere(search.sizes, _FIND_STILL_SCORE)
-        return TrackState(frame.shape, thumbnail, hand, hand.box.size if hand else search.usual_size, 1)
+        return _judged(
+            appearance, TrackState(frame.shape, thumbnail, hand, hand.box.size if hand else search.usual_size, 1)
+        )
 
     change = thumbnail - state.ground
     search = _Search(appearance, frame, usual_size * side, np.abs(change) @ np.ones(3, np.float32) > _CHANGE)
@@ -83,12 +96,24 @@ def advance(appearance: Appearance, usual_size: float, state: TrackState | None,
     if hand:
         renewal[search.in_thumbnail(hand.box, 1)] = _RENEWAL_UNDER_HAND
     ground = state.ground + renewal * change
-    return TrackState(frame.shape, ground, hand, hand.box.size if hand else state.size, state.count + 1)
+    size = hand.box.size if hand else state.size
+    return _judged(appearance, TrackState(frame.shape, ground, hand, size, state.count + 1, state.held))
 
 
 def moved_to(appearance: Appearance, state: TrackState, frame: Array, box: Box) -> TrackState:
     """What is known once a label has said where the hand is."""
-    return replace(state, hand=appearance.candidate(frame, box), size=box.size)
+    return replace(state, candidate=appearance.candidate(frame, box), size=box.size, held=(state.count, box))
+
+
+def _judged(appearance: Appearance, state: TrackState) -> TrackState:
+    """A box is held to be the hand if it is near where that just was, or if it is recognised."""
+    if state.candidate is None:
+        return state
+    box, goes_on = state.candidate.box, False
+    if state.held:
+        count, last = state.held
+        goes_on = state.count - count <= _LONGEST_GAP and math.dist(box[:2], last[:2]) < _LONGEST_JUMP * last.size
+    return replace(state, held=(state.count, box)) if goes_on or appearance.recognizes(state.candidate) else state
 
 
 class _Search:
@@ -104,11 +129,11 @@ class _Search:
 
     def follow(self, state: TrackState) -> Candidate | None:
         """The hand near where it was, unless something that moves is clearly more like it."""
-        hand = state.hand and self._nearby(state.hand)
+        hand = state.candidate and self._nearby(state.candidate)
         moved = hand is not None and self._moves(hand.box)
         if hand and not self._is_hand(hand, _KEEP_SCORE if moved else _KEEP_STILL_SCORE):
             hand = None
-        if hand and state.hand and hand.score > max(_SURE_SCORE, state.hand.score - _SUDDEN_DROP):
+        if hand and state.candidate and hand.score > max(_SURE_SCORE, state.candidate.score - _SUDDEN_DROP):
             sizes = [] if state.count % _LOOK_AROUND_EVERY else [max(state.size, self.sizes[0])]
         else:
             # Other sizes take turns, so that no frame costs much.

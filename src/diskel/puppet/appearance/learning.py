@@ -15,7 +15,8 @@ from diskel.puppet.appearance.variation import Variation
 from diskel.puppet.appearance.windows import window_of
 from diskel.puppet.eigenspace.bumps import Bumps
 from diskel.puppet.eigenspace.eigenimages import Eigenimages
-from diskel.puppet.examples import Examples
+from diskel.puppet.examples import PATCH_BOX, Examples, spread_out
+from diskel.puppet.frames import as_rgb
 
 _COMPONENTS = 96
 _BUMPS = 1000
@@ -26,6 +27,7 @@ _WIDE_WINDOWS = 2000
 _OTHER_WINDOWS = 600  # in each round
 _IMPOSTORS = 6  # in each region
 _BASIS_WINDOWS = 1000
+_SHOWN = 200
 
 # Standard deviations of x and y in box sides, and of the log of the zoom.
 _NEAR_MISS = (0.02, 0.02, 0.06)
@@ -58,7 +60,10 @@ def learn_appearance(examples: Examples) -> Appearance:
     def likeness(elsewhere: Floats) -> Floats:
         return bumps.fit(np.concatenate([on_hand, elsewhere]), np.pad(closeness, (0, len(elsewhere))))
 
-    appearance = Appearance(colors, pattern, eigenimages, bumps, likeness(elsewhere), bumps.fit(on_hand, misses))
+    shown = np.array(
+        [window_of(as_rgb(patch), colors, PATCH_BOX).ravel() for patch in spread_out(examples.patches, _SHOWN)]
+    )
+    appearance = Appearance(colors, pattern, eigenimages, bumps, likeness(elsewhere), bumps.fit(on_hand, misses), shown)
     impostors = [impostor for each in surroundings for impostor in _impostors(appearance, each)]
     return replace(appearance, likeness=likeness(np.vstack([elsewhere, *impostors])))
 

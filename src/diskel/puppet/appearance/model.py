@@ -9,11 +9,14 @@ import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats
 from diskel.puppet.appearance.windows import Region, window_of
+from diskel.puppet.eigenspace._products import row_products
 from diskel.puppet.eigenspace.bumps import Bumps
 from diskel.puppet.eigenspace.eigenimages import Eigenimages
 from diskel.puppet.frames import Box
 
 _SHORTLIST = 24
+_SCORE_WEIGHT = 1 / 3
+_RECOGNIZED = 1.05
 _LARGEST_STEP = 0.2
 _PULL = 0.15  # toward the usual size: an unfamiliar pose is often like a part of the hand, enlarged
 
@@ -46,6 +49,8 @@ class Appearance:
         Weights of the bumps that give 1 on the hand, and 0 elsewhere.
     offsets : (m, 3) array
         Weights that give the offset of the hand.
+    examples : (n, window size) array
+        The windows of some examples, as they were given.
     """
 
     colors: Floats
@@ -54,6 +59,7 @@ class Appearance:
     bumps: Bumps
     likeness: Floats
     offsets: Floats
+    examples: Floats
 
     def candidate(self, frame: Array, box: Box) -> Candidate:
         """One box, scored."""
@@ -74,6 +80,14 @@ class Appearance:
             zoomed = size * math.exp(zoom) * (usual_size / size) ** _PULL
             candidate = self.candidate(frame, Box(x + right * size, y + down * size, zoomed))
         return candidate
+
+    def recognizes(self, candidate: Candidate) -> bool:
+        """Whether a box is the taught hand beyond doubt: it scores well, and is much like some one example.
+
+        The score alone stretches to poses that were never shown, and so also to an elbow or another's palm.
+        """
+        nearest = row_products(candidate.window.reshape(1, -1), self.examples).max()
+        return bool(nearest + _SCORE_WEIGHT * candidate.score >= _RECOGNIZED)
 
     def _best_of(self, windows: Floats, box_of: Callable[[int], Box]) -> Candidate:
         """A score is the likeness within the eigenimages' span, less the reconstruction error outside it."""
