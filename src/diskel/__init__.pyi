@@ -30,6 +30,7 @@ from .skeleton import Section as Section
 from .skeleton import Skeleton as Skeleton
 from .skeleton import bookstein_coordinates as bookstein_coordinates
 from .skeleton import la_coordinates as la_coordinates
+from .skeleton import measurements as measurements
 from .skeleton import skeletonize as skeletonize
 from .skeleton import skeletonize_all as skeletonize_all
 from .skeleton import v_function as v_function

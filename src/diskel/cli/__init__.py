@@ -13,6 +13,7 @@ from diskel.errors import DiskelError
 _COMMANDS = {
     "demo": "demo:demo",
     "skeleton": "skeleton:skeleton",
+    "measure": "measure:measure",
     "match": "match:match",
     "index": "galleries:index",
     "search": "galleries:search",

@@ -4,6 +4,7 @@ from .hands import draw_hand_pose as draw_hand_pose
 from .instances import draw_instances as draw_instances
 from .matches import draw_hits as draw_hits
 from .matches import draw_match as draw_match
+from .parts import draw_parts as draw_parts
 from .priors import draw_explanation as draw_explanation
 from .priors import draw_feedback as draw_feedback
 from .priors import draw_landmarks as draw_landmarks

@@ -1,22 +1,24 @@
 """Many shapes side by side, in one set of axes."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, get_args
 
 from matplotlib.axes import Axes
+from matplotlib.transforms import Affine2D
 
 from diskel.core.printable import printable
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import PLAIN_TEXT, Size, pixel_axes
+from diskel.plot.parts import add_parts
 from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_sections, add_skeleton
 from diskel.shape import ShapeLike, read_shape
 from diskel.shape.batches import list_shapes
-from diskel.skeleton import skeletonize
+from diskel.skeleton import Skeleton, skeletonize
 
-Content = Literal["shape", "skeleton", "sections"]
+Content = Literal["shape", "skeleton", "parts", "sections"]
 
 COLUMNS = 6
 ROW_HEIGHT = 1.2  # of a cell's width, to leave room for a caption
@@ -24,6 +26,11 @@ MOST_SHAPES = 400
 
 _CELL_INCHES = 1.9
 _CAPTION_LETTERS = 20
+_ADDERS: dict[str, Callable[[Axes, Skeleton, Affine2D], None]] = {
+    "skeleton": add_skeleton,
+    "parts": add_parts,
+    "sections": add_sections,
+}
 
 
 def draw_sheet(
@@ -41,14 +48,14 @@ def draw_sheet(
     shapes : iterable of path, array, image, polygon, Shape or Skeleton
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
-    show : "shape", "skeleton" or "sections"
+    show : "shape", "skeleton", "parts" or "sections"
     columns : int
     captions : sequence, optional
         One for each shape. By default, their names.
     """
     given = list_shapes(shapes)
-    if show not in ("shape", "skeleton", "sections"):
-        raise InputError(f"show must be 'shape', 'skeleton' or 'sections', not {show!r}")
+    if show not in get_args(Content):
+        raise InputError(f"show must be 'shape', 'skeleton', 'parts' or 'sections', not {show!r}")
     if captions is not None and len(captions) != len(given):
         raise InputError(f"there are {len(captions)} captions for {len(given)} shapes")
     captions = None if captions is None else [*captions]  # A series would be indexed by its own row names.
@@ -60,7 +67,7 @@ def draw_sheet(
         if show == "shape":
             add_silhouette(ax, shape, place)
         else:
-            (add_skeleton if show == "skeleton" else add_sections)(ax, skeletonize(item), place)
+            _ADDERS[show](ax, skeletonize(item), place)
         add_caption(ax, column, row * ROW_HEIGHT, [shape.name if captions is None else captions[index]])
     ax.margins(0.01)
     return ax

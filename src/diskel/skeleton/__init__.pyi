@@ -1,6 +1,7 @@
 from .branches import Branch as Branch
 from .extraction import skeletonize as skeletonize
 from .extraction import skeletonize_all as skeletonize_all
+from .measuring import measurements as measurements
 from .parts.part import Part as Part
 from .parts.sections import Section as Section
 from .parts.sections import bookstein_coordinates as bookstein_coordinates

@@ -28,6 +28,7 @@ class Moments(NamedTuple):
     centroid: Floats
     angle: float  # of the long axis, in radians
     elongation: float  # the long axis over the short one
+    length: float  # of the long axis
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def frame_outline(polygon: shapely.Polygon, smoothing: float = 0, seams: Floats 
     The samples are smoothed over a cell, or over `smoothing` pixels if that is more. `seams` are (s, 2, 2) pixels.
     """
     ring = shapely.get_coordinates(polygon.exterior)[:-1]
-    area, centroid, angle, _ = moments(ring)
+    area, centroid, angle, *_ = moments(ring)
     radii = np.hypot(*(ring - centroid).T)
     start = radii.argmax()
     ring = np.concatenate([ring[start:], ring[:start]])
@@ -100,7 +101,8 @@ def moments(ring: Floats) -> Moments:
     second = (triangles * (a * a + a * b + b * b)).sum() / (6 * area) - middle**2
     polar = (triangles * (a * a.conj() + a * b.conj() + b * b.conj()).real).sum() / (6 * area) - abs(middle) ** 2
     elongation = math.sqrt((polar + abs(second)) / (polar - abs(second))) if polar > abs(second) else math.inf
-    return Moments(area, ring[0] + (middle.real, middle.imag), math.atan2(second.imag, second.real) / 2, elongation)
+    angle, length = math.atan2(second.imag, second.real) / 2, math.sqrt(8 * abs(polar + abs(second)))
+    return Moments(area, ring[0] + (middle.real, middle.imag), angle, elongation, length)
 
 
 def arc_lengths(ring: Floats) -> Floats:

@@ -12,6 +12,7 @@ from diskel.skeleton.fields.solver import Solver
 
 # A fixed count keeps the centre a continuous function of the shape; stopping when one peak is left would not.
 _DIFFUSIONS = 3
+_FADE = 2.0  # the source halves where the squared distance from the centroid is this many times its mean
 
 # A dumbbell has just one other peak nearly as deep as its first, with a narrow neck between them.
 _LOBE_DEPTH = 0.8
@@ -39,7 +40,7 @@ def find_centers(solver: Solver, links: Integers, depth: Floats) -> Centers:
     y, x = np.divmod(nodes, depth.shape[1])
     squares = (x - x.mean()) ** 2 + (y - y.mean()) ** 2
     fade = np.zeros(depth.shape)
-    fade[solver.inside] = 1 / (1 + squares / (squares.mean() + 1))
+    fade[solver.inside] = 1 / (1 + squares / (_FADE * squares.mean() + 1))
     values = depth**2
     for _ in range(_DIFFUSIONS):
         values = solver.solve(values * fade)

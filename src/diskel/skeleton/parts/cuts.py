@@ -29,6 +29,7 @@ class Cut:
     tip: int  # the sample at which its axis ends, unless a child carries the axis on
     branch: Branch | None = None
     share: float = 0  # of the shape's area
+    merit: float = 0
     children: list["Cut"] = field(default_factory=list)
 
     def holds(self, sample: int, count: int) -> bool:
@@ -40,8 +41,8 @@ def find_cuts(outline: Outline, protrusions: Sequence[Branch], depth: float) -> 
     """The limbs that grow from the body, given the greatest `depth` of the field."""
     points = as_complex(outline.points)
     cuts: list[Cut] = []
-    for start, span, share, _ in _best_chords(outline, protrusions, depth).tolist():
-        cut = Cut(int(start), int(start + span), 0, share=share)
+    for start, span, share, merit in _best_chords(outline, protrusions, depth).tolist():
+        cut = Cut(int(start), int(start + span), 0, share=share, merit=merit)
         held = (branch for branch in protrusions if cut.holds(branch.sample, len(points)))
         cut.branch = max(held, key=lambda branch: branch.bulk)
         cut.tip = cut.branch.sample
@@ -49,8 +50,8 @@ def find_cuts(outline: Outline, protrusions: Sequence[Branch], depth: float) -> 
             cuts.append(cut)
 
     limbs = _nest(sorted(cuts, key=lambda cut: cut.start - cut.end), len(points))
-    while false_fork := _false_fork(limbs, points):
-        limbs = [limb for limb in limbs if limb is not false_fork] + false_fork.children
+    while false := _false_limb(limbs, points):
+        limbs = [limb for limb in limbs if limb is not false] + false.children
     for limb in limbs:
         _join_stretches(limb, points)
     return limbs
@@ -92,14 +93,19 @@ def _nest(longest_first: list[Cut], count: int) -> list[Cut]:
     return roots
 
 
-def _false_fork(limbs: list[Cut], points: Array) -> Cut | None:
-    """The forked limb that is most plainly a piece of the body: one with no stem, or that outweighs the rest."""
+def _false_limb(limbs: list[Cut], points: Array) -> Cut | None:
+    """The limb that is most plainly a piece of the body, with true limbs on it.
+
+    That is a fork with no stem or that outweighs the rest, or a flat cap under a better limb.
+    """
 
     def margin(cut: Cut) -> float:
-        return min(_stem(cut, points) - _LEAST_STEM, _MOST_FORKED - cut.share / body)
+        if len([*_leaves(cut)]) > 1:
+            return min(_stem(cut, points) - _LEAST_STEM, _MOST_FORKED - cut.share / body)
+        return _stem(cut, points) - _LEAST_STEM if cut.children and cut.children[0].merit > cut.merit else 0
 
     body = max(1 - sum(limb.share for limb in limbs), 0.01)
-    worst = min((limb for limb in limbs if len([*_leaves(limb)]) > 1), key=margin, default=None)
+    worst = min(limbs, key=margin, default=None)
     return worst if worst and margin(worst) < 0 else None
 
 
