@@ -30,7 +30,7 @@ CHAINS = {
     | {f"foreleg{side}": [f"shoulder{side}", f"knee{side}"] for side in "12"}
     | {f"hindleg{side}": [f"hip{side}", f"hock{side}"] for side in "12"},
 }
-APART = 0.35  # a walker's legs are apart if the feet span this share of the height
+APART = (0.35, 0.5)  # a walker's legs are apart, and wide apart, if the feet span this share of the height
 
 
 def regions(mask: np.ndarray) -> Masks:
@@ -86,15 +86,17 @@ def limb_errors(kind: str, seed: int) -> Iterator[tuple[float, float, float, flo
 
 def _errors(part: diskel.Part, truth: shapely.LineString) -> tuple[float, float]:
     x, y = np.subtract(truth.coords[-1], truth.coords[0])
-    return abs((part.angle - math.degrees(math.atan2(y, x)) + 180) % 360 - 180), 100 * abs(part.length / truth.length - 1)
+    return abs((part.angle - math.degrees(math.atan2(y, x)) + 180) % 360 - 180), 100 * abs(
+        part.length / truth.length - 1
+    )
 
 
-def leg_lengths(frames: list[diskel.Shape]) -> Iterator[list[float]]:
+def leg_lengths(frames: list[diskel.Shape], apart: float) -> Iterator[list[float]]:
     """The lengths of the two limbs whose tips are lowest, left one first, in each frame with the legs apart."""
     for frame in frames:
         left, top, right, bottom = frame.polygon.bounds
         feet = shapely.clip_by_rect(frame.polygon, left, bottom - 0.15 * (bottom - top), right, bottom).bounds
-        if feet[2] - feet[0] > APART * (bottom - top):
+        if feet[2] - feet[0] > apart * (bottom - top):
             legs = sorted(diskel.skeletonize(frame).parts, key=lambda part: (part.parent is None, -part.tip[1]))[:2]
             yield [leg.length for leg in sorted(legs, key=lambda leg: leg.tip[0])]
 
@@ -111,9 +113,12 @@ def main(data: Path) -> None:
     errors = np.median([row for kind in CHAINS for seed in range(20) for row in limb_errors(kind, seed)], axis=0)
     print("Generated limbs, median error from the cut: {:.1f} degrees, {:.1f}%;".format(*errors[:2]), end=" ")
     print("from the root joint: {:.1f} degrees, {:.1f}%".format(*errors[2:]))
-    walks = [np.array([*leg_lengths(diskel.read_shapes(path))]) for path in sorted((data / "actions/walk").iterdir())]
-    spreads = 100 * np.array([lengths.std(axis=0) / lengths.mean(axis=0) for lengths in walks])
-    print(f"A walker's leg while the legs are apart varies by {spreads.mean():.1f}%, and at most {spreads.max():.1f}%")
+    walks = [diskel.read_shapes(path) for path in sorted((data / "actions/walk").iterdir())]
+    for apart in APART:
+        legs = [np.array([*leg_lengths(frames, apart)]) for frames in walks]
+        spreads = 100 * np.array([lengths.std(axis=0) / lengths.mean(axis=0) for lengths in legs if len(lengths) > 1])
+        print(f"Feet over {apart} heights apart, {sum(map(len, legs))} of {sum(map(len, walks))} frames:", end=" ")
+        print(f"a leg's length varies by {spreads.mean():.1f}%, and at most {spreads.max():.1f}%")
 
 
 if __name__ == "__main__":

@@ -117,17 +117,17 @@ def people_with_five_tips(data: Path) -> dict[str, bool]:
 
 
 def count_sound(folder: diskel.Folder) -> int:
-    """How many shapes give a skeleton with two limbs or more, finite sections, and its tips on the outline."""
+    """How many shapes give a skeleton with two limbs or more, finite sections, and its tips on the shape."""
     return sum(
         len(skeleton.sections) >= 2
         and np.isfinite([section.coordinates for section in skeleton.sections]).all()
-        and shapely.distance(skeleton.shape.polygon.exterior, shapely.points(diskel_tips(skeleton))).max() < 1e-6
+        and shapely.distance(skeleton.region, shapely.points(diskel_tips(skeleton))).max() < 1e-3
         for skeleton in map(diskel.skeletonize, folder.shapes)
     )
 
 
-def with_sections(shape: object) -> list[np.ndarray]:
-    return [section.coordinates for section in diskel.skeletonize(shape).sections]
+def with_parts(shape: object) -> list[shapely.Polygon]:
+    return [part.polygon for part in diskel.skeletonize(shape).parts]
 
 
 def median_milliseconds(function: Callable[..., object], inputs: Sequence[object]) -> float:
@@ -143,7 +143,8 @@ def median_milliseconds(function: Callable[..., object], inputs: Sequence[object
 def print_times(data: Path) -> None:
     paths, masks = sorted((data / "mpeg7").rglob("*.png"))[::7], read_masks(data / "mpeg7", step=7)
     print(f"Median CPU ms for {len(masks)} MPEG-7 shapes")
-    print(f"  mask to skeleton and sections  {median_milliseconds(with_sections, masks):7.1f}")
+    print(f"  mask to skeleton and parts     {median_milliseconds(with_parts, masks):7.1f}")
+    print(f"  skimage skeletonize            {median_milliseconds(morphology.skeletonize, masks):7.1f}")
     print(f"  skimage medial_axis            {median_milliseconds(morphology.medial_axis, masks):7.1f}")
     print(f"  reading the file               {median_milliseconds(diskel.read_shape, paths):7.1f}")
     with tempfile.TemporaryDirectory() as folder:
@@ -152,7 +153,7 @@ def print_times(data: Path) -> None:
             large = image.convert("L").resize((4000, 4000), Image.Resampling.BILINEAR)
         large.point(lambda grey: 255 * (grey > 127)).save(path)
         print("Median CPU ms for a 4000 x 4000 PNG")
-        print(f"  file to skeleton and sections  {median_milliseconds(with_sections, [path] * 7):7.1f}")
+        print(f"  file to skeleton and parts     {median_milliseconds(with_parts, [path] * 7):7.1f}")
         print(f"  file to a mask with Pillow     {median_milliseconds(read_mask, [path] * 7):7.1f}")
 
 

@@ -9,6 +9,7 @@ from scipy.special import i0e
 from diskel import v_function
 from diskel.errors import InputError, LimitError
 from diskel.skeleton import vfunction
+from diskel.skeleton.fields import solver
 
 
 def disc_truth(r, radius, rho):
@@ -80,3 +81,11 @@ def test_rho_must_be_positive(rho):
 def test_a_shape_between_pixel_centres_is_refused():
     with pytest.raises(InputError, match="scale it up"):
         v_function(shapely.box(0.2, 0.2, 0.8, 0.8))
+
+
+@pytest.mark.parametrize("rho", [3, math.inf])
+def test_a_grid_too_large_to_factor_has_the_same_solution(monkeypatch, rho):
+    shape = shapely.Point(50, 50).buffer(45) - shapely.box(30, 40, 60, 55)
+    whole = v_function(shape, rho).w
+    monkeypatch.setattr(solver, "MOST_FACTORED", 300)
+    np.testing.assert_allclose(v_function(shape, rho).w, whole, atol=1e-6)

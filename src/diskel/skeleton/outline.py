@@ -147,15 +147,20 @@ def smooth(ring: Floats, sigma: float) -> Floats:
 
 @kernel
 def _mark_thin(points: Floats, thin: Booleans) -> None:
-    """Mark the samples that have a far part of the outline close by on their inner side."""
+    """Mark the samples that face a far part of the outline close by, across the inside."""
     count = len(points)
     for i in range(count):
-        along_x = points[(i + 1) % count, 0] - points[i - 1, 0]
-        along_y = points[(i + 1) % count, 1] - points[i - 1, 1]
         offset = _THIN_APART
         while offset <= count - _THIN_APART and not thin[i]:
             j = i + offset - count  # negative indexes wrap
             dx, dy = points[j, 0] - points[i, 0], points[j, 1] - points[i, 1]
             distance = math.sqrt(dx * dx + dy * dy)
-            thin[i] = distance < _THIN and along_x * dy - along_y * dx > 0
+            thin[i] = distance < _THIN and inward(points, i, dx, dy) > 0 > inward(points, j, dx, dy)
             offset += max(1, int(distance - _THIN))  # samples are a cell apart, so those between are too far
+
+
+@kernel
+def inward(ring: Floats, i: int, dx: float, dy: float) -> float:
+    """Positive if the direction (dx, dy) points into the shape at sample i."""
+    before, after = (i - 1) % len(ring), (i + 1) % len(ring)
+    return (ring[after, 0] - ring[before, 0]) * dy - (ring[after, 1] - ring[before, 1]) * dx

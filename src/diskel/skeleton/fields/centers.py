@@ -17,6 +17,7 @@ _FADE = 2.0  # the source halves where the squared distance from the centroid is
 # A dumbbell has just one other peak nearly as deep as its first, with a narrow neck between them.
 _LOBE_DEPTH = 0.8
 _NECK_DEPTH = 0.6
+_MOST_LOBE_AREA = 16  # squares of its depth; a longer lobe is a stretch of a ribbon
 
 
 class Centers(NamedTuple):
@@ -62,8 +63,8 @@ def _find_second_lobe(links: Integers, width: int, depth: Floats, descending: In
 
     Lowers a water level from the top; where two islands meet, the lower one's peak has found its neck.
     """
-    island = np.full(len(depth), NO_NODE)
-    lobes, lobe, neck = 0, NO_NODE, NO_NODE
+    island, areas = np.full(len(depth), NO_NODE), np.full(len(depth), 1)
+    lobes, lobe, neck, compact = 0, NO_NODE, NO_NODE, False
     for node in descending:
         island[node] = peak = node
         for direction in range(4):
@@ -80,4 +81,6 @@ def _find_second_lobe(links: Integers, width: int, depth: Floats, descending: In
             island[other] = peak
             if depth[other] > _LOBE_DEPTH * depth[descending[0]] and depth[node] < _NECK_DEPTH * depth[other]:
                 lobes, lobe, neck = lobes + 1, other, node
-    return (lobe, neck) if lobes == 1 else (NO_NODE, NO_NODE)
+                compact = max(areas[other], areas[peak]) < _MOST_LOBE_AREA * depth[other] ** 2
+            areas[peak] += areas[other]
+    return (lobe, neck) if lobes == 1 and compact else (NO_NODE, NO_NODE)

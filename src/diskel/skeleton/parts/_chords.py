@@ -15,21 +15,21 @@ from diskel.skeleton.outline import UNIT
 MOST_SHARE = 0.48  # of the area, for one limb
 
 # What speaks for a chord, each from -1 to 1.
-_SHARP_NOTCHES = 1.2  # how sharply the outline turns at the blunter end
-_DEEPER_NOTCH, _SHALLOWER_NOTCH = 1.1, 0.7  # how far it turns at each end, at the chord's own scale
-_FLARE = 1.0  # how fast the body widens behind it
+_SHARP_NOTCHES = 1.75  # how sharply the outline turns at the blunter end
+_DEEPER_NOTCH, _SHALLOWER_NOTCH = 1.25, 0.8  # how far it turns at each end, at the chord's own scale
+_FLARE = 1.5  # how fast the body widens behind it
 # What speaks against it.
-_FLATNESS = 2.3  # its length, over the way round the limb
-_THICKNESS = 1.55  # its length, over the shape's greatest depth
-_LENGTH = 1.5  # its length, over the root of the area
-_SHARE = 2.7  # the limb's share of the area
-_ALLOWANCE = 2.6
+_FLATNESS = 1.9  # its length, over the way round the limb
+_THICKNESS = 1.4  # its length, over the shape's greatest depth
+_LENGTH = 1.1  # its length, over the root of the area
+_SHARE = 2.8  # the limb's share of the area
+_ALLOWANCE = 1.8
 
 _LEAST_NOTCH = 0.1
 _MOST_FLATNESS = 0.8
 _WIDEST = 3.2  # depths
 _SHORTEST_FLANK, _LONGEST_FLANK = 4, 20  # samples over which the outline's direction is taken
-_NEAR, _NEAR_SHARE = 4, 0.25  # chords whose ends lie within these samples and this share of their length are one
+_NEAR, _NEAR_SHARE = 4, 0.35  # chords whose ends lie within these samples and this share of their length are one
 
 
 @kernel

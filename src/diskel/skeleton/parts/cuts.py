@@ -15,7 +15,7 @@ _SLACK = 8  # a limb lies within another if it juts out by under one in this man
 _SHARED = 2  # samples by which neighbours may overlap
 
 # A forked limb has a stem: the way round it, less its forks, is this many times its base.
-_LEAST_STEM = 1.4
+_LEAST_STEM = 1.55
 _MOST_FORKED = 1.2  # times the body's area
 _LEAST_RIVAL = 0.35  # of a limb's area; a lesser neighbour is a spur, which does not split the limb
 
