@@ -79,9 +79,10 @@ def test_outlines_between_blank_lines_or_each_closed(saved, rings, gap, is_close
     assert sizes(saved(text, "a.dat")) == [round(np.ptp(ring[:, 0]) / 2, 2) for ring in rings]
 
 
-def test_a_stray_blank_line_or_a_column_of_parts_cuts_nothing(saved):
+@pytest.mark.parametrize("place", [1, 9, 23])
+def test_a_stray_blank_line_or_a_column_of_parts_cuts_nothing(saved, place):
     lines = [f"{x},{y},{'top' if y > 0 else 'belly'}\n" for x, y in RING * 10]
-    assert sizes(saved("".join(["x,y,part\n", *lines[:9], "\n", *lines[9:]]), "a.csv")) == [10]
+    assert sizes(saved("".join(["x,y,part\n", *lines[:place], "\n", *lines[place:]]), "a.csv")) == [10]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,13 @@ _FORM = re.compile(
 )
 _NUMBERED = re.compile(r"(.*?)[-_ ]*\(?\d+\)?")
 _FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "mask", "name", "id")
+_NO_VALUE = ("", "NA", "NaN", "n/a", "N/A", "#N/A")
 _LABEL_COLUMNS = ("label", "class", "category", "species", "kind")
+
+
+def tidied(name: str) -> str:
+    """A name with its accents and spaces in one form, however they were typed or stored."""
+    return unicodedata.normalize("NFC", name).replace("\u00a0", " ")
 
 
 def class_in_name(path: Path) -> str:
@@ -87,9 +93,9 @@ class LabelTable:
         self._rows: dict[_Names, set[tuple[str, str] | None]] = defaultdict(set)
         for cell, (its_label, group) in zip(table.text(key), values, strict=True):
             names = tuple(map(_plain, PurePosixPath(cell.replace("\\", "/")).parts))
-            is_filled = (its_label or not label) and (group or not self.has_groups)
+            is_filled = (not label or its_label not in _NO_VALUE) and (not self.has_groups or group not in _NO_VALUE)
             for start in range(max(len(names) - 1, 1)):
-                self._rows[names[start:]].add((_nfc(its_label), _nfc(group)) if is_filled else None)
+                self._rows[names[start:]].add((its_label, group) if is_filled else None)
         self._folders: dict[_Names, set[_Names]] = defaultdict(set)
         for path in paths:
             folders = _folders_of(path)
@@ -127,10 +133,6 @@ def _class_without_folder(file: Path) -> str:
     )
 
 
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
 def _plain(name: str) -> str:
     """A name as it is compared. Spreadsheets drop leading zeros."""
-    return name.lstrip("0") or "0" if name.isdecimal() else _nfc(name).casefold()
+    return name.lstrip("0") or "0" if name.isdecimal() else tidied(name).casefold()

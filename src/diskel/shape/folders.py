@@ -15,7 +15,7 @@ from diskel.errors import InputError, InputWarning, LimitError
 from diskel.io.limits import MAX_FOLDER_DEPTH
 from diskel.io.names import natural_order
 from diskel.io.outputs import FilePath
-from diskel.shape.classes import Labels, LabelTable, class_in_name, classes_by_folder
+from diskel.shape.classes import Labels, LabelTable, class_in_name, classes_by_folder, tidied
 from diskel.shape.contents import Contents, read_contents
 from diskel.shape.entries import ForeignFileError
 from diskel.shape.options import Coordinates, Ground, Options, Pieces
@@ -191,9 +191,9 @@ def _add(result: Folder, file: _File, contents: Contents, table: LabelTable | No
             messages.append(str(error))
             continue
         result.shapes.append(shape)
-        result.labels.append(label or (category if by_category else "") or file.label)
+        result.labels.append(tidied(label or (category if by_category else "") or file.label))
         result.paths.append(file.path)
-        result.groups.extend([group] if group else [])
+        result.groups.extend([tidied(group)] if group else [])
     result.failures.extend(Failure(file.path, message) for message in dict.fromkeys(messages))
 
 

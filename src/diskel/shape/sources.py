@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import shapely
 from PIL import Image
 
@@ -41,6 +42,8 @@ def path_of(source: object) -> Path | None:
 
 def entries_in(source: Any, options: Options, all_pages: bool) -> Iterator[Entry]:
     """The objects in any one input, in order. Without `all_pages`, an open image stands for the page it is at."""
+    if isinstance(source, np.ndarray):
+        return array_entries(source, options)
     if (path := path_of(source)) is not None:
         return _file_entries(path, options)
     if isinstance(source, str):

@@ -62,7 +62,7 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
             return geojson_entries([document], document.get("crs"), options)
         case [{"geometry": _} | {"type": _, "coordinates": _}, *_]:
             return geojson_entries(document, None, options)
-        case [{"x": int() | float() | str(), "y": _}, *_]:
+        case [{"x": int() | float() | str() | None, "y": _}, *_]:
             return table_entries(Table.from_records(document), options)
         case {"x": [*_] | {}, "y": [*_] | {}}:
             return _column_entries(document, options)

@@ -1,5 +1,6 @@
 """Which rows of a table of points make each outline."""
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -15,6 +16,7 @@ _POINT_COLUMN = re.compile(r"(point|pt|vertex|node|landmark|lm|order|seq(uence)?
 # The first of these that tells outlines apart is trusted. Any other column has to agree with the points.
 _OUTLINE_COLUMNS = ("id", "shape", "object", "contour", "outline", "specimen", "frame", "index", "name", "label")
 _LEAST_POINTS = 3
+_STEP_SLACK = 1.5  # A gap is just another step if it is within this many times the longest.
 
 
 def outline_rows(table: Table, points: Floats, others: Sequence[int], by: Sequence[str] | None) -> dict[str, Integers]:
@@ -36,7 +38,7 @@ def outline_rows(table: Table, points: Floats, others: Sequence[int], by: Sequen
     for name in restarts:
         if not trusted or _POINT_COLUMN.match(name):
             starts = starts | restarts[name]
-    after_blank = np.diff(table.lines, prepend=-1) > 1
+    after_blank = _without_strays(np.diff(table.lines, prepend=-1) > 1, points)
     for name, cuts in (in_runs | ({"": after_blank} if _cuts_outlines(after_blank) else {})).items():
         if (cuts & ~starts).any() and _are_ends(points, starts, starts | cuts, table, name):
             starts = starts | cuts
@@ -85,6 +87,18 @@ def _mixed_column(columns: dict[str, list[str]], restarts: dict[str, Booleans]) 
     return None
 
 
+def _without_strays(starts: Booleans, points: Floats) -> Booleans:
+    """A blank line parts nothing if the points step across it as they do elsewhere, and have not come round yet."""
+    steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
+    reach = _STEP_SLACK * steps[~starts].max(initial=0)
+    kept, first = starts.copy(), 0
+    for row in np.flatnonzero(starts)[1:]:
+        is_open = row - first < _LEAST_POINTS or math.dist(points[first], points[row - 1]) > reach
+        kept[row] = steps[row] > reach or not is_open
+        first = row if kept[row] else first
+    return kept
+
+
 def _are_ends(points: Floats, starts: Booleans, finer: Booleans, table: Table, column: str) -> bool:
     """Whether some further cuts part outlines, rather than stretches of one."""
     steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
@@ -98,7 +112,7 @@ def _are_ends(points: Floats, starts: Booleans, finer: Booleans, table: Table, c
     is_cut = np.logical_or.reduceat(finer & ~starts, np.flatnonzero(starts))
     if all(shapely.Polygon(group).is_valid for group, cut in zip(groups, is_cut, strict=True) if cut):
         return False
-    if (gaps(finer) <= 1.5 * np.maximum.reduceat(steps * ~finer, np.flatnonzero(finer))).all():
+    if (gaps(finer) <= _STEP_SLACK * np.maximum.reduceat(steps * ~finer, np.flatnonzero(finer))).all():
         return True
     cause, cure = (f"its column {column}", f'"{column}" if so, or to') if column else ("a blank line", "")
     raise table.error(

@@ -22,7 +22,9 @@ def is_light_ground(light: Booleans, ground: Ground) -> bool:
     """
     if ground != "auto":
         return ground == "light"
-    share, has_corners = frame_of(light).mean(), light[[0, 0, -1, -1], [0, -1, 0, -1]].all()
+    frame = frame_of(light)
+    share = np.count_nonzero(frame) / len(frame)
+    has_corners = light[0, 0] and light[0, -1] and light[-1, 0] and light[-1, -1]
     if share == 1 or not (share > 0.5 or has_corners):
         return bool(share > 0.5)
     step = max(light.shape) // _JUDGED_SIDE + 1

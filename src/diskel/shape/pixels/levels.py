@@ -46,11 +46,11 @@ def _may_be_panel(piece: shapely.Polygon, grid: tuple[int, ...], is_dark: bool) 
     """Whether a piece is a rectangle with holes, other than a white plate with plain holes on a wide black ground."""
     if not shapely.get_num_interior_rings(piece):
         return False
+    left, top, right, bottom = piece.bounds
+    if shapely.polygons(piece.exterior).area < 0.9 * (right - left) * (bottom - top):
+        return False
     filled = shapely.polygons(shapely.get_rings(piece))
     areas = shapely.area(filled)
-    left, top, right, bottom = piece.bounds
-    if areas[0] < 0.9 * (right - left) * (bottom - top):
-        return False
     is_tight = max(left, top, grid[1] - 1 - right, grid[0] - 1 - bottom) < BORDER_WIDTH
-    is_plain = len(filled) > 1 and (areas > 0.9 * shapely.area(shapely.convex_hull(filled))).all()
-    return bool(is_dark or is_tight or not is_plain or areas[1:].sum() > 0.9 * areas[0])
+    is_plain = (areas > 0.9 * shapely.area(shapely.convex_hull(filled))).all()
+    return bool(is_dark or is_tight or not is_plain)
