@@ -101,6 +101,7 @@ def test_outlines_in_a_stack_are_not_channels():
     unsure=lambda: special.expit(np.minimum(DEPTH, 1.001)),
     lopsided=lambda: special.expit(np.where(CAT, 3 * DEPTH, DEPTH / 2)).astype("f2"),
     overshoot=lambda: ndimage.shift(CAT.astype(float), 0.05, order=3),
+    saved_as_bytes=lambda: (255 * special.expit(DEPTH / 1.5)).astype("u1"),
     signs=lambda: np.where(CAT, 1, -1),
     thresholded_rgba=lambda: np.dstack([CAT, CAT, CAT, np.ones_like(CAT)]),
     thresholded_yellow=lambda: np.dstack([CAT, CAT, np.zeros_like(CAT)]),
@@ -154,6 +155,7 @@ def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
 def test_a_dark_shape_that_the_frame_cuts():
     assert_masks(~CAT[:80] * 255, [CAT[:80]])
     assert_masks(~CAT * 1, [CAT])
+    assert read_shape(np.ones((9, 9), int)).mask.all()
 
 
 @pytest.mark.parametrize("value", [1, 3, 7, 100, 255, 1000])
@@ -220,6 +222,11 @@ def test_a_plate_with_holes_is_no_margin():
     assert_masks(~plate * 255, [plate], ground="light")
     stencil = np.pad(~CAT, 9)
     assert overlap(read_shape(stencil).mask, stencil) > 0.99
+
+
+def test_a_cut_out_of_two_colours_is_one_shape():
+    colours = np.where(np.arange(len(CAT))[:, None, None] < 70, (200, 0, 0, 255), (0, 0, 200, 255))
+    assert_masks((colours * CAT[..., None]).astype("u1"), [CAT])
 
 
 def fibres(width):

@@ -30,7 +30,9 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
     contents = Contents()
     blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
     try:
-        for entry, outcome in _traced(entries_in(path or source, options, all_pages=not only_one), options.pieces, only_one):
+        for entry, outcome in _traced(
+            entries_in(path or source, options, all_pages=not only_one), options.pieces, only_one
+        ):
             if isinstance(outcome, NoShapeError):
                 blank = outcome
             elif isinstance(outcome, Exception):

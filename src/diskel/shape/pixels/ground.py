@@ -24,12 +24,13 @@ def is_light_ground(light: Booleans, ground: Ground) -> bool:
         return ground == "light"
     frame = frame_of(light)
     share = np.count_nonzero(frame) / len(frame)
-    has_corners = light[0, 0] and light[0, -1] and light[-1, 0] and light[-1, -1]
+    corners = int(light[0, 0]) + int(light[0, -1]) + int(light[-1, 0]) + int(light[-1, -1])
+    has_corners = corners == 4
     if share == 1 or not (share > 0.5 or has_corners):
         return bool(share > 0.5)
     step = max(light.shape) // _JUDGED_SIDE + 1
     lights, darks = _pieces_on_frame(light[::step, ::step]), _pieces_on_frame(~light[::step, ::step])
-    if not darks or (darks == 1 and (lights > 1 or has_corners)):
+    if (not darks and corners > 2) or (darks == 1 and (lights > 1 or has_corners)):
         return True
     if lights == 1 and darks > 1 and not (has_corners and share > 0.5):
         return False
@@ -50,7 +51,7 @@ def without_margin(pixels: Array, ground: Ground) -> Array:
     usual = usual_value(frame)
     step = max(inside.shape) // _JUDGED_SIDE + 1
     contents = _differs(inside[::step, ::step], usual, tolerance)
-    if _differs(frame[None], usual, tolerance).mean() > 0.25 or contents.mean() < SPECK_SHARE:
+    if _differs(frame[None], usual, tolerance).mean() > 0.25 or contents[2:-2, 2:-2].mean() < SPECK_SHARE:
         return pixels
     if ground == "auto":
         raise InputError(
@@ -97,10 +98,10 @@ def _panel(pixels: Array, tolerance: float) -> tuple[slice, slice] | None:
     bottom = height - below
     start = left + BORDER_WIDTH  # The corner itself may be faint.
     right = start + int(np.append(_differs(pixels[top : top + 1, start:], corner, tolerance), False).argmin())
-    if not (left or top) or min(right - left, bottom - top) <= 4 * BORDER_WIDTH:
+    if not (left or top) or min(right - left, bottom - top) <= 6 * BORDER_WIDTH:
         return None
     edge = _differs(frame_of(pixels[top:bottom, left:right])[None], corner, tolerance)
-    if (right - left) * (bottom - top) < _LEAST_PANEL * height * width or edge.mean() < 0.97:
+    if (right - left) * (bottom - top) < _LEAST_PANEL * height * width or edge.mean() < 0.995:
         return None
     return slice(top + BORDER_WIDTH, bottom - BORDER_WIDTH), slice(left + BORDER_WIDTH, right - BORDER_WIDTH)
 

@@ -51,7 +51,8 @@ def coloured_objects(pixels: Array) -> list[Entry]:
     if pixels.dtype.kind not in "ui" or is_noisy(pixels) or not 0 <= pixels.min() <= pixels.max() < 1 << 16:
         return []
     is_clear = pixels[..., -1] == 0 if is_cut_out(pixels) else None
-    if is_clear is not None and not two_levels(pixels[..., -1]):
+    # Soft edges, or one opaque piece, make a cut-out picture.
+    if is_clear is not None and (not two_levels(pixels[..., -1]) or count_pieces(~is_clear) == 1):
         return []
     bits = 8 if pixels.max() < 256 else 16
     packed = np.zeros(pixels.shape[:2], f"u{bits // 2}")

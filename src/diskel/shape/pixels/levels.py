@@ -23,10 +23,15 @@ def two_levels(plane: Array) -> tuple[float, float] | None:
 
 def trace_levels(plane: Array, low: float, high: float, ground: Ground) -> list[shapely.Polygon]:
     """The pieces of the shape in a plane that has only the values `low` and `high`."""
+    # A 1 marks the shape, unless it is all round some zeros.
+    if (
+        ground == "auto"
+        and high == 1
+        and ((low == 1 and plane.dtype.kind != "f") or (low == 0 and not frame_of(plane).all()))
+    ):
+        ground = "dark"
     if low == high and not (ground == "dark" and high > 0):
         raise NoShapeError("there is no shape: the image is all one colour")
-    if (low, high) == (0, 1) and ground == "auto" and not frame_of(plane).all():
-        ground = "dark"  # A 1 marks the shape, unless there is nothing else along the frame.
     return trace_mask(plane == high, ground)
 
 

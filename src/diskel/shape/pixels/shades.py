@@ -23,9 +23,10 @@ _MOST_GROUND_SPREAD = 0.45
 _FLAT_SHAPE_SPREAD = 0.15
 _FLAT_GROUND_SPREAD = 0.04
 _SHADED_LEVEL = 0.15
-# Dim parts count if they are this share of the shape, and this many times as common as the greys below them.
+# Dim parts count if they are this share of the shape, and their rim is this many times as steep as their inside.
 _LEAST_DIM = 0.05
-_VALLEY_DEPTH = 4
+_RIM_STEP = 1.5
+_LINES_JUDGED = 256
 _BAND_ROWS = 256
 
 _PHOTO_ADVICE = (
@@ -65,7 +66,8 @@ def _trace_scores(scores: Array, ground: Ground) -> list[shapely.Polygon]:
     """Logits are cut at 0 and probabilities at a half. Other floats give nothing here."""
     low, high = value_range(scores)
     # Resampling takes a mask a little below 0, and noise takes a photo there.
-    is_logits = low < 0 and np.median(scores[scores < 0]) < -0.05 * high and (scores < 0).mean() > 0.05
+    negatives = scores[scores < 0]
+    is_logits = len(negatives) > np.count_nonzero(np.abs(scores) < -0.01 * low) and np.median(negatives) < -0.03 * high
     is_probability = not is_logits and high <= 1 and ground != "light" and np.median(frame_of(scores)) < 0.5
     if not (is_logits or is_probability):
         return []
@@ -158,9 +160,9 @@ def _midway(counts: Array) -> int:
 
 
 def _below_dim_parts(grey: Array, counts: Array, level: int) -> int:
-    """The rarest grey between a dark ground and the dim parts of a shaded shape; `level` if it has none.
+    """The grey between a dark ground and the dim parts of a shaded shape; `level` if it has none.
 
-    The greys of a blurred edge grow rarer all the way up to `level`. Those of dim parts lie beyond a valley.
+    Dim parts end in a step down to the ground. A blurred edge only grows gentler toward it.
     """
     bright = counts[level + 1 :]
     floor = int(np.quantile(frame_of(grey), 0.6))
@@ -168,18 +170,21 @@ def _below_dim_parts(grey: Array, counts: Array, level: int) -> int:
     is_mask = counts[floor] > 0.5 * counts[: level + 1].sum() and 2 * bright[np.flatnonzero(bright)[-1]] > bright.sum()
     if is_mask or counts[floor + 1 : level + 1].sum() < least:
         return level
-    window = math.ceil((level - floor) / 8)
-    density = np.convolve(counts, np.ones(window), "same")[floor : level + 1]
-    peak_above = np.maximum.accumulate(density[::-1])[::-1]
-    count_above = counts[floor : level + 1][::-1].cumsum()[::-1]
-    valley = np.flatnonzero((_VALLEY_DEPTH * density < peak_above) & (count_above >= least))
-    if not len(valley):
-        return level
-    lower = floor + int(np.median(valley[density[valley] == density[valley].min()]))
-    # A sharp edge, too, can have greys of its own, but they lie along it.
-    inside = grey > lower
-    edge = np.count_nonzero(inside[1:] != inside[:-1]) + np.count_nonzero(inside[:, 1:] != inside[:, :-1])
-    return lower if counts[lower + 1 : level + 1].sum() > edge else level
+    density = np.convolve(counts, np.ones(math.ceil((level - floor) / 8)), "same")[floor : level + 1]
+    has_dim_above = counts[floor : level + 1][::-1].cumsum()[::-1] >= least
+    # The rarest grey, by a margin that favours the darker of two gaps.
+    rarity = np.where(has_dim_above, density, np.inf)
+    is_rare = rarity <= 2 * rarity.min()
+    first = int(is_rare.argmax())
+    lower = floor + first + min(int(np.append(is_rare[first:], False).argmin()), first + 1) // 2
+
+    lines = grey[:: len(grey) // _LINES_JUDGED + 1], grey.T[:: grey.shape[1] // _LINES_JUDGED + 1]
+    low, high = (
+        np.concatenate([pick(part[:, 1:], part[:, :-1]).ravel() for part in lines]) for pick in (np.minimum, np.maximum)
+    )
+    steps = high - low
+    at_rim, within = steps[(low <= lower) & (high > lower)], steps[(low > lower) & (low <= level)]
+    return lower if len(within) > len(at_rim) > 0 and at_rim.mean() > _RIM_STEP * within.mean() else level
 
 
 def _check_plain_ground(counts: Array, level: int, floor: int | None = None) -> None:
