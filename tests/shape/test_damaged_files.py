@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import shapely
 from PIL import Image
+from roifile import ImagejRoi
 
 from diskel import DiskelError, read_shapes
 
@@ -17,7 +18,8 @@ CASES = int(os.environ.get("DISKEL_FUZZ", "150"))
 def is_read(source):
     try:
         shapes = read_shapes(source)
-    except DiskelError:
+    except DiskelError as error:
+        assert "cannot be read (" not in str(error)  # the last resort, for what no reader foresaw  # noqa: PT017
         return False
     for shape in shapes:
         assert shape.polygon.is_valid
@@ -25,16 +27,23 @@ def is_read(source):
     return True
 
 
-@pytest.mark.parametrize("suffix", [".png", ".gif", ".tif", ".jpg", ".bmp", ".npy", ".json", ".csv", ".wkt"])
+@pytest.mark.parametrize(
+    "suffix",
+    [".png", ".gif", ".tif", ".jpg", ".bmp", ".npy", ".json", ".csv", ".wkt", ".svg", ".tps", ".txt", ".roi", ".npz"],
+)
 def test_damaged_files(tmp_path, suffix):
     path = tmp_path / f"damaged{suffix}"
     mask = np.pad(np.tri(12, dtype=bool), 4)
     coco = [{"segmentation": [[0, 0, 9, 0, 9, 9]]}, {"segmentation": {"size": [40, 4], "counts": "[1S14N42J"}}]
     texts = {".json": json.dumps(coco), ".csv": "x;y\n0;0\n9,5;0\n9;9\n0;8\n", ".wkt": shapely.box(0, 0, 19, 19).wkt}
+    texts[".svg"] = '<svg><g transform="scale(2)"><path d="M0 0H9Q9 9 0 9Z"/><circle r="4"/></g></svg>'
+    texts |= {".tps": "LM=0\nCURVES=1\nPOINTS=3\n0 0\n9 0\n9 9\nID=0\n", ".txt": "0,0,9,0,9,9\n0,0,9,0,9,9,0,9\n"}
     if suffix in texts:
         path.write_text(texts[suffix])
-    elif suffix == ".npy":
-        np.save(path, mask)
+    elif suffix in (".npy", ".npz"):
+        (np.save if suffix == ".npy" else np.savez)(path, mask)
+    elif suffix == ".roi":
+        ImagejRoi.frompoints([(0, 0), (9, 0), (9, 9)]).tofile(path)
     else:
         pages = {"save_all": True, "append_images": [Image.fromarray(mask.T)]} if suffix in (".gif", ".tif") else {}
         Image.fromarray(mask).save(path, **pages)

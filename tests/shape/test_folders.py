@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from diskel import read_folder
-from diskel.errors import InputError, LimitError
+from diskel.errors import InputError, InputWarning, LimitError
 from diskel.shape import read_files
 from diskel.shape.formats import numpy_files
 
@@ -122,6 +122,13 @@ def test_classes_and_groups_from_a_table(tmp_path, text):
     folder = read_folder(tmp_path / "set", labels=tmp_path / "set/trees.csv")
     assert (folder.labels, folder.groups) == (["oak", "elm", "ash"], ["ann", "bob", "ann"])
     assert "d.png: has no row in" in str(*folder.failures)
+
+
+def test_crossed_folders_leave_a_doubt(tmp_path):
+    fill(tmp_path, "cat/side/1.png", "cat/top/1.png", "dog/side/1.png", "dog/top/1.png")
+    with pytest.warns(InputWarning, match=r"side lie in both cat and dog.*set labels"):
+        read_folder(tmp_path)
+    assert read_folder(tmp_path, labels=lambda path: path.parts[-3]).labels == ["cat", "cat", "dog", "dog"]
 
 
 def test_other_forms_of_labels(tmp_path):

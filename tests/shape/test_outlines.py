@@ -45,6 +45,14 @@ def test_a_pixel_contour_keeps_a_hairline_tail():
     assert read_shape(contour[:, None]).mask[5, 1:31].all()
 
 
+def test_a_stack_of_outlines_in_bytes():
+    assert [shape.polygon.area for shape in read_shapes(np.array([SQUARE, 2 * SQUARE, 3 * SQUARE], "u1"))] == [
+        100,
+        400,
+        900,
+    ]
+
+
 def test_a_list_of_contours_is_several_shapes():
     contours = (SQUARE[:, None], SQUARE[:1, None], 2 * SQUARE[:3, None])
     assert [shape.polygon.area for shape in read_shapes(contours)] == [100, 200]
@@ -85,7 +93,7 @@ def test_bad_outlines(source, message):
         (SQUARE * 1e200, "coordinates"),
         (SQUARE * 1e-100, "scale it up"),
         (np.random.default_rng(0).random((5000, 2)), "are its points in order"),
-        (np.random.default_rng(0).random((200_000, 2)), "limit"),
+        (np.random.default_rng(0).random((50_000, 2)), "limit"),
     ],
 )
 def test_limits(points, message):

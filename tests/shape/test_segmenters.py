@@ -14,6 +14,7 @@ from skimage import draw, measure, transform
 from diskel import read_shape, read_shapes
 from diskel.errors import InputError
 from diskel.samples import figure
+from diskel.shape.batches import list_shapes
 
 CAT = np.pad(figure("cat", size=128).shape.mask, 10)
 DEPTH = ndimage.distance_transform_edt(CAT) - ndimage.distance_transform_edt(~CAT)
@@ -81,6 +82,13 @@ def test_a_channel_for_each_class(form, count, axis):
     classes = np.stack([~np.any(MASKS[: count - 1], axis=0), *MASKS[: count - 1]])
     logits = np.where(classes, 4, -2) + 0.3 * NOISE[:count, :60, :80]
     assert_masks(np.moveaxis(form(logits), 0, axis)[None], MASKS[: count - 1])
+
+
+def test_masks_stacked_last_are_never_a_series_of_rows():
+    assert len(list_shapes(np.stack(MASKS * 2))) == 6
+    for stack in (np.dstack(MASKS * 2), np.dstack(MASKS[:2])):
+        with pytest.raises(InputError, match="read_shapes"):
+            list_shapes(stack)
 
 
 def test_the_ground_may_be_the_last_class():

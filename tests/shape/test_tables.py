@@ -73,7 +73,9 @@ def test_rows_sorted_by_point_and_columns_named_by_the_user():
 
 
 @pytest.mark.parametrize("rings", [APART, NESTED], ids=["apart", "nested"])
-@pytest.mark.parametrize(("gap", "is_closed"), [("\n", False), ("\n\n", True), ("# next\n", False), ("", True)])
+@pytest.mark.parametrize(
+    ("gap", "is_closed"), [("\n", False), ("\n\n", True), ("# next\n", False), ("NaN NaN\n", False), ("", True)]
+)
 def test_outlines_between_blank_lines_or_each_closed(saved, rings, gap, is_closed):
     text = gap.join("".join(f"{x} {y}\n" for x, y in [*ring, *ring[:is_closed]]) for ring in rings)
     assert sizes(saved(text, "a.dat")) == [round(np.ptp(ring[:, 0]) / 2, 2) for ring in rings]
@@ -114,6 +116,16 @@ def test_a_mask_that_pandas_wrote(saved, options):
     np.testing.assert_array_equal(read_shape(pd.DataFrame(mask)).mask, mask)
 
 
+def test_files_joined_end_to_end(saved):
+    assert sizes(saved("".join(long_table([ring]).to_csv(index=False) for ring in APART), "a.csv")) == [10, 20, 30]
+
+
+@pytest.mark.parametrize("header", ["x,y,x.1,y.1\n", "x1,y1,x2,y2\n"])
+def test_outlines_side_by_side_are_refused(saved, header):
+    with pytest.raises(InputError, match="several pairs"):
+        read_shapes(saved(header + "0,0,0,0\n1,0,2,0\n1,1,2,2\n", "a.csv"))
+
+
 def test_bare_columns_of_points_are_no_picture(saved):
     with pytest.raises(InputError, match=r"shape \(n, 2\)"):
         read_shapes(saved(long_table(APART, id=outline, k=point).round().to_csv(index=False, header=False), "a.csv"))
@@ -136,6 +148,7 @@ def test_a_column_of_wkt(saved, separator, order):
 
 @pytest.mark.parametrize("key", ["points", "contour"])
 def test_a_record_for_each_outline(saved, key):
-    shapes = read_shapes(saved([{"label": "leaf", key: ring.tolist()} for ring in APART]))
+    shapes = read_shapes(saved([{"label": "leaf", "x": 1, "y": 2, key: ring.tolist()} for ring in APART]))
     assert [shape.name for shape in shapes] == ["leaf-0", "leaf-1", "leaf-2"]
+    assert sizes(saved({name: ring.tolist() for name, ring in zip("abc", APART, strict=True)})) == [10, 20, 30]
     assert sizes(saved([{"x": ring[:, 0].tolist(), "y": ring[:, 1].tolist()} for ring in APART])) == [10, 20, 30]

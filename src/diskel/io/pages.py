@@ -37,6 +37,8 @@ class Page(NamedTuple):
 def read_pages(file: IO[bytes]) -> Generator[Page, None, None]:
     """Decode the pages of a file one at a time. Its content tells its format, and its header is checked first."""
     with decoding():
+        if isinstance(file, io.TextIOBase):
+            raise InputError("only a picture can come as an open file, and in binary mode; give a path")
         if not file.seekable():
             file = io.BytesIO(file.read())
         file.seek(0)

@@ -142,7 +142,8 @@ def parse_table(text: str, path: FilePath, expected: Collection[str] = ()) -> Ta
 
     rows[:_SAMPLE_ROWS] = [row for row in rows[:_SAMPLE_ROWS] if not all(map(_UNIT.fullmatch, row[1]))]
     header, start = _find_header(rows[:_SAMPLE_ROWS], separator, {folded(name) for name in expected})
-    body = [(line, cells) for line, cells in rows[start:] if not _is_comment(cells)]
+    heading = rows[start - 1][1] if header else None  # Files that were joined end to end repeat it.
+    body = [(line, cells) for line, cells in rows[start:] if not _is_comment(cells) and cells != heading]
     if not body:
         raise InputError(f"{path}: the table has no rows")
     if header and separator in " \t" and all(len(cells) == len(header) + 1 for _, cells in body):

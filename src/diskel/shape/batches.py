@@ -10,7 +10,10 @@ from typing import Any, TypeVar
 from diskel.core.arrays import flatten_column, holds_objects
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
+from diskel.io.pictures import as_array
+from diskel.shape.pixels.arrays import has_layers_last
 from diskel.shape.read import ShapeLike
+from diskel.shape.sources import holds_point_records
 
 Result = TypeVar("Result")
 
@@ -18,11 +21,15 @@ Result = TypeVar("Result")
 def is_one_shape(source: Any) -> bool:
     """Tell one shape from a series of them. A stack of masks is a series; one with channels last is not."""
     source = flatten_column(source)
-    if isinstance(source, str | bytes | os.PathLike | io.IOBase | Mapping) or not isinstance(source, Iterable):
+    if (
+        isinstance(source, str | bytes | os.PathLike | io.IOBase | Mapping)
+        or not isinstance(source, Iterable)
+        or holds_point_records(source)
+    ):
         return True
     if hasattr(source, "ndim") and not holds_objects(source):
         axes = source.shape  # type: ignore[attr-defined]
-        return len(axes) < 3 or (len(axes) == 3 and (axes[2] in (1, 3, 4) or axes[1:] == (1, 2)))
+        return len(axes) < 3 or (len(axes) == 3 and (axes[1:] == (1, 2) or has_layers_last(as_array(source))))
     first = source[0] if isinstance(source, list | tuple) and source else None
     if not isinstance(first, Iterable) or isinstance(first, bytes | Iterator):  # A look would use up a stream.
         return False
@@ -34,7 +41,7 @@ def list_shapes(shapes: Iterable[ShapeLike]) -> list[ShapeLike]:
     if is_one_shape(shapes):
         raise InputError(
             f"a list of shapes is wanted, not one {type(shapes).__name__}:"
-            " put a single shape in a list, or give a folder as read_folder(path).shapes"
+            " put a single shape in a list, or give read_shapes(source) or read_folder(path).shapes"
         )
     shapes = flatten_column(shapes)
     if holds_objects(shapes) and getattr(shapes, "ndim", 1) == 2:

@@ -39,8 +39,8 @@ def class_in_name(path: Path) -> str:
     return name.strip() or path.stem
 
 
-def classes_by_folder(files: Sequence[Path]) -> list[str]:
-    """The class of each of the files under one folder, given their paths from there.
+def classes_by_folder(files: Sequence[Path]) -> tuple[list[str], str]:
+    """The class of each of the files under one folder, given their paths from there, and any doubt about them.
 
     It is the innermost folder that names a kind: not one like ``masks`` or ``train``, nor one of a numbered series
     like ``object1``, nor one whose name all the files share.
@@ -51,19 +51,28 @@ def classes_by_folder(files: Sequence[Path]) -> list[str]:
         for depth, name in enumerate(chain):
             children[chain[:depth]].add(name)
     shared = set.intersection(*map(set, chains)) if len(chains) > 1 else set()
+    series = {above for above, names in children.items() if _is_series(names)}
+    has_only_forms = all(map(_FORM.fullmatch, children[()]))
 
-    def name_of(chain: tuple[str, ...]) -> str | None:
-        # At the top, a folder of masks beside one of gloves is a class.
-        is_form = [bool(_FORM.fullmatch(name)) for name in chain]
-        if chain and not all(map(_FORM.fullmatch, children[()])) and len(chain) == 1:
-            is_form[0] = False
-        kept = [depth for depth, name in enumerate(chain) if not is_form[depth] and name not in shared]
-        named = [depth for depth in kept if not in_series[chain[:depth]]]
-        return chain[named[-1]] if named else chain[kept[0]] if kept else None
-
-    in_series = {above: _is_series(names) for above, names in children.items()}
-    classes = {chain: name_of(chain) for chain in chains}
-    return [classes[file.parent.parts] or _class_without_folder(file) for file in files]
+    classes: dict[_Names, str] = {}
+    parents = defaultdict(set)
+    for chain in chains:
+        is_kind = len(chain) == 1 and not has_only_forms  # as with a folder of masks beside one of gloves
+        kept = [
+            depth for depth, name in enumerate(chain) if name not in shared and (is_kind or not _FORM.fullmatch(name))
+        ]
+        named = [depth for depth in kept if chain[:depth] not in series]
+        if kept:
+            classes[chain] = chain[named[-1] if named else kept[0]]
+        if len(kept) > 1 and (chain[kept[-1]].isdecimal() or len(named) > 1):
+            parents[chain[kept[-1]]].add((chain[kept[-2]], classes[chain]))
+    doubts = [
+        f"folders called {name} lie in both {min(pairs)[0]} and {max(pairs)[0]}, so either level could be the class,"
+        f" and one called {min(pairs)[1]} was taken; set labels to say which"
+        for name, pairs in parents.items()
+        if len(pairs) > 1
+    ]
+    return [classes.get(file.parent.parts) or _class_without_folder(file) for file in files], min(doubts, default="")
 
 
 class LabelTable:

@@ -157,7 +157,7 @@ def read_files(
 
 def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: int | None) -> Folder:
     result = Folder()
-    files = [file for path in given for file in _files_at(path, result)]
+    files = [file for path in given for file in _files_at(path, result, is_labelled=labels is not None)]
     if isinstance(labels, str | PathLike):
         own = Path(labels).resolve()
         files = [file for file in files if file.path.name != own.name or file.path.resolve() != own]
@@ -197,11 +197,13 @@ def _add(result: Folder, file: _File, contents: Contents, table: LabelTable | No
     result.failures.extend(Failure(file.path, message) for message in dict.fromkeys(messages))
 
 
-def _files_at(path: Path, result: Folder) -> list[_File]:
+def _files_at(path: Path, result: Folder, is_labelled: bool) -> list[_File]:
     if not path.is_dir():
         return [_File(path, class_in_name(path), named=True)]
     found = [*_walk(path, (), result)]
-    classes = classes_by_folder([file.relative_to(path) for file in found])
+    classes, doubt = classes_by_folder([file.relative_to(path) for file in found])
+    if doubt and not is_labelled:
+        warnings.warn(f"{path}: {doubt}", InputWarning, 5)
     return [_File(file, label, named=False) for file, label in zip(found, classes, strict=True)]
 
 

@@ -1,5 +1,7 @@
 """From pixels to polygons."""
 
+from collections import defaultdict
+
 import numpy as np
 import shapely
 
@@ -67,8 +69,11 @@ def _with_their_holes(shells: list[shapely.LinearRing], holes: list[shapely.Line
     if holes:
         owners = np.zeros(len(holes), int)
         np.maximum.at(owners, *shapely.STRtree(pieces).query(shapely.get_point(holes, 0), "within"))
-        for owner in np.unique(owners):
-            pieces[owner] = shapely.polygons(shells[owner], [holes[hole] for hole in np.flatnonzero(owners == owner)])
+        owned = defaultdict(list)
+        for owner, hole in zip(owners.tolist(), holes, strict=True):
+            owned[owner].append(hole)
+        for owner, its_holes in owned.items():
+            pieces[owner] = shapely.polygons(shells[owner], its_holes)
     return pieces.tolist()
 
 

@@ -126,7 +126,7 @@ def _check_points(points: Array) -> None:
 def _valid_pieces(area: shapely.Polygon | shapely.MultiPolygon) -> list[shapely.Polygon]:
     """What an outline goes around, in either direction and however often."""
     # The test of validity, too, takes time in proportion to the pairs of close edges.
-    may_be_slow = shapely.get_num_coordinates(area) ** 2 > 2 * MAX_CLOSE_EDGES
+    may_be_slow = int(shapely.get_num_coordinates(area)) ** 2 > 2 * MAX_CLOSE_EDGES
     if not may_be_slow and area.is_valid:
         return polygons_in(area)
     _check_tangle(area)
@@ -134,11 +134,13 @@ def _valid_pieces(area: shapely.Polygon | shapely.MultiPolygon) -> list[shapely.
 
 
 def _check_tangle(area: shapely.Geometry) -> None:
-    if shapely.get_num_coordinates(area) ** 2 <= 2 * MAX_CROSSINGS:
+    if int(shapely.get_num_coordinates(area)) ** 2 <= 2 * MAX_CROSSINGS:
         return
     close, crossing = _estimate_tangle(area)
     if close > MAX_CLOSE_EDGES:
-        raise LimitError(f"the outline is too jagged: over the limit of {MAX_CLOSE_EDGES:,} pairs of close edges")
+        raise LimitError(
+            f"the outline is over the limit of {MAX_CLOSE_EDGES:,} pairs of close edges; are its points in order?"
+        )
     if crossing > MAX_CROSSINGS:
         raise LimitError(
             f"the outline crosses itself over the limit of {MAX_CROSSINGS:,} times; are its points in order?"

@@ -17,6 +17,10 @@ def rasterize(polygon: shapely.Polygon, grid: tuple[int, int], origin: tuple[flo
     origin : (float, float)
         The ``(x, y)`` of the first pixel's centre.
 
+    Returns
+    -------
+    (rows, columns) array of bool
+
     Examples
     --------
     >>> rasterize(shapely.box(0.5, -0.5, 2.5, 0.5), (2, 4)).astype(int)

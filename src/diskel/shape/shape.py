@@ -24,6 +24,11 @@ class Shape:
         The file's name without its suffix, if the shape came from a file.
     grid : (int, int) or None
         Rows and columns of the image that the shape came from; None for an outline.
+
+    Examples
+    --------
+    >>> Shape(shapely.box(0, 0, 4, 3), "card")
+    <Shape 'card': area 12, 0 holes>
     """
 
     polygon: shapely.Polygon

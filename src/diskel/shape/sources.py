@@ -64,6 +64,8 @@ def entries_in(source: Any, options: Options, all_pages: bool) -> Iterator[Entry
 def holds_point_records(source: object) -> bool:
     """Whether something is a list of points as dicts."""
     match source:
+        case [{"points": _}, *_]:
+            return False
         case [{"x": int() | float(), "y": _}, *_]:
             return True
     return False

@@ -12,14 +12,17 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_JSON_BYTES, MAX_OBJECTS, check_limit
 from diskel.io.table import Table
 from diskel.io.text import folded, parse_json, read_text
-from diskel.shape.entries import Entry, ForeignFileError, numbered, spared
+from diskel.shape.entries import Entry, ForeignFileError, numbered, spared, within
 from diskel.shape.formats.coco import coco_entries, slimmed
 from diskel.shape.formats.features import geojson_entries
 from diskel.shape.formats.labelme import labelme_entries
-from diskel.shape.formats.maps import category_in, point_entries
+from diskel.shape.formats.maps import category_in
 from diskel.shape.formats.records import grid_of, parsing
 from diskel.shape.formats.tables import table_entries
 from diskel.shape.options import Options
+from diskel.shape.pixels.arrays import array_entries
+
+_OUTLINE_KEYS = ("points", "outline", "contour", "polygon", "vertices", "segments")
 
 
 def json_file_entries(path: Path, options: Options) -> Iterator[Entry]:
@@ -62,19 +65,36 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
             return geojson_entries([document], document.get("crs"), options)
         case [{"geometry": _} | {"type": _, "coordinates": _}, *_]:
             return geojson_entries(document, None, options)
-        case [{"x": int() | float() | str() | None, "y": _}, *_]:
+        case [{"x": int() | float() | str() | None, "y": _} as first, *_] if not _outline_key(first):
             return table_entries(Table.from_records(document), options)
         case {"x": [*_] | {}, "y": [*_] | {}}:
             return _column_entries(document, options)
-        case [[int() | float(), int() | float()], *_]:
-            return point_entries(np.array(document, float), options)
-        case {"points": [*_] as points} | {"outline": [*_] as points} | {"contour": [*_] as points}:
+        case [[int() | float(), int() | float(), *_], *_]:
+            return array_entries(np.array(document, float), options)
+        case {} if key := _outline_key(document):
             category = category_in({key: value for key, value in document.items() if key != "name"})
-            return (entry._replace(category=category) for entry in _entries(points, options))
-        case [[[*_] | {"x": _}, *_] | {"counts": _} | {"points": _} | {"outline": _} | {"contour": _} | {"x": _}, *_]:
+            return (entry._replace(category=category) for entry in _entries(document[key], options))
+        case {} if document and all(map(_is_outline, document.values())):
+            return (
+                within(entry, name, "outline")
+                for name, item in document.items()
+                for entry in spared(document_entries(item, options))
+            )
+        case [*items] if any(map(_is_outline, items[:10])):
             check_limit(len(document), MAX_OBJECTS, "outlines")
             return numbered((spared(document_entries(item, options)) for item in document), "outline")
     raise ForeignFileError("not COCO, LabelMe, GeoJSON or a list of [x, y] points")
+
+
+def _outline_key(record: Mapping[str, Any]) -> str | None:
+    return next((key for key in _OUTLINE_KEYS if isinstance(record.get(key), list | Mapping)), None)
+
+
+def _is_outline(item: Any) -> bool:
+    match item:
+        case [[_, _, *_] | {"x": _}, _, _, *_] | {"counts": _, "size": _} | {"x": [*_], "y": [*_]}:
+            return True
+    return isinstance(item, Mapping) and bool(_outline_key(item))
 
 
 def _column_entries(document: Mapping[str, Any], options: Options) -> Iterator[Entry]:

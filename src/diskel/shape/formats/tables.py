@@ -31,6 +31,7 @@ _COORDINATE_COLUMNS: dict[tuple[str, str], Coordinates] = {
 }
 _CLASS_COLUMNS = ("class", "category", "species")
 _NO_NAME = re.compile(r"[vx]?\d*")  # what pandas and R call the columns of a bare array
+_SEPARATORS = {"na", "nan"}
 _ROWS_SEARCHED = 100
 
 
@@ -43,9 +44,12 @@ def table_entries(table: Table, options: Options) -> Iterator[Entry]:
     places = [*range(int(any(table.names) and not table.names[0]), len(table.names))]
     if len(places) > 3 and all(_NO_NAME.fullmatch(name) for name in table.names):
         return array_entries(table.numbers(places), options)
+    if len(places) == 3 and not any(table.names) and len({*table.text(2)}) > 1:
+        raise InputError("it has three columns and no header; add a line that names x and y")
     columns, coordinates = _coordinate_columns(table.names, places)
     if options.coordinates == "auto":
         options = replace(options, coordinates=coordinates)
+    table = _without_separators(table, columns)
     points = table.numbers(columns)
     if not any(table.names) and table.rows[0] == ["0", "1"] and _starts_astray(points):  # the header that pandas writes
         table, points = replace(table, rows=table.rows[1:], lines=table.lines[1:]), points[1:]
@@ -60,6 +64,10 @@ def table_entries(table: Table, options: Options) -> Iterator[Entry]:
 
 
 def _coordinate_columns(names: tuple[str, ...], places: list[int]) -> tuple[list[str | int], Coordinates]:
+    if any(re.fullmatch(r"x[._ ]?\d+", name) and f"y{name[1:]}" in names for name in names) and len(places) > 3:
+        raise InputError(
+            "it has several pairs of x and y; give one point to a row, with a column that names its outline"
+        )
     for pair, coordinates in _COORDINATE_COLUMNS.items():
         if {*pair} <= {*names}:
             return [*pair], coordinates
@@ -71,7 +79,19 @@ def _coordinate_columns(names: tuple[str, ...], places: list[int]) -> tuple[list
     ]
     if len(alike) == 1:  # such as point_x and point_y
         return [*alike[0]], "auto"
-    return [*places] if len(places) == 2 else ["x", "y"], "auto"
+    return [*places[:2]] if len(places) == 2 or (len(places) == 3 and not any(names)) else ["x", "y"], "auto"
+
+
+def _without_separators(table: Table, columns: list[str | int]) -> Table:
+    """R and MATLAB put a row of missing values between outlines. It counts as a blank line."""
+    kept = [
+        row
+        for row, pair in enumerate(zip(*map(table.text, columns), strict=True))
+        if not {*map(str.lower, pair)} <= _SEPARATORS
+    ]
+    if len(kept) in (0, len(table)):
+        return table
+    return replace(table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept])
 
 
 def _starts_astray(points: Floats) -> bool:

@@ -55,6 +55,11 @@ def array_entries(array: Array, options: Options) -> Iterator[Entry]:
         yield from _layer_entries(_without_copies(array, or_blanks=False), options)
 
 
+def has_layers_last(array: Array) -> bool:
+    """Whether an array of three axes is one picture with channels or masks along its last, rather than a series."""
+    return bool(array.size) and (array.shape[2] == 1 or (not _holds_outlines(array) and _counts_along_last_axis(array)))
+
+
 def _on_page(page: Page, options: Options) -> Iterator[Entry]:
     if isinstance(page.content, Image.Image):
         yield from image_entries(page.content, options, page.is_lossy)
@@ -97,17 +102,23 @@ def _layer_entries(planes: Array, options: Options) -> Iterator[Entry]:
     """The objects in the planes of a segmenter's classes, or of masks or frames."""
     if len(planes) == 1:
         return array_entries(planes[0], options)
-    if options.threshold is not None or not _are_classes(planes):
+    if not _are_classes(planes):
         return _stack_entries(planes, options, MAX_FRAMES)
     classes = planes.argmax(axis=0)
-    if len(planes) == 2:
-        return array_entries(classes.astype(np.uint8), options)
-    return iter(objects_in(classes, ground_among_numbers(classes, (frame_of(classes) == 0).mean() > 0.1)))
+    ground = ground_among_numbers(classes, (frame_of(classes) == 0).mean() > 0.1)
+    if options.threshold is not None:
+        return _stack_entries(np.delete(planes, ground, axis=0), options, MAX_FRAMES)
+    return array_entries(classes.astype(np.uint8), options) if len(planes) == 2 else iter(objects_in(classes, ground))
 
 
 def _holds_outlines(array: Array) -> bool:
     """Whether the rows of an (n, m, 2 or 3) array go round areas. Those of a picture's channels make scribbles."""
-    if array.shape[2] > 3 or array.shape[1] < 3 or array.dtype in (bool, np.uint8):
+    if (
+        array.shape[2] > 3
+        or array.shape[1] < 3
+        or array.dtype == bool
+        or (array.dtype == np.uint8 and array.shape[2] == 3)
+    ):
         return False
     rows = array[:: len(array) // 5 + 1, :, :2].astype(float)
     if not np.isfinite(rows).all():
