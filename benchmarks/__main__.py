@@ -3,7 +3,19 @@
 import subprocess
 import sys
 
-TOPICS = ("skeletons", "parts", "matching", "priors", "chamfer", "finding", "hands", "tracking", "speed", "galleries")
+TOPICS = (
+    "reading",
+    "skeletons",
+    "parts",
+    "matching",
+    "priors",
+    "chamfer",
+    "finding",
+    "hands",
+    "tracking",
+    "speed",
+    "galleries",
+)
 
 if len(sys.argv) < 2 or not {*sys.argv[2:]} <= {*TOPICS}:
     sys.exit(f"{__doc__}\nThe topics are {', '.join(TOPICS)}.")

@@ -1,6 +1,6 @@
 """Reading masks beside the usual ways, and inputs of the largest real sizes: ``python -m benchmarks.reading DATA``.
 
-Add ``masks`` for the first part alone, which takes ten seconds. The second takes three minutes and 3 GB.
+Add ``masks`` for the first part alone, which takes ten seconds. The second takes a minute and 2 GB.
 """
 
 import json
