@@ -11,6 +11,7 @@ from diskel.skeleton.outline import arc_lengths, resample
 VERTICES = 400
 FIGURE_SHARE = 0.3
 BENDS = 8
+POSE_WARP = 0.15  # of the warp between individuals
 WARP_REACHES = (1.0, 0.6, 0.4, 0.3, 0.2, 0.2, 0.1, 0.1)  # as shares of the root of the area
 
 
@@ -24,6 +25,12 @@ def random_places(rng: np.random.Generator) -> Array:
 def vary(places: Array, rng: np.random.Generator) -> Floats:
     """Another individual of the same kind, as (VERTICES, 2) points that correspond to the places."""
     return 100 * warp(bend(places, rng), rng)
+
+
+def pose(places: Array, rng: np.random.Generator) -> Floats:
+    """The same individual in another pose."""
+    bent = bend(places, rng)
+    return 100 * (as_points(bent) + POSE_WARP * (warp(bent, rng) - as_points(bent)))
 
 
 def as_places(polygon: shapely.Polygon) -> Array:

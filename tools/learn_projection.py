@@ -1,84 +1,145 @@
-"""Learn src/diskel/matching/projection.diskel from generated shapes alone: python -m tools.learn_projection
+"""Learn the projections that descriptions use, from generated shapes alone: python -m tools.learn_projection
 
 Each shape is bent and warped twice. Points that were one before the warps should get the same values, and others not.
+After running this, raise DESCRIPTION_VERSION.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import block_diag, eigh
 from scipy.spatial.distance import cdist
 
 from diskel import skeletonize
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Array, Floats
 from diskel.core.batch import map_in_parallel
 from diskel.io import storage
 from diskel.matching import projection
-from diskel.matching.features import POINTS, Feature, measure, see_views
-from diskel.skeleton.outline import arc_lengths, resample
-from tools.creatures import random_places, vary
+from diskel.matching._alignment import pack
+from diskel.matching._context import RINGS, SECTORS
+from diskel.matching.description import measure
+from diskel.matching.features import POINTS, PROFILE_BLURS, TURN_SPANS
+from diskel.matching.profiles import PROFILES
+from diskel.matching.variety import REFERENCES, intricacies
+from diskel.matching.views import SAMPLES, SKELETON, WHOLE
+from tools.creatures import pose, random_places, vary
 
-SHAPES = 1500
-EMPHASIS = {
-    "straight context": 0.55,
-    "inner context": 1.0,
-    "turning": 0.5,
-    "clearance": 1.0,
-    "anchors": 0.25,
-    "limb width": 0.5,
-    "reach": 0.5,
+SHAPES = 1000
+SHRINKAGE = 0.015  # keeps directions that the warps happen never to disturb from taking over
+PROPORTION_SHRINKAGE = 0.1
+
+
+class Group(NamedTuple):
+    """Features that belong together."""
+
+    mirroring: Floats  # the matrix that gives those of the mirror image
+    emphasis: float
+
+
+CONTEXT = np.kron(np.eye(RINGS), np.eye(SECTORS)[-np.arange(SECTORS)])
+TURNING = np.eye(len(TURN_SPANS))
+PROFILE = np.diag(np.repeat([1.0, -1.0], len(PROFILE_BLURS)))
+TWO_PROFILES = block_diag(PROFILE, PROFILE)
+PROFILE_EMPHASIS = dict.fromkeys(PROFILES, 0.5) | {
+    "protrusion": 0.2,
+    "indentation": 0.2,
+    "part length": 0.35,
+    "part base": 0.35,
+    "axis": 0.3,
+    "sweep": 0.7,
+    "thickness": 0.7,
 }
-SHRINKAGE = 0.03  # keeps directions that the warps happen never to disturb from taking over
 
-Measured = dict[str, Feature]
+# For each kind of features: the view on which it is learned, and its groups, in the order in which they are measured.
+KINDS = {
+    "plain": (WHOLE, [Group(CONTEXT, 1), Group(TURNING, 0.6), Group(TWO_PROFILES, 0.9)]),
+    "inner": (WHOLE, [Group(CONTEXT, 0.55), Group(TURNING, 0.6), Group(TWO_PROFILES, 1.2), Group(CONTEXT, 1)]),
+    "skeleton": (SKELETON, [Group(PROFILE, PROFILE_EMPHASIS[name]) for name in PROFILES]),
+}
 
 
-def measure_twins(seed: int) -> tuple[Measured, Measured]:
-    """The features of two warps of one shape, with corresponding points in the same rows."""
+class Twins(NamedTuple):
+    """Two variations of one shape."""
+
+    features: dict[int, Floats]  # (2, POINTS, features) for a view, with corresponding points in the same rows
+    proportions: Floats  # (2, k), of two poses of one individual
+
+
+def measure_twins(seed: int) -> Twins:
     rng = np.random.default_rng(seed)
     places = random_places(rng)
     warps = [vary(places, rng) for _ in range(2)]
     skeletons = [skeletonize(points) for points in warps]
-    outlines = [skeleton.outline for skeleton in skeletons]
-    spots = [outline.to_pixels(resample(outline.points, arc_lengths(outline.points), POINTS)) for outline in outlines]
-    partners = cdist(warps[1][cdist(spots[0], warps[0]).argmin(axis=1)], spots[1]).argmin(axis=1)
-    first, second = (measure(see_views(skeleton)[0]) for skeleton in skeletons)
-    return first, {name: Feature(feature.even[partners], feature.odd[partners]) for name, feature in second.items()}
-
-
-def stack(shapes: tuple[Measured, ...]) -> Measured:
-    return {name: Feature(*map(np.vstack, zip(*(shape[name] for shape in shapes), strict=True))) for name in shapes[0]}
-
-
-def learn(first: Measured, second: Measured) -> dict[str, Floats]:
-    """Linear discriminants for each block, scaled so that unrelated points are TYPICAL_DISTANCE apart."""
-    scales = {
-        name: Feature(
-            *(
-                np.full((1, part.shape[1]), EMPHASIS[name] / np.sqrt(np.hstack(feature).var(axis=0).sum()))
-                for part in feature
-            )
-        )
-        for name, feature in first.items()
+    first, second = measured = [*map(measure, skeletons)]
+    own, other = (
+        skeleton.outline.to_pixels(one.sights[WHOLE].ring[:: SAMPLES // POINTS])
+        for skeleton, one in zip(skeletons, measured, strict=True)
+    )
+    partners = cdist(warps[1][cdist(own, warps[0]).argmin(axis=1)], other).argmin(axis=1)
+    features = {
+        view: np.array([first.features[view].T, second.features[view].T[partners]]) for view, _ in KINDS.values()
     }
-    covariances = {}
-    for name, block in projection.BLOCKS.items():
-        a, b = (block.gather(twin) * block.gather(scales) for twin in (first, second))
-        covariances[name] = np.cov(a.T), np.cov((a - b).T) / 2
-    ridge = SHRINKAGE * max(np.linalg.eigvalsh(within)[-1] for _, within in covariances.values())
+    return Twins(features, np.array([measure(skeletonize(pose(places, rng))).proportions for _ in range(2)]))
 
-    matrices, values = {}, []
-    for name, block in projection.BLOCKS.items():
-        total, within = covariances[name]
-        directions = eigh(total, within + ridge * np.eye(len(within)))[1][:, ::-1][:, : block.size]
-        matrix = block.gather(scales).T * directions
-        projected = block.gather(first) @ matrix
-        offset = -projected.mean(axis=0) * (block.parity == "even")
-        matrices[name] = np.vstack([matrix, offset])
-        values.append(projected)
-    points = np.hstack(values)
-    typical = np.linalg.norm(points - np.random.default_rng(0).permutation(points), axis=1).mean()
-    return {name: (matrix * projection.TYPICAL_DISTANCE / typical).astype("f4") for name, matrix in matrices.items()}
+
+def learn_values(first: Floats, second: Floats, groups: list[Group]) -> Floats:
+    """Even and odd linear discriminants, scaled so that unrelated points are TYPICAL_DISTANCE apart."""
+    mirroring = block_diag(*(group.mirroring for group in groups))
+    first, second = first[:, : len(mirroring)], second[:, : len(mirroring)]
+    sizes = [len(group.mirroring) for group in groups]
+    spreads = np.sqrt(np.add.reduceat(first.var(axis=0), np.cumsum([0, *sizes[:-1]])))
+    scales = np.repeat([group.emphasis for group in groups] / spreads, sizes)
+    total, within = np.cov((first * scales).T), np.cov(((first - second) * scales).T) / 2
+    within += SHRINKAGE * np.linalg.eigvalsh(within)[-1] * np.eye(len(within))
+
+    parities, bases = np.linalg.eigh(mirroring)
+    columns = []
+    for parity, count in ((1, projection.EVEN_VALUES), (-1, projection.VALUES - projection.EVEN_VALUES)):
+        basis = bases[:, parities * parity > 0]
+        columns.append(basis @ discriminants(basis.T @ total @ basis, basis.T @ within @ basis, count))
+    matrix = scales[:, None] * np.hstack(columns)
+    values = first @ matrix
+    offset = -values.mean(axis=0) * (np.arange(projection.VALUES) < projection.EVEN_VALUES)
+    typical = np.linalg.norm(values - np.random.default_rng(0).permutation(values), axis=1).mean()
+    return np.vstack([matrix, offset]) * (projection.TYPICAL_DISTANCE / typical)
+
+
+def learn_proportions(first: Floats, second: Floats) -> Floats:
+    """Linear discriminants, scaled so that the median two poses are 1 apart. Limbs that come to touch count little."""
+    changes, weights = first - second, np.ones(len(first))
+    for _ in range(5):
+        within = (changes.T * weights) @ changes / weights.sum()
+        within += PROPORTION_SHRINKAGE * np.trace(within) * np.eye(len(within))
+        squares = (changes * np.linalg.solve(within, changes.T).T).sum(axis=1)
+        weights = 1 / (squares + np.median(squares) / 2)
+    matrix = discriminants(np.cov(first.T), within, projection.PROPORTIONS)
+    return np.vstack([matrix, -first.mean(axis=0) @ matrix]) / np.median(np.linalg.norm(changes @ matrix, axis=1))
+
+
+def discriminants(total: Floats, within: Floats, count: int) -> Floats:
+    return eigh(total, within)[1][:, ::-1][:, :count]
+
+
+def learn(twins: list[Twins]) -> dict[str, Floats]:
+    matrices = {"proportions": learn_proportions(*np.stack([one.proportions for one in twins], axis=1))}
+    for name, (view, groups) in KINDS.items():
+        matrices[name] = learn_values(*np.concatenate([one.features[view] for one in twins], axis=1), groups)
+    return {name: matrix.astype(np.float32) for name, matrix in matrices.items()}
+
+
+def make_references() -> dict[str, Array]:
+    """Shapes of every build, in each view, under the projections that were last saved."""
+    rng = np.random.default_rng(SHAPES)
+    values = np.stack([measure(skeletonize(vary(random_places(rng), rng))).values() for _ in range(REFERENCES)], axis=1)
+    return {"reference_codes": pack(values), "reference_intricacies": intricacies(values)}
+
+
+def save(matrices: dict[str, Floats]) -> None:
+    storage.save(projection.PATH, "projection", {}, matrices)
+    projection.learned.cache_clear()
+    storage.save(projection.PATH, "projection", {}, matrices | make_references())
+    projection.learned.cache_clear()
 
 
 if __name__ == "__main__":
-    first, second = zip(*map_in_parallel(measure_twins, range(SHAPES), "shapes"), strict=True)
-    storage.save(projection.PATH, "projection", {}, learn(stack(first), stack(second)))
+    save(learn([*map_in_parallel(measure_twins, range(SHAPES), "shapes")]))

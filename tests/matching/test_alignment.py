@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
 from diskel.matching import _alignment as alignment
-from diskel.matching._context import inner_paths
+from diskel.matching._context import inner_paths, path_heading, path_length
 from diskel.matching._tracing import trace_best
 from diskel.matching.features import POINTS
 from diskel.matching.projection import EVEN_VALUES, VALUES
@@ -22,7 +22,7 @@ def wavy_values(rng):
 
 
 def mirror_image(values):
-    return values[-np.arange(POINTS)] * np.where(np.arange(VALUES) < EVEN_VALUES, 1, -1).astype(np.int8)
+    return values[::-1] * np.where(np.arange(VALUES) < EVEN_VALUES, 1, -1).astype(np.int8)
 
 
 def plain_alignment(first, second):
@@ -43,10 +43,14 @@ def plain_alignment(first, second):
 
 def aligned(first, second):
     work = alignment.make_workspace()
-    alignment.take_shape(work, 0, alignment.pack(first), True)
-    alignment.take_shape(work, 1, alignment.pack(second), True)
+    alignment.take_shape(work, 0, alignment.pack(first))
+    alignment.take_shape(work, 1, alignment.pack(second))
     alignment.fill_costs(work)
-    return work, alignment.align(work, 0), alignment.align(work, 1)
+    alignment.align(work, False)
+    costs = [alignment.cheapest_start(work, side) for side in (0, 1)]
+    alignment.align(work, True)
+    assert costs == [alignment.cheapest_start(work, side) for side in (0, 1)]
+    return work, *costs
 
 
 @given(seeds)
@@ -62,7 +66,7 @@ def test_a_shifted_copy_costs_nothing_and_its_shift_is_found(seed, shift):
     work, cost, _ = aligned(first, np.roll(first, shift, axis=0))
     spots = np.zeros((POINTS, 2), np.int8)
     assert cost == trace_best(work, 0, spots, spots, np.pi, 0.0) == 0
-    assert ((work.path - np.arange(POINTS) - shift) % POINTS == 0).all()
+    assert ((work.paths[0] - np.arange(POINTS) - shift) % POINTS == 0).all()
 
 
 def test_unpack_undoes_pack():
@@ -77,7 +81,8 @@ def test_inner_paths_are_the_shortest_in_the_visibility_graph(seed):
     chords = shapely.linestrings(np.stack(np.broadcast_arrays(xy[:, None], xy), axis=2))
     straight = cdist(xy, xy)
     shortest = shortest_path(straight * shapely.Polygon(xy).buffer(1e-9).covers(chords))
-    lengths, first = inner_paths(points.astype(np.complex64))
+    paths = inner_paths(*np.vstack([xy, xy[:1]]).T.astype(np.float32, order="C"))
+    lengths, first = np.vectorize(path_length)(paths), np.vectorize(path_heading)(paths)
     np.testing.assert_allclose(lengths, shortest, atol=0.05)
     by_first = np.take_along_axis(straight, first, axis=1) + shortest[first, np.arange(24)]
     np.testing.assert_allclose(by_first, shortest, atol=0.05)

@@ -13,7 +13,7 @@ from .features import outline_shares as outline_shares
 from .feedback import Prior as Prior
 from .pairwise import Match as Match
 from .pairwise import match as match
-from .rings import NO_PARTNER as NO_PARTNER
+from .pairwise import match_pairs as match_pairs
 from .stored import StoredShapes as StoredShapes
 from .stored import store as store
 from .stored import store_all as store_all

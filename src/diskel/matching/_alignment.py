@@ -1,17 +1,18 @@
-"""Aligning two closed outlines, point by point and in order, from sixteen starts at once.
+"""Aligning two closed outlines, point by point and in order, from sixteen starts and on both sides at once.
 
 All sums are whole numbers, so a distance is the same on every thread and every machine.
 """
 
-from typing import NamedTuple
+import math
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.matching._lanes import LANES, dot_pairs, least, load, root, spread, store
+from diskel.matching._lanes import LANES, dot_pairs, interleave, least, load, root, spread, store
 from diskel.matching.features import POINTS
-from diskel.matching.projection import BLOCKS, TYPICAL_DISTANCE, VALUES
+from diskel.matching.projection import EVEN_VALUES, TYPICAL_DISTANCE, VALUES
 
 GAP = int(0.6 * TYPICAL_DISTANCE)  # the cost of a point that has no partner
 BAND = 10  # how many points the alignment may stray from an even pace
@@ -20,41 +21,55 @@ BAND = 10  # how many points the alignment may stray from an even pace
 STEP = POINTS // LANES
 STORED_ORDER = np.arange(POINTS).reshape(LANES, STEP).T.ravel()
 
-_PAIRS = VALUES // 2
-_EVEN_SKELETON, _ODD, _ODD_SKELETON, _ = (np.cumsum([block.size for block in BLOCKS.values()]) // 2).tolist()
 SLACK = STEP // 2  # an alignment may begin and end this far from its lane's start
+
+# Arguments of kernels. For a plain number or flag, numba would compile the callee once more.
+FIRST, SECOND = PLAIN, MIRRORED = cast(list[int], [*np.arange(2)])
+UNTRACED, TRACED = cast(list[bool], [np.False_, np.True_])
+
+_PAIRS, _EVEN_PAIRS = VALUES // 2, EVEN_VALUES // 2
 _WIDTH = 2 * BAND + 1
-_ROW = 2 * POINTS  # each run of LANES costs is stored twice, so that any rotation of it is one load
+_VECTOR = 2 * LANES  # a 16-bit lane for each start, as it is and mirrored
+_ROW = 4 * POINTS  # each run of costs is stored twice, so that any rotation of it is one load
 _BARRED = 20_000
 _AROUND = (np.arange(POINTS + _WIDTH) - BAND) % POINTS
-_COLUMNS = (_AROUND % STEP * 2 * LANES + _AROUND // STEP).astype(np.uint64)
+_COLUMNS = (_AROUND % STEP * 2 * _VECTOR + _AROUND // STEP * 2).astype(np.uint64)
 
 
 class Workspace(NamedTuple):
-    """The scratch memory of one thread."""
+    """The scratch memory of one thread.
+
+    A total is kept less a gap for each point that either shape has used up, so that skipping a point adds nothing.
+    """
 
     halves: Integers  # (2, VALUES * POINTS): the values of both shapes, widened to 16 bits
-    pairs: Integers  # (2, _PAIRS, POINTS): the same memory, two values at a time
-    norms: Integers  # (2, POINTS)
-    costs: Integers  # (2, POINTS, _ROW): against the second shape as it is, and mirrored
-    totals: Integers  # (2, POINTS + 1, _WIDTH + 1, LANES): the cheapest way to each place in the band
-    ends: Integers  # (LANES,): where in the band the cheapest alignment from each start ends
-    path: Floats  # (POINTS,): where each point of the first shape, taken in reverse if mirrored, falls on the second
-    spare: Floats  # (POINTS,)
+    pairs: Integers  # (2, _PAIRS + 1, POINTS): the same memory, two values at a time; and then each point's square
+    costs: Integers  # (POINTS, _ROW), less two gaps
+    totals: Integers  # (POINTS + 1, _WIDTH + 1, LANES, 2): the cheapest way to each place in the band
+    cheapest: Integers  # (LANES, 2): the cost of the best alignment from each start
+    paths: Floats  # (2, POINTS): where each point of the first shape falls on the second; and a spare
 
 
 def make_workspace() -> Workspace:
-    halves = np.empty((2, VALUES * POINTS), np.int16)
-    pairs = halves.view(np.int32).reshape(2, _PAIRS, POINTS)
-    totals = np.full((2, POINTS + 1, _WIDTH + 1, LANES), _BARRED, np.int16)
-    totals[:, 0, BAND - SLACK : BAND + SLACK + 1] = 0
-    norms, costs = np.empty((2, POINTS), np.int32), np.empty((2, POINTS, _ROW), np.int16)
-    return Workspace(halves, pairs, norms, costs, totals, np.empty(LANES, np.int64), np.empty(POINTS), np.empty(POINTS))
+    halves = _aligned((2, (VALUES + 2) * POINTS))
+    totals = _aligned((POINTS + 1, _WIDTH + 1, LANES, 2))
+    totals[0] = totals[:, -1] = _BARRED
+    totals[0, BAND - SLACK : BAND + SLACK + 1] = GAP * np.arange(SLACK, -SLACK - 1, -1)[:, None, None]
+    pairs = halves.view(np.int32).reshape(2, _PAIRS + 1, POINTS)
+    return Workspace(halves, pairs, _aligned((POINTS, _ROW)), totals, _aligned((LANES, 2)), np.empty((2, POINTS)))
+
+
+def _aligned(shape: tuple[int, ...]) -> Integers:
+    """16-bit memory in which no vector straddles two cache lines."""
+    memory = np.empty(math.prod(shape) + _VECTOR, np.int16)
+    start = -memory.ctypes.data // 2 % _VECTOR
+    return memory[start : start - _VECTOR].reshape(shape)
 
 
 def pack(values: Integers) -> Integers:
-    """(POINTS, VALUES) bytes in the order in which the alignment reads them, flat."""
-    return values[STORED_ORDER].reshape(POINTS, _PAIRS, 2).swapaxes(0, 1).ravel()
+    """(..., POINTS, VALUES) bytes in the order in which the alignment reads them, flat."""
+    batch = values.shape[:-2]
+    return values[..., STORED_ORDER, :].reshape(*batch, POINTS, _PAIRS, 2).swapaxes(-3, -2).reshape(*batch, -1)
 
 
 def unpack(codes: Integers) -> Integers:
@@ -65,76 +80,88 @@ def unpack(codes: Integers) -> Integers:
 
 
 @kernel
-def take_shape(work: Workspace, side: int, codes: Integers, with_skeleton: bool) -> None:
+def take_shape(work: Workspace, side: int, codes: Integers) -> None:
     """Make packed bytes the first (0) or the second (1) shape."""
-    halves, pairs = work.halves, work.pairs
-    for k in range(len(codes)):
-        halves[side, k] = codes[k]
+    halves, pairs = work.halves[side], work.pairs[side]
+    for k in range(VALUES * POINTS):
+        halves[k] = codes[k]
     for run in range(0, POINTS, LANES):
-        norms = zero = spread(np.int32(0))
+        squares = spread(np.int32(0))
         for pair in range(_PAIRS):
-            at = (side * _PAIRS + pair) * POINTS + run
-            if not with_skeleton and (_EVEN_SKELETON <= pair < _ODD or pair >= _ODD_SKELETON):
-                store(pairs, at, zero)
-            norms = norms + dot_pairs(load(pairs, at), load(pairs, at))
-        store(work.norms, side * POINTS + run, norms)
+            squares = squares + dot_pairs(load(pairs, pair * POINTS + run), load(pairs, pair * POINTS + run))
+        store(pairs, _PAIRS * POINTS + run, squares)
 
 
 @kernel
 def fill_costs(work: Workspace) -> None:
     """The distance from each point of the first shape to each of the second.
 
-    Mirroring reverses the points and negates the odd values, so the same products serve both tables.
+    Mirroring reverses the first shape's points and negates the odd values, so the same products serve both sides.
     """
-    pairs, norms, costs = work.pairs, work.norms, work.costs
-    zero = spread(np.int32(0))
-    for stored in range(0, POINTS, 4):
-        for run in range(STEP):
-            even = odd = (zero, zero, zero, zero)
-            for pair in range(_PAIRS):
-                if pair == _ODD:
-                    even, odd = odd, (zero, zero, zero, zero)
-                columns = load(pairs, (_PAIRS + pair) * POINTS + run * LANES)
-                odd = (
-                    odd[0] + dot_pairs(spread(pairs[0, pair, stored]), columns),
-                    odd[1] + dot_pairs(spread(pairs[0, pair, stored + 1]), columns),
-                    odd[2] + dot_pairs(spread(pairs[0, pair, stored + 2]), columns),
-                    odd[3] + dot_pairs(spread(pairs[0, pair, stored + 3]), columns),
-                )
-            for k in range(4):
-                shared = load(norms, POINTS + run * LANES) + spread(norms[0, stored + k]) - even[k] - even[k]
-                plain, mirrored = root(shared - odd[k] - odd[k]), root(shared + odd[k] + odd[k])
-                point = STORED_ORDER[stored + k]
-                for copy in range(2 * run * LANES, 2 * (run + 1) * LANES, LANES):
-                    store(costs, point * _ROW + copy, plain)
-                    store(costs, (POINTS + -point % POINTS) * _ROW + copy, mirrored)
+    first, second, costs = work.pairs[0], work.pairs[1], work.costs
+    zero, gaps = spread(np.int32(0)), spread(np.int16(2 * GAP))
+    for stored in range(POINTS // 2):
+        twin, point = POINTS - 1 - stored, stored % LANES * STEP + stored // LANES
+        for run in range(0, POINTS, LANES):
+            even = twin_even = odd = twin_odd = zero
+            for pair in range(_EVEN_PAIRS):
+                columns = load(second, pair * POINTS + run)
+                even = even + dot_pairs(spread(first[pair, stored]), columns)
+                twin_even = twin_even + dot_pairs(spread(first[pair, twin]), columns)
+            for pair in range(_EVEN_PAIRS, _PAIRS):
+                columns = load(second, pair * POINTS + run)
+                odd = odd + dot_pairs(spread(first[pair, stored]), columns)
+                twin_odd = twin_odd + dot_pairs(spread(first[pair, twin]), columns)
+            squares = load(second, _PAIRS * POINTS + run)
+            even, odd = squares + spread(first[_PAIRS, stored]) - even - even, odd + odd
+            twin_even, twin_odd = squares + spread(first[_PAIRS, twin]) - twin_even - twin_even, twin_odd + twin_odd
+            own = interleave(root(even - odd), root(twin_even + twin_odd)) - gaps
+            twins = interleave(root(twin_even - twin_odd), root(even + odd)) - gaps
+            for copy in range(4 * run, 4 * run + 2 * _VECTOR, _VECTOR):
+                store(costs, point * _ROW + copy, own)
+                store(costs, (POINTS - 1 - point) * _ROW + copy, twins)
 
 
 @kernel
-def align(work: Workspace, mirrored: int) -> int:
-    """The least total cost of an alignment, over all starts."""
+def align(work: Workspace, to_trace: bool) -> None:
+    """Fill in ``work.cheapest``. Unless the totals are needed to trace a path, each row overwrites the one before."""
     costs, totals = work.costs, work.totals
-    gap = spread(np.int16(GAP))
+    above = below = 0
     for point in range(POINTS):
-        row = (mirrored * POINTS + point) * _ROW
-        above = (mirrored * (POINTS + 1) + point) * (_WIDTH + 1) * LANES
+        above = below
+        if to_trace or not point:
+            below += (_WIDTH + 1) * _VECTOR
         total, diagonal = spread(np.int16(_BARRED)), load(totals, above)
         for offset in range(_WIDTH):
-            up = load(totals, above + (offset + 1) * LANES)
-            paired = diagonal + load(costs, row + np.int64(_COLUMNS[point + offset]))
-            total, diagonal = least(least(paired, up + gap), total + gap), up
-            store(totals, above + (_WIDTH + 1 + offset) * LANES, total)
-    best = _BARRED
+            up = load(totals, above + (offset + 1) * _VECTOR)
+            paired = diagonal + load(costs, point * _ROW + np.int64(_COLUMNS[np.uint64(point + offset)]))
+            total, diagonal = least(least(paired, up), total), up
+            store(totals, below + offset * _VECTOR, total)
+    best = spread(np.int16(_BARRED))
     for offset in range(BAND - SLACK, BAND + SLACK + 1):
-        for lane in range(LANES):
-            best = min(best, totals[mirrored, POINTS, offset, lane])
-    return best
+        best = least(best, load(totals, below + offset * _VECTOR) + spread(np.int16(gaps_left_out(offset))))
+    store(work.cheapest, 0, best)
+
+
+@kernel
+def cheapest_start(work: Workspace, mirrored: int) -> int:
+    """After `align`, the least total cost over all starts."""
+    total = work.cheapest[0, mirrored]
+    for lane in range(LANES):
+        total = min(total, work.cheapest[lane, mirrored])
+    return total
+
+
+@kernel
+def gaps_left_out(offset: int) -> int:
+    """What a total in the last row lacks of the alignment's cost."""
+    return GAP * (2 * POINTS + offset - BAND)
 
 
 @kernel
 def cost_between(work: Workspace, mirrored: int, i: int, j: int) -> int:
     """After `fill_costs`, that of point i of the first shape, counted backward if mirrored, and j of the second."""
-    return work.costs[mirrored, i % POINTS, _COLUMNS[j % POINTS + BAND]]
+    return work.costs[i % POINTS, np.int64(_COLUMNS[j % POINTS + BAND]) + mirrored] + 2 * GAP
 
 
 @kernel

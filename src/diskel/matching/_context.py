@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel, vector_kernel
 
 RINGS, SECTORS = 5, 12
@@ -14,24 +14,36 @@ _HEADING_BITS = 7
 _HEADING = (1 << _HEADING_BITS) - 1
 _STEPS_A_CELL = 256
 _FAR = 1 << 29
-_RING_GROWTH, _OUTER_RING = 2.0, 2.2  # rings widen outward; the last lies at this many mean distances
+_RING_GROWTH, _OUTER_RING = 1.6, 2.2  # in mean distances: where rings have grown fourfold, and where the last lies
 
 
-def inner_paths(points: Array) -> tuple[Floats, Integers]:
-    """The shortest ways inside a polygon between its n complex vertices, of which there are at most 128.
+@kernel
+def inner_paths(x: Floats, y: Floats) -> Integers:
+    """(n, n): the shortest ways inside a polygon between its vertices, of which there are at most 128.
 
-    Gives their (n, n) lengths, and the vertex for which each heads first.
+    `x` and `y` end as they begin. `path_length` and `path_heading` read an entry.
     """
-    closed = np.append(points, points[0])
-    paths, reflex = np.empty((len(points), len(points)), np.int32), np.empty(len(points), bool)
-    _link_visible(closed.real.copy(), closed.imag.copy(), paths, reflex)
+    count = len(x) - 1
+    paths, reflex = np.empty((count, count), np.int32), np.empty(count, np.int32)
+    _link_visible(x, y, paths, reflex)
     _shorten_paths(paths, reflex)
-    return (paths >> _HEADING_BITS).astype(np.float32) / _STEPS_A_CELL, paths & _HEADING
+    return paths
+
+
+@kernel
+def path_length(path: int) -> np.float32:
+    return np.float32(path >> _HEADING_BITS) * np.float32(1 / _STEPS_A_CELL)
+
+
+@kernel
+def path_heading(path: int) -> int:
+    """The vertex for which a path heads first."""
+    return path & _HEADING
 
 
 @vector_kernel
-def _link_visible(x: Floats, y: Floats, paths: Integers, reflex: Booleans) -> None:
-    """Enter the straight path between each two vertices that see each other. `x` and `y` end as they begin."""
+def _link_visible(x: Floats, y: Floats, paths: Integers, reflex: Integers) -> None:
+    """Enter the straight path between each two vertices that see each other."""
     count = len(paths)
     side = np.empty((count, count), np.float32)  # of each vertex, relative to each edge; positive is inside
     for i in range(count):
@@ -55,7 +67,7 @@ def _link_visible(x: Floats, y: Floats, paths: Integers, reflex: Booleans) -> No
 
 
 @kernel
-def _shorten_paths(paths: Integers, reflex: Booleans) -> None:
+def _shorten_paths(paths: Integers, reflex: Integers) -> None:
     """Floyd and Warshall's shortest paths, in place.
 
     A path bends only at reflex vertices. The others are tried too if one is left without a path, which happens
@@ -80,44 +92,79 @@ def _shorten_paths(paths: Integers, reflex: Booleans) -> None:
             break
 
 
-def polar_histograms(distances: Floats, bearings: Floats) -> Floats:
-    """(n, RINGS, SECTORS): where the others lie, from (n, m) distances and bearings, each shared among four bins.
+@vector_kernel
+def look_around(x: Floats, y: Floats, normals: Floats, distances: Floats, sectors: Floats) -> None:
+    """Fill (m, n) with how far each of m vertices is from n even ones among them, and in which sector of its normal.
 
-    Square roots of the shares make the Euclidean distance between histograms Hellinger's.
+    The sectors are those of a diamond: within four degrees of even ones, and far quicker to find.
     """
-    rings = np.log1p(distances * (_RING_GROWTH / distances.mean())) * (
-        (RINGS - 1) / math.log1p(_RING_GROWTH * _OUTER_RING)
-    )
-    counts = np.zeros((len(distances), RINGS, SECTORS), np.float32)
-    _count(rings, bearings * (SECTORS / math.tau) + SECTORS, counts)
-    return np.sqrt(counts / distances.shape[1])
-
-
-@kernel
-def _count(rings: Floats, sectors: Floats, counts: Floats) -> None:
-    for i in range(len(rings)):
-        for j in range(rings.shape[1]):
-            if rings[i, j] > 0:
-                ring, sector = min(int(rings[i, j]), RINGS - 2), int(sectors[i, j])
-                outer, later = min(rings[i, j] - ring, 1.0), sectors[i, j] - sector
-                here, there = sector % SECTORS, (sector + 1) % SECTORS
-                counts[i, ring, here] += (1 - outer) * (1 - later)
-                counts[i, ring, there] += (1 - outer) * later
-                counts[i, ring + 1, here] += outer * (1 - later)
-                counts[i, ring + 1, there] += outer * later
+    count = distances.shape[1]
+    own, one = np.empty((4, count), np.float32), np.float32(1)
+    for i in range(count):
+        vertex, sample = i * (len(distances) // count), i * (len(normals) // count)
+        own[0, i], own[1, i], own[2, i], own[3, i] = x[vertex], y[vertex], normals[sample, 0], normals[sample, 1]
+    for j in range(len(distances)):
+        for i in range(count):
+            dx, dy = x[j] - own[0, i], y[j] - own[1, i]
+            ahead, aside = dx * own[2, i] + dy * own[3, i], dy * own[2, i] - dx * own[3, i]
+            quarters = one - ahead / (abs(ahead) + abs(aside) + np.float32(1e-9))
+            distances[j, i] = math.sqrt(dx * dx + dy * dy)
+            sectors[j, i] = (quarters if aside >= 0 else np.float32(4) - quarters) * np.float32(SECTORS / 4)
 
 
 @vector_kernel
-def touching_curvatures(x: Floats, y: Floats, normals: Floats, curvatures: Floats) -> None:
-    """Fill (n, 2) with the curvature of the largest empty disc that touches each point: inside, then outside."""
-    count = len(x)
-    bends = np.empty(count, np.float32)
+def polar_histograms(distances: Floats, sectors: Floats, features: Floats) -> None:
+    """Fill (RINGS * SECTORS, n) with where the others lie, as `look_around` gives them, each shared among four bins.
+
+    Square roots of the shares make the Euclidean distance between histograms Hellinger's.
+    """
+    others, count = distances.shape
+    total, one = np.float32(0), np.float32(1)
+    for j in range(others):
+        for i in range(count):
+            total += distances[j, i]
+    growth = np.float32(_RING_GROWTH * total / distances.size)
+    outermost = np.float32((RINGS - 1) * (1 + _RING_GROWTH / _OUTER_RING))
+    # A spare ring and two spare sectors save a test for each at the edges.
+    counts = np.zeros((count, RINGS + 1, SECTORS + 2), np.float32)
+    rings = np.empty(count, np.float32)
+    for j in range(others):
+        for i in range(count):
+            rings[i] = min(outermost * distances[j, i] / (distances[j, i] + growth), np.float32(RINGS - 1))
+        for i in range(count):
+            if rings[i] > 0:
+                ring, sector = np.uint32(rings[i]), np.uint32(sectors[j, i])
+                outer, later = rings[i] - np.float32(ring), sectors[j, i] - np.float32(sector)
+                counts[i, ring, sector] += (one - outer) * (one - later)
+                counts[i, ring, sector + np.uint32(1)] += (one - outer) * later
+                counts[i, ring + np.uint32(1), sector] += outer * (one - later)
+                counts[i, ring + np.uint32(1), sector + np.uint32(1)] += outer * later
     for i in range(count):
-        for j in range(count):
-            dx, dy = x[j] - x[i], y[j] - y[i]
+        for r in range(RINGS):
+            counts[i, r, 0] += counts[i, r, SECTORS]
+            for s in range(SECTORS):
+                features[r * SECTORS + s, i] = math.sqrt(counts[i, r, s] / np.float32(others))
+
+
+@vector_kernel
+def touching_curvatures(x: Floats, y: Floats, normals: Floats, curvatures: Floats, slack: float = 0.0) -> None:
+    """Fill (n, 2) with the curvature of the largest empty disc that touches each point: inside, then outside.
+
+    Where a disc runs along the outline, roughness may reach into it by `slack`.
+    """
+    count = len(x)
+    own = np.empty((4, count), np.float32)  # rows, so that the points are worked on side by side
+    for i in range(count):
+        own[0, i], own[1, i], own[2, i], own[3, i] = normals[i, 0], normals[i, 1], 0, 0
+    normal_x, normal_y, inside, outside = own[0], own[1], own[2], own[3]
+    for j in range(count):
+        other_x, other_y = x[j], y[j]
+        for i in range(count):
+            dx, dy = other_x - x[i], other_y - y[i]
             # The added cell keeps roughness next to the point from counting as a wall.
-            bends[j] = np.float32(2) * (dx * normals[i, 0] + dy * normals[i, 1]) / (dx * dx + dy * dy + np.float32(1))
-        inside = outside = np.float32(0)
-        for j in range(count):
-            inside, outside = max(inside, bends[j]), min(outside, bends[j])
-        curvatures[i, 0], curvatures[i, 1] = inside, -outside
+            scale = np.float32(1) / (dx * dx + dy * dy + np.float32(1))
+            ahead, aside = dx * normal_x[i] + dy * normal_y[i], dx * normal_y[i] - dy * normal_x[i]
+            give = np.float32(slack) * aside * aside * scale
+            inside[i], outside[i] = max(inside[i], (ahead - give) * scale), min(outside[i], (ahead + give) * scale)
+    for i in range(count):
+        curvatures[i, 0], curvatures[i, 1] = 2 * inside[i], -2 * outside[i]

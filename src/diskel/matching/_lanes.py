@@ -1,7 +1,7 @@
-"""Sixteen integers side by side, as one value in a numba kernel.
+"""Sixty-four bytes of integers side by side, as one value in a numba kernel.
 
 LLVM lowers these portable vectors to whatever the processor has. Its own vectoriser cannot be relied on here:
-numba widens every integer to 64 bits, and the alignment needs sixteen 16-bit sums in one register.
+numba widens every integer to 64 bits, and the alignment needs thirty-two 16-bit sums in one register.
 """
 
 import operator
@@ -13,11 +13,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16
+LANES = 16  # of 32 bits; there are twice as many of 16
 
 
 class Lanes(types.Type):  # type: ignore[misc]
-    """The numba type of `LANES` signed integers."""
+    """The numba type of a vector of signed integers."""
 
     def __init__(self, bits: int) -> None:
         self.bits = bits
@@ -25,7 +25,7 @@ class Lanes(types.Type):  # type: ignore[misc]
 
     @property
     def vector(self) -> ir.VectorType:
-        return ir.VectorType(ir.IntType(self.bits), LANES)
+        return ir.VectorType(ir.IntType(self.bits), 32 * LANES // self.bits)
 
 
 @register_model(Lanes)
@@ -56,7 +56,7 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
 
 def _address(builder: ir.IRBuilder, data: Any, start: Any) -> tuple[Any, int]:
     element = data.type.pointee
-    return builder.bitcast(builder.gep(data, [start]), ir.VectorType(element, LANES).as_pointer()), element.width // 8
+    return builder.bitcast(builder.gep(data, [start]), Lanes(element.width).vector.as_pointer()), element.width // 8
 
 
 def _pick(builder: ir.IRBuilder, vector: Any, lanes: list[int]) -> Any:
@@ -65,7 +65,7 @@ def _pick(builder: ir.IRBuilder, vector: Any, lanes: list[int]) -> Any:
 
 @_operation(lambda array, start: Lanes(array.dtype.bitwidth))
 def load(builder: ir.IRBuilder, data: Any, start: Any) -> Any:
-    """``array.flat[start : start + LANES]`` of a contiguous array. Bounds are not checked."""
+    """The vector that begins at ``array.flat[start]`` of a contiguous array. Bounds are not checked."""
     address, alignment = _address(builder, data, start)
     return builder.load(address, align=alignment)
 
@@ -80,8 +80,8 @@ def store(builder: ir.IRBuilder, data: Any, start: Any, lanes: Any) -> None:
 @_operation(lambda number: Lanes(number.bitwidth))
 def spread(builder: ir.IRBuilder, number: Any) -> Any:
     """One integer in every lane."""
-    empty = ir.Constant(ir.VectorType(number.type, LANES), None)
-    return _pick(builder, builder.insert_element(empty, number, ir.IntType(32)(0)), [0] * LANES)
+    empty = ir.Constant(Lanes(number.type.width).vector, None)
+    return _pick(builder, builder.insert_element(empty, number, ir.IntType(32)(0)), [0] * empty.type.count)
 
 
 @_operation(lambda a, b: a)
@@ -98,13 +98,18 @@ def dot_pairs(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
     return builder.add(*(_pick(builder, products, [*range(first, 2 * LANES, 2)]) for first in (0, 1)))
 
 
-@_operation(lambda squares: Lanes(16))
+@_operation(lambda squares: squares)
 def root(builder: ir.IRBuilder, squares: Any) -> Any:
-    """The square root of each 32-bit lane, rounded down to 16 bits."""
+    """The square root of each 32-bit lane, rounded down."""
     floats = ir.VectorType(ir.FloatType(), LANES)
     sqrt = cgutils.get_or_insert_function(builder.module, ir.FunctionType(floats, [floats]), f"llvm.sqrt.v{LANES}f32")
-    roots = builder.fptosi(builder.call(sqrt, [builder.sitofp(squares, floats)]), squares.type)
-    return builder.trunc(roots, Lanes(16).vector)
+    return builder.fptosi(builder.call(sqrt, [builder.sitofp(squares, floats)]), squares.type)
+
+
+@_operation(lambda low, high: Lanes(16))
+def interleave(builder: ir.IRBuilder, low: Any, high: Any) -> Any:
+    """Two vectors of small 32-bit values as one of 16-bit values, taken from each in turn."""
+    return builder.bitcast(builder.or_(low, builder.shl(high, ir.Constant(high.type, 16))), Lanes(16).vector)
 
 
 @_operation(lambda a, b: a)

@@ -12,25 +12,17 @@ from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._alignment import make_workspace
-from diskel.matching._pairing import make_pairing
-from diskel.matching._scoring import (
-    EITHER,
-    Options,
-    Outcomes,
-    Traces,
-    align_skeletons,
-    align_views,
-    pair_branches,
-    trace_outlines,
-)
+from diskel.matching._scoring import EITHER, Aligned, Traces, align_views, trace_outlines
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.description import Descriptions
 from diskel.matching.features import POINTS
 from diskel.matching.feedback import Prior
-from diskel.matching.rings import NO_PARTNER
-from diskel.matching.views import VIEWS, soft_minimum
+from diskel.matching.views import SKELETON, VIEWS, soft_minimum
+from diskel.matching.weighing import Costs, handicaps, weigh
 
 Measure = Literal["both", "skeleton", "outline"]
+
+_SCORE_SCALE = 0.8  # the distance between skeletons at which the score has fallen to 1 / e
 
 _BLOCK_ROWS = 128
 _BLOCK_PAIRS = 128 * 128
@@ -45,8 +37,19 @@ class _Block(NamedTuple):
     columns: Integers
 
 
+class Verdicts(NamedTuple):
+    """What `match` says of each of p pairs."""
+
+    distances: Floats
+    scores: Floats
+    mirrored: Booleans
+
+
 class ViewDistances(NamedTuple):
-    """(p, views, 2) for p pairs: in each view, the distance as they are and with one mirrored."""
+    """(p, views, 2) for p pairs: in each view, the distance as they are and with one mirrored.
+
+    It is infinite in a view that does not apply to the pair, or to the measure.
+    """
 
     any_turn: Floats
     upright: Floats  # within the comparison's `max_turn`
@@ -86,28 +89,26 @@ class Comparison:
 
     def distances(self, shapes: Descriptions, pairs: Integers) -> Floats:
         """The distance of each of (p, 2) pairs of indexes."""
-        return self._run(shapes, self._poses(shapes), pairs, with_partners=False).distances
+        return self._judge(shapes, self._poses(shapes), pairs, with_scores=False).distances
+
+    def verdicts(self, shapes: Descriptions, pairs: Integers) -> Verdicts:
+        """As `distances`, with the score and the mirroring."""
+        return self._judge(shapes, self._poses(shapes), pairs, with_scores=True)
 
     def view_distances(self, shapes: Descriptions, pairs: Integers) -> ViewDistances:
         """What the distances of (p, 2) pairs are made of, before any prior. Both sides are given, whatever `mirror`."""
-        return ViewDistances(*self._align_views(shapes, _in_order(shapes, pairs), self._options._replace(sides=2)))
+        return ViewDistances(*self._align(shapes, pairs, self._views, [180, self.max_turn], sides=2))
 
     def correspond(self, shapes: Descriptions, pairs: Integers, mirrored: Booleans | None = None) -> Correspondences:
         """Where the points of each pair's first shape lie on its second. `mirrored` (p,) settles that beforehand."""
-        pairs = np.array(pairs, np.int64, order="C")
-        traces = self._trace(shapes, pairs, np.full(len(pairs), EITHER) if mirrored is None else mirrored)
+        count, limit = len(pairs), math.radians(self.max_turn)
+        sides = np.full(count, EITHER if self.mirror else 0) if mirrored is None else mirrored.astype(np.int64)
+        traces = Traces(np.empty(count), sides, *np.empty((2, count, POINTS)))
+        ordered = _in_order(shapes, pairs)
+        trace_outlines(_aligned(shapes), ordered, ordered[:, 0] != pairs[:, 0], limit, make_workspace(), traces)
         flipped, points = traces.mirrored == 1, points_at(shapes.outlines_of(pairs[:, 1]), traces.places)
         turns = best_turns(shapes.outlines_of(pairs[:, 0])[:, ::2], points, flipped).clip(-self.max_turn, self.max_turn)
         return Correspondences(traces.distances, flipped, turns, traces.places, points, traces.costs)
-
-    def details(self, shapes: Descriptions, pairs: Integers) -> Outcomes:
-        """As `distances`, with the mirroring, the score, and the partner of each branch of a pair's first shape."""
-        found = self._run(shapes, self._poses(shapes), pairs, with_partners=True)
-        pair, branch = np.nonzero(_is_reversed(shapes, pairs)[:, None] & (found.partners != NO_PARTNER))
-        partner = found.partners[pair, branch]
-        found.partners[pair] = NO_PARTNER
-        found.partners[pair, partner] = branch
-        return found
 
     def matrix(self, shapes: Descriptions, others: Descriptions | None = None, n_jobs: int | None = -1) -> Floats:
         """The distance from each shape to each of the others or, with half the work, to each shape."""
@@ -124,20 +125,9 @@ class Comparison:
         return matrix
 
     @property
-    def _options(self) -> Options:
-        return Options(self.measure != "outline", 2 if self.mirror else 1, math.radians(self.max_turn))
-
-    def _align_views(self, shapes: Descriptions, pairs: Integers, options: Options) -> Floats:
-        found = np.empty((2, len(pairs), len(VIEWS), options.sides))
-        align_views(shapes, pairs, options, make_workspace(), found)
-        return found
-
-    def _trace(self, shapes: Descriptions, pairs: Integers, mirrored: Integers | Booleans) -> Traces:
-        count = len(pairs)
-        traces = Traces(np.empty(count), np.array(mirrored, np.int64), *np.empty((2, count, POINTS)))
-        options = self._options._replace(sides=2) if traces.mirrored.max(initial=0) else self._options
-        trace_outlines(shapes, pairs, options, make_workspace(), traces)
-        return traces
+    def _views(self) -> Booleans:
+        """Which views the measure weighs."""
+        return (self.measure == "both") | ((np.arange(len(VIEWS)) == SKELETON) == (self.measure == "skeleton"))
 
     def _poses(self, shapes: Descriptions) -> Floats:
         return np.empty((shapes.size, 0)) if self.prior is None else self.prior.poses(shapes)
@@ -147,49 +137,40 @@ class Comparison:
         above_diagonal = rows[:, None] < columns
         distances = np.zeros(above_diagonal.shape)
         pairs = np.argwhere(above_diagonal) + np.array([0, len(rows)])
-        distances[above_diagonal] = self._run(shapes, poses, pairs, with_partners=False).distances
+        distances[above_diagonal] = self._judge(shapes, poses, pairs, with_scores=False).distances
         return distances
 
-    def _run(self, shapes: Descriptions, poses: Floats, pairs: Integers, with_partners: bool) -> Outcomes:
-        ordered = _in_order(shapes, pairs)
-        count, most_branches = len(pairs), int(np.diff(shapes.starts).max(initial=0))
-        found = Outcomes(
-            distances=np.empty(count),
-            mirrored=np.empty(count, np.int64),
-            places=np.empty((count if with_partners and self.measure != "skeleton" else 0, POINTS + 1)),
-            scores=np.zeros(count),
-            partners=np.full((count if with_partners else 0, most_branches), NO_PARTNER),
-        )
-        pairing, sides = make_pairing(most_branches, self.max_turn / 360), 2 if self.mirror else 1
-        if self.measure == "skeleton":
-            align_skeletons(shapes, ordered, sides, pairing, found)
-        else:
-            either = soft_minimum(self._align_views(shapes, ordered, self._options)[1], axis=1)
-            found.distances[:], found.mirrored[:] = either.min(axis=1), either.argmin(axis=1)
-            if with_partners:
-                places = self._trace(shapes, ordered, found.mirrored).places
-                steps = (1 - 2 * found.mirrored[:, None]) * np.arange(POINTS + 1) % POINTS
-                found.places[:] = np.unwrap(np.take_along_axis(places, steps, axis=1), period=1)
-        if with_partners:
-            pair_branches(shapes, ordered, pairing, found)
+    def _align(self, shapes: Descriptions, pairs: Integers, views: Booleans, turns: list[float], sides: int) -> Floats:
+        """(turns, p, views, sides): the weighed distances in some views, for each limit of the turn."""
+        pairs = _in_order(shapes, pairs)
+        wanted, limits = views & np.isfinite(handicaps(shapes, pairs)), np.radians(np.array(turns, float))
+        size = len(turns), len(pairs)
+        costs = Costs(np.full((*size, len(VIEWS), sides), np.inf), np.full((*size, sides), np.inf))
+        align_views(_aligned(shapes), pairs, wanted, limits, make_workspace(), costs)
+        return weigh(shapes, pairs, costs, bool(self.holes))
+
+    def _judge(self, shapes: Descriptions, poses: Floats, pairs: Integers, with_scores: bool) -> Verdicts:
+        """Without the skeleton, and unless they are asked for, the scores are all 0."""
+        views = self._views | (with_scores & (np.arange(len(VIEWS)) == SKELETON))
+        (found,) = self._align(shapes, pairs, views, [self.max_turn], sides=2 if self.mirror else 1)
+        either = soft_minimum(found[:, self._views], axis=1)
+        rows, sides = np.arange(len(pairs)), either.argmin(axis=1)
+        distances, scores = either[rows, sides], np.exp(-np.square(found[rows, SKELETON, sides] / _SCORE_SCALE))
         if self.prior is not None:
-            first, second = poses[ordered.T]
-            agreement = self.prior.agreement(first, second)
-            found.scores[:] *= agreement
-            if self.measure == "skeleton":
-                found.distances[:] = 1 - (1 - found.distances) * agreement
-            else:
-                found.distances[:] = self.prior.lengthen(first, second, found.distances)
-        return found
+            first, second = poses[_in_order(shapes, pairs).T]
+            scores *= self.prior.agreement(first, second)
+            distances = self.prior.lengthen(first, second, distances)
+        return Verdicts(1 - scores if self.measure == "skeleton" else distances, scores, sides == 1)
 
 
-def _is_reversed(shapes: Descriptions, pairs: Integers) -> Booleans:
-    return shapes.ranks[pairs[:, 0]] > shapes.ranks[pairs[:, 1]]
+def _aligned(shapes: Descriptions) -> Aligned:
+    return Aligned(shapes.codes, shapes.varieties, shapes.intricacies, shapes.spots)
 
 
 def _in_order(shapes: Descriptions, pairs: Integers) -> Integers:
     """The lower rank first, which makes distances symmetric."""
-    return np.ascontiguousarray(np.where(_is_reversed(shapes, pairs)[:, None], pairs[:, ::-1], pairs), np.int64)
+    is_reversed = shapes.ranks[pairs[:, 0]] > shapes.ranks[pairs[:, 1]]
+    return np.ascontiguousarray(np.where(is_reversed[:, None], pairs[:, ::-1], pairs), np.int64)
 
 
 def _blocks(rows: int, first_column: int, last_column: int) -> Iterator[_Block]:

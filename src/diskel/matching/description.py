@@ -1,4 +1,4 @@
-"""Shapes reduced to what comparing them needs: about 7 KB each."""
+"""Shapes reduced to what comparing them needs: about 9 KB each."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -6,36 +6,36 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Floats, Integers, join_runs, take_runs
+from diskel.core.arrays import Floats, Integers
 from diskel.matching._alignment import pack, unpack
-from diskel.matching.branch_table import COLUMNS, tabulate_branches
-from diskel.matching.features import POINTS, measure, outline_shares, see_views
-from diskel.matching.projection import FROM_OUTLINE, TYPICAL_DISTANCE, VALUES, project
-from diskel.matching.views import SAMPLES, VIEWS
+from diskel.matching.features import POINTS, PROFILE, at_scales, measure_outline, outline_shares
+from diskel.matching.profiles import marked_ring, measure_proportions, skeleton_profiles
+from diskel.matching.projection import PROPORTIONS, VALUES, project
+from diskel.matching.variety import intricacies, varieties
+from diskel.matching.views import SAMPLES, SKELETON, VIEWS, WHOLE, Sight, see
+from diskel.matching.voids import VOID_VALUES, hole_regions, summarize_voids
 from diskel.shape import ShapeLike
 from diskel.shape.batches import map_shapes
-from diskel.skeleton import skeletonize
-from diskel.skeleton.outline import resample
+from diskel.skeleton import Skeleton, skeletonize
+from diskel.skeleton.outline import moments, resample
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
-DESCRIPTION_VERSION = 4
-
-_LEAST_VARIANCE = 0.04
-_VARIETY_POWER = 0.625
-LEAST_VARIETY = _LEAST_VARIANCE**_VARIETY_POWER  # that of a disc
+DESCRIPTION_VERSION = 5
 
 
 class Descriptions(NamedTuple):
-    """Any number of described shapes, as arrays that kernels can read."""
+    """Any number of described shapes, as arrays with a row for each."""
 
     codes: Integers  # (n, views, POINTS * VALUES) bytes
-    varieties: Floats  # (n, views): how much a shape's points differ from one another
-    spots: Integers  # (n, views, POINTS, 2) bytes: where the points lie about their middle, to tell a turn by
+    varieties: Floats  # (n, views): the unit of each view's distances
+    intricacies: Floats  # (n,): how much the points of the whole outline differ from one another
+    spots: Integers  # (n, views, POINTS, 2) bytes: where the points lie about their middle
+    voids: Floats  # (n, 2, views, VOID_VALUES): the pockets that a view leaves out; and those with the holes
+    proportions: Floats  # (n, PROPORTIONS)
+    pixels: Floats  # (n,): the side of a pixel in cells, or 0 for a shape that was not traced from pixels
     outline_steps: Integers  # (n, 2 * POINTS, 2) in 16 bits
     outline_frames: Floats  # (n, 3): the x and y of step (0, 0), and the length of one step, in pixels
     ranks: Integers  # (n,): the lower of a pair is always taken first, which makes distances symmetric
-    branches: Floats  # (b, COLUMNS): the branch tables, one after another
-    starts: Integers  # (n + 1,): where each shape's branches start
 
     @property
     def size(self) -> int:
@@ -56,57 +56,90 @@ class Descriptions(NamedTuple):
         """(n, views, POINTS, VALUES): what is compared at each point around the outlines."""
         return unpack(self.codes)
 
-    def branch_rows(self, indexes: Integers) -> tuple[Integers, Integers]:
-        """The rows of `branches` that belong to some shapes, and where each shape starts among them."""
-        return take_runs(self.starts, indexes)
-
     def take(self, indexes: Integers) -> "Descriptions":
         """A copy of some of the shapes."""
-        rows, starts = self.branch_rows(indexes)
-        return Descriptions._make([*(array[indexes] for array in self[:-2]), self.branches[rows], starts])
+        return Descriptions._make(array[indexes] for array in self)
 
     @staticmethod
     def join(parts: Sequence["Descriptions"]) -> "Descriptions":
         """All the shapes of the parts, in order."""
-        *arrays, starts = zip(*(parts or [_NONE]), strict=True)
-        return Descriptions._make([*map(np.concatenate, arrays), join_runs(starts)])
+        return Descriptions._make(map(np.concatenate, zip(*(parts or [_blank(0)]), strict=True)))
 
 
-_NONE = Descriptions(
-    np.empty((0, len(VIEWS), POINTS * VALUES), np.int8),
-    np.empty((0, len(VIEWS)), np.float32),
-    np.empty((0, len(VIEWS), POINTS, 2), np.int8),
-    np.empty((0, 2 * POINTS, 2), np.int16),
-    np.empty((0, 3)),
-    np.empty(0, np.int64),
-    np.empty((0, COLUMNS), np.float32),
-    np.zeros(1, np.int64),
-)
+class Measured(NamedTuple):
+    """One shape before its features are projected."""
+
+    sights: list[Sight]
+    features: list[Floats]  # (features, POINTS) for each view
+    proportions: Floats
+    pixel: float
+
+    def values(self) -> Integers:
+        """(views, POINTS, VALUES) bytes."""
+        values = [project(view.features, rows.T) for view, rows in zip(VIEWS, self.features, strict=True)]
+        return np.rint(values).clip(-127, 127).astype(np.int8)
+
+
+def measure(skeleton: Skeleton) -> Measured:
+    """See and measure a shape in every view. Its skeleton must be one with the holes filled."""
+    pixel = 1 / skeleton.outline.cell if skeleton.shape.grid else 0.0
+    sights = [see(view, skeleton.outline.points, pixel) for view in VIEWS[:SKELETON]]
+    features = [
+        measure_outline(sight.ring, view.roughness, view.features == "inner")
+        for view, sight in zip(VIEWS, sights, strict=False)
+    ]
+    marked = see(VIEWS[SKELETON], marked_ring(skeleton), pixel)
+    profiles = skeleton_profiles(skeleton, marked.ring)
+    features.append(np.empty((len(profiles) * PROFILE, POINTS), np.float32))
+    at_scales(profiles, features[SKELETON])
+    return Measured([*sights, marked], features, measure_proportions(marked.ring, profiles), pixel)
 
 
 def describe(shape: ShapeLike) -> Descriptions:
     """Describe one shape."""
-    skeleton = skeletonize(shape)
-    rings = see_views(skeleton)
-    values = np.stack([project(measure(ring)) for ring in rings])
-    spots = [_in_steps(ring[:: SAMPLES // POINTS, :2] @ skeleton.outline.axes, np.int8)[0] for ring in rings]
-    outline = resample(skeleton.outline.exact, np.append(outline_shares(skeleton), 1), 2 * POINTS)
-    codes, branches = np.stack([pack(view) for view in values]), tabulate_branches(skeleton)
-    variances = values[..., FROM_OUTLINE].var(axis=1).sum(axis=1) / TYPICAL_DISTANCE**2
-    varieties = (variances + _LEAST_VARIANCE) ** _VARIETY_POWER
-    # Variety barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
-    rank = int(varieties[0] * 2**20) << 32 | zlib.crc32(branches.tobytes(), zlib.crc32(codes.tobytes()))
-    rows = codes, varieties.astype(np.float32), spots, *_in_steps(outline, np.int16), rank
-    return Descriptions._make([*(np.array([row]) for row in rows), branches, np.array([0, len(branches)])])
-
-
-def _in_steps(points: Floats, kind: type[np.signedinteger[Any]]) -> tuple[Integers, Floats]:
-    """Points as whole steps from their middle; and that middle with the step."""
-    middle = points.mean(axis=0)
-    step = np.abs(points - middle).max() / np.iinfo(kind).max
-    return np.rint((points - middle) / step).astype(kind), np.append(middle, step)
+    skeleton, one = skeletonize(shape, holes=False), _blank(1)
+    outline, measured = skeleton.outline, measure(skeleton)
+    values = measured.values()
+    one.codes[0], intricacy = pack(values), intricacies(values)
+    one.varieties[0], one.intricacies[0] = varieties(one.codes[0], intricacy), intricacy[WHOLE]
+    spots = np.array([sight.ring[:: SAMPLES // POINTS, :2] for sight in measured.sights]) @ outline.axes
+    one.spots[0], _ = _in_steps(spots, np.int8)
+    one.proportions[0], one.pixels[0] = project("proportions", measured.proportions), measured.pixel
+    samples = resample(outline.exact, np.append(outline_shares(skeleton), 1), 2 * POINTS)
+    one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, np.int16)
+    holes, region = hole_regions(skeleton), moments(outline.points)
+    for view, sight in enumerate(measured.sights):
+        area = region.area + sight.pockets[:, 0].sum()
+        for k, regions in enumerate([sight.pockets, np.concatenate([sight.pockets, holes])]):
+            summarize_voids(regions, area, region.centroid, one.voids[0, k, view])
+    # Intricacy barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
+    one.ranks[0] = int(intricacy[WHOLE] * 2**20) << 32 | zlib.crc32(one.spots.data, zlib.crc32(one.codes.data))
+    return one
 
 
 def describe_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> Descriptions:
     """Describe many shapes, on `n_jobs` workers."""
     return Descriptions.join([*map_shapes(describe, shapes, "describing", n_jobs)])
+
+
+def _blank(count: int) -> Descriptions:
+    views = (count, len(VIEWS))
+    return Descriptions(
+        np.zeros((*views, POINTS * VALUES), np.int8),
+        np.zeros(views, np.float32),
+        np.zeros(count, np.float32),
+        np.zeros((*views, POINTS, 2), np.int8),
+        np.zeros((count, 2, len(VIEWS), VOID_VALUES), np.float32),
+        np.zeros((count, PROPORTIONS), np.float32),
+        np.zeros(count, np.float32),
+        np.zeros((count, 2 * POINTS, 2), np.int16),
+        np.zeros((count, 3)),
+        np.zeros(count, np.int64),
+    )
+
+
+def _in_steps(points: Floats, kind: type[np.signedinteger[Any]]) -> tuple[Floats, Floats]:
+    """(..., m, 2) points as steps from their middle, which fit a kind of integer; and the middle with the step."""
+    middle = points.mean(axis=-2, keepdims=True)
+    step = np.abs(points - middle).max(axis=(-2, -1), keepdims=True) / np.iinfo(kind).max
+    return np.rint((points - middle) / step), np.concatenate([middle, step], axis=-1)[..., 0, :]

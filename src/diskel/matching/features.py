@@ -1,127 +1,119 @@
-"""What is measured at each point of an outline.
+"""What is measured at each point of an outline, before `projection` reduces it to a few bytes."""
 
-Every feature is even, so that mirroring leaves it alone, or odd, so that mirroring negates it.
-One description then serves a shape and its mirror image.
-"""
-
-from functools import cache
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from diskel.core.arrays import Array, Floats
-from diskel.core.compiled import kernel
-from diskel.matching._context import SECTORS, inner_paths, polar_histograms, touching_curvatures
-from diskel.matching.views import SAMPLES, VIEWS, see
+from diskel.core.arrays import Floats
+from diskel.core.compiled import kernel, vector_kernel
+from diskel.matching._context import (
+    RINGS,
+    SECTORS,
+    inner_paths,
+    look_around,
+    path_heading,
+    path_length,
+    polar_histograms,
+    touching_curvatures,
+)
+from diskel.matching.views import SAMPLES
 from diskel.skeleton import Skeleton
 from diskel.skeleton.outline import UNIT, arc_lengths, smooth
 
 POINTS = 64
+CONTEXT = RINGS * SECTORS
+TURN_SPANS = (4, 8, 16, 32, 48)  # in samples
+PROFILE_BLURS = (0.6, 2.0, 5.0)  # in points
+PROFILE = 2 * len(PROFILE_BLURS)
 
 _STRIDE = SAMPLES // POINTS
-_CONTEXT_STRIDE = _STRIDE // 2
+_VERTICES = 2 * POINTS  # of the polygon that the points look at
 _TANGENT_BLUR = 3.0  # in samples
-_TURN_SPANS = np.array([4, 8, 16, 32, 48])
-_PROFILE_BLURS = (0.5, 2.0, 5.0)  # in points
-_ANCHOR_BLURS = (1.0, 3.0)
-_FULL_ANCHOR = UNIT / 5  # a branch that stands out this far anchors with most of its strength
+_TURNING, _CLEARANCE, _INNER = np.cumsum([CONTEXT, len(TURN_SPANS), 2 * PROFILE]).tolist()
 
 
-class Feature(NamedTuple):
-    """One row for each of the `POINTS`."""
-
-    even: Floats
-    odd: Floats
-
-
-def see_views(skeleton: Skeleton) -> list[Floats]:
-    """The ring of each view."""
-    ring = np.hstack([skeleton.outline.points, _skeleton_profiles(skeleton)])
-    return [see(view, ring if view.anchored else skeleton.outline.points) for view in VIEWS]
-
-
-def measure(ring: Floats) -> dict[str, Feature]:
-    """The features of one view."""
-    points = (ring[:, 0] + 1j * ring[:, 1]).astype(np.complex64)
-    blurred = smooth(np.ascontiguousarray(ring[:, :2]), _TANGENT_BLUR).view(complex)[:, 0]
-    normals = np.exp(1j * np.angle(1j * (np.roll(blurred, -1) - np.roll(blurred, 1)))).astype(np.complex64)
-    straight, inner = _contexts(points[::_CONTEXT_STRIDE], normals[::_STRIDE])
-    curvatures = np.empty((SAMPLES, 2), np.float32)
-    touching_curvatures(points.real.copy(), points.imag.copy(), normals.view(np.float32).reshape(-1, 2), curvatures)
-    measured = {
-        "straight context": straight,
-        "inner context": inner,
-        "turning": _turning(points),
-        "clearance": _at_scales(np.log1p(1 / np.maximum(curvatures, 1 / UNIT)), _PROFILE_BLURS),
-    }
-    if ring.shape[1] > 2:
-        measured["anchors"] = _at_scales(ring[:, 2:4], _ANCHOR_BLURS)
-        measured["limb width"] = _at_scales(ring[:, 4:5], _PROFILE_BLURS)
-        measured["reach"] = _at_scales(ring[:, 5:], _PROFILE_BLURS)
-    return measured
-
-
-def _contexts(points: Array, normals: Array) -> tuple[Feature, Feature]:
-    """Shape contexts by straight lines, and by shortest paths inside, which do not change when a limb bends."""
-    sources = slice(None, None, len(points) // POINTS)
-    offsets = (points - points[sources, None]) * normals.conj()[:, None]
-    bearings = np.arctan2(offsets.imag.copy(), offsets.real.copy())
-    lengths, first = inner_paths(points)
-    straight = polar_histograms(np.abs(offsets), bearings)
-    inner = polar_histograms(lengths[sources], np.take_along_axis(bearings, first[sources], axis=1))
-    return _fold(straight), _fold(inner)
-
-
-def _fold(histograms: Floats) -> Feature:
-    """Sums and differences of the sectors on either side of the normal."""
-    half = SECTORS // 2
-    left, right = histograms[..., : half + 1], histograms[..., -np.arange(half + 1)]
-    return Feature((left + right).reshape(POINTS, -1), (left - right)[..., 1:half].reshape(POINTS, -1))
-
-
-def _turning(points: Array) -> Feature:
-    at = np.arange(0, SAMPLES, _STRIDE)[:, None]
-    ahead, behind = points[(at + _TURN_SPANS) % SAMPLES] - points[at], points[at] - points[at - _TURN_SPANS]
-    return Feature(np.angle(ahead * behind.conj()), np.empty((POINTS, 0)))
-
-
-def _at_scales(profiles: Floats, blurs: tuple[float, ...]) -> Feature:
-    """The level and the slope of (SAMPLES, c) profiles, under each blur."""
-    return Feature(*(_filters(blurs) @ profiles).reshape(2, POINTS, -1))
-
-
-@cache
-def _filters(blurs: tuple[float, ...]) -> Floats:
-    offsets = (np.arange(SAMPLES) / _STRIDE - np.arange(POINTS)[:, None] + POINTS / 2) % POINTS - POINTS / 2
-    scaled = offsets[:, None] / np.array(blurs)[:, None]
-    level = np.exp(-(scaled**2) / 2)
+def _profile_filters() -> Floats:
+    """(PROFILE, SAMPLES): what gives the level of a profile at its middle under each blur, and then its slope."""
+    scaled = (np.arange(SAMPLES) - SAMPLES // 2) / _STRIDE / np.array(PROFILE_BLURS)[:, None]
+    level = np.exp(-(scaled**2) / 2) * (abs(scaled) < 5)
     level /= level.sum(axis=-1, keepdims=True)
-    return np.stack([level, 1.5 * scaled * level]).reshape(-1, SAMPLES)
+    return np.concatenate([level, 1.5 * scaled * level]).astype(np.float32)
 
 
-def _skeleton_profiles(skeleton: Skeleton) -> Floats:
-    """(m, 4) along the outline: bumps at protrusions, and at indentations; how far to an axis, and to the centre."""
-    outline = skeleton.outline
-    count = len(outline.points)
-    anchors = np.zeros((count, 2))
-    samples = np.array([branch.sample for branch in skeleton.branches], int)
-    steps = np.abs(np.diff(skeleton.reach[samples], append=skeleton.reach[samples[:1]])) / outline.cell
-    anchors[samples, np.arange(len(samples)) % 2] = np.tanh(np.minimum(steps, np.roll(steps, 1)) / _FULL_ANCHOR)
-    axes = np.concatenate([skeleton.centers, *(limb.path for limb in skeleton.protrusions)])
-    widths = np.log(_nearest_distances(outline.exact, axes) / outline.cell + 2)
-    reach = np.log(skeleton.reach / outline.cell + UNIT / 5)
-    return np.column_stack([smooth(anchors, count / SAMPLES) * (count / POINTS), widths, reach])
+_FILTERS = _profile_filters()
+
+
+@vector_kernel
+def at_scales(profiles: Floats, features: Floats) -> None:
+    """Fill (c * PROFILE, POINTS) with the levels and slopes of (c, SAMPLES) profiles."""
+    laps = np.empty(2 * SAMPLES, np.float32)
+    for row in range(len(profiles)):
+        for i in range(2 * SAMPLES):
+            laps[i] = profiles[row, (i + SAMPLES // 2) % SAMPLES]
+        for scale in range(PROFILE):
+            for point in range(POINTS):
+                total = np.float32(0)
+                for i in range(SAMPLES):
+                    total += _FILTERS[scale, i] * laps[point * _STRIDE + i]
+                features[row * PROFILE + scale, point] = total
 
 
 @kernel
-def _nearest_distances(points: Floats, others: Floats) -> Floats:
-    distances = np.empty(len(points))
-    for i in range(len(points)):
-        nearest = np.inf
-        for j in range(len(others)):
-            nearest = min(nearest, (points[i, 0] - others[j, 0]) ** 2 + (points[i, 1] - others[j, 1]) ** 2)
-        distances[i] = nearest**0.5
-    return distances
+def measure_outline(ring: Floats, roughness: float, inner: bool) -> Floats:
+    """(features, POINTS) for (SAMPLES, 2) points: straight context, turning, clearance and, if wanted, inner context.
+
+    The inner context follows shortest paths inside the shape, so it does not change when a limb bends.
+    """
+    features = np.empty((_INNER + inner * CONTEXT, POINTS), np.float32)
+    x, y = np.empty(_VERTICES + 1, np.float32), np.empty(_VERTICES + 1, np.float32)
+    for j in range(_VERTICES + 1):
+        x[j], y[j] = ring[j * SAMPLES // _VERTICES % SAMPLES, 0], ring[j * SAMPLES // _VERTICES % SAMPLES, 1]
+    normals = inward_normals(ring)
+    distances, sectors = np.empty((_VERTICES, POINTS), np.float32), np.empty((_VERTICES, POINTS), np.float32)
+    look_around(x, y, normals, distances, sectors)
+    polar_histograms(distances, sectors, features[:CONTEXT])
+    if inner:
+        paths, headings = inner_paths(x, y), np.empty((_VERTICES, POINTS), np.float32)
+        for i in range(POINTS):
+            for j in range(_VERTICES):
+                distances[j, i], headings[j, i] = (
+                    path_length(paths[2 * i, j]),
+                    sectors[path_heading(paths[2 * i, j]), i],
+                )
+        polar_histograms(distances, headings, features[_INNER:])
+    for k in range(len(TURN_SPANS)):
+        for point in range(POINTS):
+            i = point * _STRIDE
+            ahead, behind = i + TURN_SPANS[k] - SAMPLES, i - TURN_SPANS[k]
+            u, v = ring[i, 0] - ring[behind, 0], ring[i, 1] - ring[behind, 1]
+            dx, dy = ring[ahead, 0] - ring[i, 0], ring[ahead, 1] - ring[i, 1]
+            features[_TURNING + k, point] = math.atan2(u * dy - v * dx, u * dx + v * dy)
+    at_scales(clearances(ring, normals, roughness), features[_CLEARANCE:_INNER])
+    return features
+
+
+@kernel
+def inward_normals(ring: Floats) -> Floats:
+    """(SAMPLES, 2) unit vectors."""
+    blurred, normals = smooth(ring, _TANGENT_BLUR), np.empty((SAMPLES, 2), np.float32)
+    for i in range(SAMPLES):
+        dx, dy = blurred[i + 1 - SAMPLES, 0] - blurred[i - 1, 0], blurred[i + 1 - SAMPLES, 1] - blurred[i - 1, 1]
+        length = math.sqrt(dx * dx + dy * dy) + 1e-12
+        normals[i, 0], normals[i, 1] = -dy / length, dx / length
+    return normals
+
+
+@kernel
+def clearances(ring: Floats, normals: Floats, roughness: float) -> Floats:
+    """(2, SAMPLES): the logarithm of the radius of the largest disc that touches each sample, inside and outside."""
+    found, curvatures = np.empty((2, SAMPLES), np.float32), np.empty((SAMPLES, 2), np.float32)
+    for i in range(SAMPLES):
+        found[0, i], found[1, i] = ring[i, 0], ring[i, 1]
+    touching_curvatures(found[0], found[1], normals, curvatures, roughness)
+    for i in range(SAMPLES):
+        for side in range(2):
+            found[side, i] = math.log(1 + 1 / max(curvatures[i, side], 1 / UNIT))
+    return found
 
 
 def outline_shares(skeleton: Skeleton) -> Floats:

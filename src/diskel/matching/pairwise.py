@@ -1,13 +1,14 @@
 """Matching two shapes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Booleans, Floats
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.forks import cached_property
 from diskel.errors import InputError
 from diskel.matching.carrying import carry
 from diskel.matching.comparison import Comparison, Measure
@@ -16,7 +17,7 @@ from diskel.matching.description import Descriptions, describe
 from diskel.matching.features import POINTS, outline_shares
 from diskel.matching.feedback import Prior
 from diskel.matching.fragments.pair import align_partly
-from diskel.matching.rings import NO_PARTNER
+from diskel.matching.pairing import gaps_between, pair_branches, shares_along, tips_of
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
 
@@ -34,7 +35,7 @@ class Match:
     pairs : tuple of (Branch, Branch)
         Branches of the first with their partners in the second. Partners are of one kind, and in the same order.
     score : float
-        The similarity of the pairs, weighted by their length: 1 for the same skeleton, 0 for nothing in common.
+        How alike the skeletons are: 1 for the same, and near 0 for nothing in common.
     distance : float
         The figure to rank by. It is symmetric, and 0 from a shape to itself.
     mirrored : bool
@@ -57,12 +58,12 @@ class Match:
     @property
     def matched(self) -> tuple[Floats, ...]:
         """The stretches of the first outline that have partners, each as (m, 2) pixels."""
-        return _stretches(self.first, self.is_matched)
+        return _stretches(self._filled[0], self.is_matched)
 
     @property
     def set_aside(self) -> tuple[Floats, ...]:
         """The stretches of the first outline that a partial match takes for damage, each as (m, 2) pixels."""
-        return _stretches(self.first, ~self.is_matched)
+        return _stretches(self._filled[0], ~self.is_matched)
 
     @cached_property
     def transform(self) -> "SimilarityTransform":
@@ -80,7 +81,7 @@ class Match:
         """
         from diskel.matching.similarity import fit_similarity  # scikit-image is slow to import
 
-        points, found = _outline_at(self.first, np.arange(POINTS) / POINTS), self.correspondence
+        points, found = _outline_at(self._filled[0], np.arange(POINTS) / POINTS), self.correspondence
         return fit_similarity(points[self.is_matched], found.points[0, self.is_matched], self.mirrored, found.turns[0])
 
     def carry(self, points: ArrayLike) -> Floats:
@@ -106,8 +107,14 @@ class Match:
                [-40.,  60.]])
         """
         given = _checked_points(points)
-        onto = _outline_at(self.second, self.correspondence.places_at(0, outline_shares(self.first)))
-        return carry(self.first.outline.exact, onto, given.reshape(-1, 2)).reshape(given.shape)
+        first, second = self._filled
+        onto = _outline_at(second, self.correspondence.places_at(0, outline_shares(first)))
+        return carry(first.outline.exact, onto, given.reshape(-1, 2)).reshape(given.shape)
+
+    @cached_property
+    def _filled(self) -> tuple[Skeleton, Skeleton]:
+        """The skeletons whose outlines were aligned: those of the outer rings."""
+        return skeletonize(self.first, holes=False), skeletonize(self.second, holes=False)
 
     def __repr__(self) -> str:
         return f"Match(distance={self.distance:.3f}, score={self.score:.3f}, pairs={len(self.pairs)})"
@@ -162,18 +169,27 @@ def match(
     (True, True, 6)
     """
     comparison = Comparison(measure, mirror, prior, max_turn, holes)
-    a, b = skeletonize(first), skeletonize(second)
+    a, b = (skeletonize(shape, holes=None if holes else False) for shape in (first, second))
     if partial:
         comparison.check_partial()
         return Match(a, b, *align_partly(a, b, mirror, max_turn))
-    shapes, pair = Descriptions.join([describe(a), describe(b)]), np.array([[0, 1]])
-    found = comparison.details(shapes, pair)
-    correspondence = comparison.correspond(shapes, pair, found.mirrored == 1)
-    partners = zip(a.branches, found.partners[0], strict=False)
-    pairs = tuple((branch, b.branches[partner]) for branch, partner in partners if partner != NO_PARTNER)
-    return Match(
-        a, b, pairs, float(found.scores[0]), float(found.distances[0]), bool(found.mirrored[0]), correspondence
-    )
+    return match_pairs(comparison, [a, b], Descriptions.join([describe(a), describe(b)]), np.array([[0, 1]]))[0]
+
+
+def match_pairs(
+    comparison: Comparison, skeletons: Sequence[Skeleton], shapes: Descriptions, pairs: Integers
+) -> list[Match]:
+    """`match` each of (p, 2) pairs of indexes into some skeletons and their descriptions."""
+    verdicts, outlines = comparison.verdicts(shapes, pairs), shapes.outlines
+    there, back = (comparison.correspond(shapes, ends, verdicts.mirrored) for ends in (pairs, pairs[:, ::-1]))
+    tips = [shares_along(outline, tips_of(one.branches)) for outline, one in zip(outlines, skeletons, strict=True)]
+    matches = []
+    for p, ((i, j), distance, score, mirrored) in enumerate(zip(pairs, *(v.tolist() for v in verdicts), strict=True)):
+        gaps = gaps_between(there.places_at(p, tips[i]), tips[j]) + gaps_between(back.places_at(p, tips[j]), tips[i]).T
+        paired = pair_branches(skeletons[i].branches, skeletons[j].branches, gaps / 2, mirrored)
+        correspondence = Correspondences._make(array[p : p + 1] for array in there)
+        matches.append(Match(skeletons[i], skeletons[j], paired, score, distance, mirrored, correspondence))
+    return matches
 
 
 def _outline_at(skeleton: Skeleton, shares: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ _FEW_VERTICES = 200
 
 
 class StoredShapes(NamedTuple):
-    """Any number of shapes, at about 9 KB each."""
+    """Any number of shapes, at about 10 KB each."""
 
     descriptions: Descriptions
     names: list[str]
@@ -40,7 +41,9 @@ class StoredShapes(NamedTuple):
     def shape(self, index: int) -> Shape:
         """One shape again, to within 1/128 of the root of its area."""
         exterior, *holes = self.rings(index)
-        return read_shape(shapely.Polygon(exterior, holes), name=self.names[index])
+        shape = read_shape(shapely.Polygon(exterior, holes), name=self.names[index])
+        columns, rows = (int(far) + 2 for far in exterior.max(axis=0))
+        return replace(shape, grid=(rows, columns)) if self.traced[index] else shape
 
     def rings(self, index: int) -> list[Floats]:
         """The (m, 2) vertices of one shape's exterior and then of its holes, in pixels."""
@@ -106,7 +109,7 @@ def is_current(arrays: Mapping[str, Array]) -> bool:
 
 def store(shape: ShapeLike) -> StoredShapes:
     """Describe one shape, and keep its outline."""
-    skeleton = skeletonize(shape)
+    skeleton = skeletonize(shape, holes=False)
     return store_described(skeleton.shape, describe(skeleton))
 
 

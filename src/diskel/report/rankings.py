@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from diskel.io.storage import FilePath
-from diskel.matching import NO_PARTNER, Comparison, describe_all
+from diskel.matching import Comparison, describe_all, match_pairs
 from diskel.plot.colours import part_colour
 from diskel.report.drawings import Drawings
 from diskel.report.markup import element, fold, row, section, table, tiles
@@ -127,8 +127,8 @@ def _draw_rows(
     places = {key: place for place, key in enumerate(shapes)}
     skeletons = skeletonize_all(shapes.values(), n_jobs=n_jobs)
     pairs = [(places[id(one.query)], places[id(found[hit.index])]) for one in rankings for hit in one.hits]
-    details = comparison.details(describe_all(skeletons, n_jobs), np.array(pairs, int).reshape(-1, 2))
-    partners = iter(details.partners[:, ::2].tolist())
+    described = describe_all(skeletons, n_jobs)
+    matches = iter(match_pairs(comparison, skeletons, described, np.array(pairs, int).reshape(-1, 2)))
 
     rows = []
     for ranking in rankings:
@@ -138,8 +138,12 @@ def _draw_rows(
         titles = query.shape.name, _text(ranking.label), answer
         cells = [drawings.show(query, *titles, limbs=hues, wrong=ranking.is_wrong(ranking.answer))]
         for hit in ranking.hits:
-            paired = {other // 2: hues[limb] for limb, other in enumerate(next(partners)) if other != NO_PARTNER}
             skeleton = skeletons[places[id(found[hit.index])]]
+            paired = {
+                skeleton.protrusions.index(other): hues[query.protrusions.index(limb)]
+                for limb, other in next(matches).pairs
+                if limb.kind == "protrusion"
+            }
             caption = _text(hit.name), _text(hit.label), f"{hit.distance:.3f}"
             cells.append(drawings.show(skeleton, *caption, limbs=paired, wrong=ranking.is_wrong(hit.label)))
         rows.append(row(cells, ranked=True))

@@ -3,16 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from diskel.core.arrays import Booleans, Floats, Integers, as_complex, as_points
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.fragments.contours import TARGET_SAMPLES, Contours
 from diskel.matching.fragments.search import Targets
+from diskel.matching.pairing import gaps_between, pair_branches, shares_along, tips_of
 from diskel.matching.stored import StoredShapes, store
 from diskel.skeleton import Branch, Skeleton
-
-_NEAR_TIP = 0.04  # of the way round an outline
 
 
 class PartialAlignment(NamedTuple):
@@ -34,9 +32,9 @@ def align_partly(first: Skeleton, second: Skeleton, mirror: bool, max_turn: floa
     found = targets.stretches(query, hits)
     own, other = StoredShapes.join(shapes).descriptions.outlines
 
-    shares, way = _shares(own, as_points(found.points[found.paired])), -1 if found.mirrored else 1
+    shares, way = shares_along(own, as_points(found.points[found.paired])), -1 if found.mirrored else 1
     order = np.argsort(shares)
-    onto = way * _shares(other, as_points(found.partners))[order]
+    onto = way * shares_along(other, as_points(found.partners))[order]
     unwound = onto[0] + np.append(0, np.cumsum((np.roll(onto, -1) - onto + 0.1) % 1 - 0.1))
     knots = np.append(shares[order], shares.min() + 1)
 
@@ -54,29 +52,7 @@ def align_partly(first: Skeleton, second: Skeleton, mirror: bool, max_turn: floa
     correspondence = Correspondences(hits.distances, mirrored, turns, places, points, found.misfits[None, samples])
 
     kept = [branch for branch in first.branches if found.matched[nearest_samples(branch.tip[None])[0]]]
-    pairs = _pair_tips(
-        kept, carried(_shares(own, _tips(kept))), second.branches, _shares(other, _tips(second.branches))
-    )
+    gaps = gaps_between(carried(shares_along(own, tips_of(kept))), shares_along(other, tips_of(second.branches)))
+    pairs = pair_branches(kept, second.branches, gaps, found.mirrored)
     score = sum(branch.length for branch, _ in pairs) / (sum(branch.length for branch in first.branches) or 1)
     return PartialAlignment(pairs, score, float(hits.distances[0]), found.mirrored, correspondence, is_matched)
-
-
-def _shares(outline: Floats, points: Floats) -> Floats:
-    """How far round an evenly sampled outline each point lies, from 0 to 1."""
-    return shapely.line_locate_point(shapely.LinearRing(outline), shapely.points(points), normalized=True) % 1
-
-
-def _tips(branches: list[Branch] | tuple[Branch, ...]) -> Floats:
-    return np.reshape([branch.tip for branch in branches], (-1, 2))
-
-
-def _pair_tips(
-    branches: list[Branch], places: Floats, others: tuple[Branch, ...], other_places: Floats
-) -> tuple[tuple[Branch, Branch], ...]:
-    """The branches of one kind that are each other's nearest along the second outline."""
-    if not (branches and others):
-        return ()
-    gaps = np.abs((places[:, None] - other_places + 0.5) % 1 - 0.5)
-    gaps += np.not_equal.outer([branch.kind for branch in branches], [other.kind for other in others])
-    nearest = enumerate(gaps.argmin(axis=1))
-    return tuple((branches[i], others[j]) for i, j in nearest if gaps[i, j] < _NEAR_TIP and gaps[:, j].argmin() == i)

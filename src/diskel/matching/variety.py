@@ -1,0 +1,59 @@
+"""The unit in which each shape's distances are measured.
+
+Intricate shapes differ more even within a class, and a common build is near to everything. So a view's costs are
+divided by how much its points differ from one another, and by how far it lies from a fixed set of generated shapes.
+"""
+
+import numpy as np
+
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
+from diskel.matching._alignment import (
+    FIRST,
+    MIRRORED,
+    PLAIN,
+    SECOND,
+    UNTRACED,
+    Workspace,
+    align,
+    cheapest_start,
+    fill_costs,
+    make_workspace,
+    take_shape,
+)
+from diskel.matching.features import POINTS
+from diskel.matching.projection import TYPICAL_DISTANCE, learned
+
+REFERENCES = 32
+
+_LEAST_VARIANCE = 0.15
+_INTRICACY_POWER = 0.625
+LEAST_INTRICACY = _LEAST_VARIANCE**_INTRICACY_POWER  # that of a disc
+
+_NEAREST_REFERENCES = 4
+_RARITY_POWER = 0.7
+
+
+def intricacies(values: Integers) -> Floats:
+    """(...) for (..., POINTS, VALUES): about 0.3 for a disc, and 0.7 for an animal."""
+    return (values.var(axis=-2).sum(axis=-1) / TYPICAL_DISTANCE**2 + _LEAST_VARIANCE) ** _INTRICACY_POWER
+
+
+def varieties(codes: Integers, intricacy: Floats) -> Floats:
+    """(views,): the unit of each view of one shape, from its packed values and their `intricacies`."""
+    references = learned()
+    totals = np.empty((len(codes), REFERENCES))
+    _align_references(codes, references["reference_codes"], make_workspace(), totals)
+    distances = totals / (POINTS * TYPICAL_DISTANCE * np.sqrt(intricacy[:, None] * references["reference_intricacies"]))
+    return intricacy * np.sort(distances)[:, :_NEAREST_REFERENCES].mean(axis=1) ** _RARITY_POWER
+
+
+@kernel
+def _align_references(codes: Integers, references: Integers, work: Workspace, totals: Floats) -> None:
+    for view in range(len(codes)):
+        take_shape(work, FIRST, codes[view])
+        for k in range(REFERENCES):
+            take_shape(work, SECOND, references[view, k])
+            fill_costs(work)
+            align(work, UNTRACED)
+            totals[view, k] = min(cheapest_start(work, PLAIN), cheapest_start(work, MIRRORED))

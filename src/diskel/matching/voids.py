@@ -1,0 +1,38 @@
+"""The empty regions within an outline, as a few numbers that do not depend on its turn or on mirroring."""
+
+import math
+
+import numpy as np
+import shapely
+
+from diskel.core.arrays import Floats
+from diskel.core.compiled import kernel
+from diskel.skeleton import Skeleton
+from diskel.skeleton.holes import counted_holes
+from diskel.skeleton.outline import moments
+
+VOID_VALUES = 4
+
+
+def hole_regions(skeleton: Skeleton) -> Floats:
+    """(k, 3): the area and the centroid, in cells, of each hole that counts."""
+    rings = (shapely.get_coordinates(ring)[:0:-1] for ring in counted_holes(skeleton.shape))
+    regions = [moments(skeleton.outline.to_cells(ring)) for ring in rings]
+    return np.reshape([(region.area, *region.centroid) for region in regions], (-1, 3))
+
+
+@kernel
+def summarize_voids(regions: Floats, area: float, centroid: Floats, summary: Floats) -> None:
+    """Fill (VOID_VALUES,) for (k, 3) regions within an outline of some area and centroid.
+
+    The values grow with their share of the area, with that of the largest, with how far out they lie, and with how
+    lopsidedly.
+    """
+    shares = squares = spread = lean_x = lean_y = 0.0
+    for k in range(len(regions)):
+        share = regions[k, 0] / area
+        dx, dy = (regions[k, 1] - centroid[0]) / math.sqrt(area), (regions[k, 2] - centroid[1]) / math.sqrt(area)
+        shares, squares, spread = shares + share, squares + share**2, spread + share * math.sqrt(dx * dx + dy * dy)
+        lean_x, lean_y = lean_x + share * dx, lean_y + share * dy
+    summary[0], summary[1] = shares, math.sqrt(squares)
+    summary[2], summary[3] = 2 * spread, 2 * math.sqrt(lean_x**2 + lean_y**2)
