@@ -42,7 +42,7 @@ def figures():
 
 @pytest.fixture(scope="session")
 def skeletons(figures):
-    return skeletonize_all(figures, holes=False)
+    return skeletonize_all(figures)
 
 
 @pytest.fixture(scope="session")

@@ -47,7 +47,7 @@ def test_carrying_follows_limbs_that_a_similarity_cannot():
 
 @given(i=places, j=places)
 def test_the_outline_is_carried_to_the_outline_and_back(skeletons, i, j):
-    a, b = skeletons[i], skeletons[j]
+    a, b = (diskel.skeletonize(skeletons[k], holes=False) for k in (i, j))
     there = diskel.match(a, b).carry(a.outline.exact)
     assert shapely.distance(b.shape.polygon.exterior, shapely.points(there)).max() < b.outline.cell
     back = diskel.match(b, a).carry(there)

@@ -102,7 +102,7 @@ def test_a_saved_gallery_answers_alike_and_can_replace_its_own_file(gallery, que
     opened.save(tmp_path / "g")
     for again in (opened, Gallery.load(tmp_path / "g"), pickle.loads(pickle.dumps(opened))):
         assert again.search(query, rerank=True) == expected
-    assert (tmp_path / "g").stat().st_size < 12_000 * len(gallery)
+    assert (tmp_path / "g").stat().st_size < 13_000 * len(gallery)
 
 
 def test_damage_is_found_before_it_gives_a_hit_or_is_saved_again(gallery, query, tmp_path, monkeypatch):

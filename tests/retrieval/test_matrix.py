@@ -48,8 +48,10 @@ def test_any_series_of_shapes_will_do(figures):
     masks[0, 5:30, 5:15] = masks[1, 5:30, 5:40] = True
     expected = diskel.distance_matrix([*masks])
     outlines = [np.array(diskel.read_shape(mask).polygon.exterior.coords).tolist() for mask in masks]
-    for series in (masks, iter(masks), tuple(masks), outlines):
+    for series in (masks, iter(masks), tuple(masks)):
         assert (diskel.distance_matrix(series) == expected).all()
+    # Outlines do not say that they were traced from pixels, so they are compared in finer detail.
+    assert diskel.distance_matrix(outlines)[0, 1] == diskel.match(*outlines).distance
 
 
 @pytest.mark.parametrize("one", ["shapes", np.ones((9, 9), bool), [(0, 0), (9, 0), (0, 9)], np.zeros((9, 9, 3)), 7])

@@ -20,6 +20,7 @@ _RIGID_GAIN = 0.6  # the most that the distance of rigid copies shrinks
 _RIGID_MISFIT = 0.48  # at which half of that is gained, for each unit of both intricacies
 _SAME_PROPORTIONS, _SAME_SKELETON = 0.35, 0.65  # the differences under which two skeletons pass for one individual's
 _VOID_WEIGHT = 0.7
+_SCALE = 1.17  # puts things of different kinds over about 0.8
 
 
 class Costs(NamedTuple):
@@ -44,7 +45,7 @@ def weigh(shapes: Descriptions, pairs: Integers, costs: Costs, holes: bool) -> F
     distances[:, :, WHOLE] *= _rigidity_factors(shapes, pairs, costs)
     distances[:, :, SKELETON] *= _proportion_factors(shapes, pairs, costs)
     voids = _squared_distances(shapes.voids[:, int(holes)], pairs)
-    return np.sqrt(np.square(distances) + _VOID_WEIGHT**2 * voids[..., None])
+    return _SCALE * np.sqrt(np.square(distances) + _VOID_WEIGHT**2 * voids[..., None])
 
 
 def _rigidity_factors(shapes: Descriptions, pairs: Integers, costs: Costs) -> Floats:
