@@ -56,6 +56,8 @@ def find(
     paths = [path for given in (picture, *more) for path in (pictures_in(given) if given.is_dir() else [given])]
     if output and (len(paths) > 1 or is_video(paths[0])):
         raise InputError("--output goes with one picture")
+    if box and reader != AUTOMATIC:
+        raise InputError("--box takes a crop, to which the options for reading shapes do not apply")
     prepared = Template(template if reader == AUTOMATIC else reader.one(template), box)
     has_frames = any(map(is_video, paths))
     rows: list[dict[str, Any]] = []
