@@ -77,6 +77,7 @@ def test_more_frames_than_columns(step):
     softmax=lambda logits: special.softmax(logits, axis=0).astype("f4"),
     log_softmax=lambda logits: special.log_softmax(logits, axis=0),
     logits=lambda logits: logits,
+    raised_logits=lambda logits: logits + 2.5 * (np.arange(len(logits)) < 2)[:, None, None],
 )
 def test_a_channel_for_each_class(form, count, axis):
     classes = np.stack([~np.any(MASKS[: count - 1], axis=0), *MASKS[: count - 1]])
@@ -151,6 +152,9 @@ AITCH = (np.abs(X - 100) > 60) | (np.abs(Y - 100) < 20)
 def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
     for kind in ("u1", "i8", "f4"):
         assert_masks(mask.astype(kind), [mask])
+    image = Image.fromarray(mask.astype("u1"))
+    image.putpalette([0, 0, 0, 128, 0, 0])
+    assert_masks(image, [mask])
     if mask is ELL or mask is AITCH:
         with pytest.raises(InputError, match="set ground"):
             read_shape(mask * 255)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import shapely
 
 from diskel.errors import DiskelError, InputError, LimitError
-from diskel.shape.entries import Entry, NoShapeError, within
+from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.options import Options, Pieces
 from diskel.shape.pieces import are_a_crowd, join_pieces, lie_apart
 from diskel.shape.shape import Shape
@@ -30,9 +30,8 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
     contents = Contents()
     blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
     try:
-        for entry, outcome in _traced(
-            entries_in(path or source, options, all_pages=not only_one), options.pieces, only_one
-        ):
+        entries = entries_in(path or source, options, all_pages=not only_one)
+        for entry, outcome in _traced(entries, options.pieces, only_one):
             if isinstance(outcome, NoShapeError):
                 blank = outcome
             elif isinstance(outcome, Exception):
@@ -68,8 +67,8 @@ def _traced(
             yield entry, error
             continue
         for place, polygon in enumerate(polygons):
-            part = entry._replace(noun="separate object", number=str(place))
-            yield (within(part, entry.number, "") if entry.number else part) if is_split else entry, polygon
+            number = f"{entry.number}-{place}".lstrip("-")
+            yield entry._replace(noun="separate object", number=number) if is_split else entry, polygon
 
 
 def _located(error: Exception, origin: str, part: str = "") -> DiskelError:

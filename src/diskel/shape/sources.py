@@ -17,11 +17,11 @@ from diskel.errors import InputError
 from diskel.io.names import IMAGE_SUFFIXES
 from diskel.io.pages import current_page, image_pages, read_pages
 from diskel.io.table import Table
+from diskel.shape.coordinates import trace_geometry
 from diskel.shape.entries import Entry, ForeignFileError
 from diskel.shape.formats.documents import document_entries, json_file_entries
 from diskel.shape.formats.features import layer_entries
 from diskel.shape.formats.imagej import roi_entries
-from diskel.shape.formats.maps import trace_geometry
 from diskel.shape.formats.numpy_files import npy_entries, npz_entries
 from diskel.shape.formats.svg import svg_entries
 from diskel.shape.formats.tables import table_entries

@@ -10,8 +10,7 @@ import shapely
 
 from diskel.io.limits import MAX_OBJECTS, MAX_PIXELS, check_limit
 from diskel.shape.entries import Entry, failed
-from diskel.shape.formats.maps import category_in
-from diskel.shape.formats.records import CORNER, Record, grid_of, malformed, traced_record
+from diskel.shape.formats.records import CORNER, Record, category_in, grid_of, malformed, traced_record
 from diskel.shape.masks import trace_pieces
 from diskel.shape.outlines import pieces_from_rings
 

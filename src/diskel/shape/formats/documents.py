@@ -16,8 +16,7 @@ from diskel.shape.entries import Entry, ForeignFileError, numbered, spared, with
 from diskel.shape.formats.coco import coco_entries, slimmed
 from diskel.shape.formats.features import geojson_entries
 from diskel.shape.formats.labelme import labelme_entries
-from diskel.shape.formats.maps import category_in
-from diskel.shape.formats.records import grid_of, parsing
+from diskel.shape.formats.records import category_in, grid_of, parsing
 from diskel.shape.formats.tables import table_entries
 from diskel.shape.options import Options
 from diskel.shape.pixels.arrays import array_entries

@@ -11,9 +11,9 @@ import shapely
 
 from diskel.errors import InputError, import_extra
 from diskel.io.limits import MAX_OBJECTS, check_limit
+from diskel.shape.coordinates import guess_coordinates, trace_geometry
 from diskel.shape.entries import Entry, failed, within
-from diskel.shape.formats.maps import category_in, guess_coordinates, trace_geometry
-from diskel.shape.formats.records import Record, parsing
+from diskel.shape.formats.records import Record, category_in, parsing
 from diskel.shape.options import Coordinates, Options
 
 # QuPath writes GeoJSON in the pixels of a slide.

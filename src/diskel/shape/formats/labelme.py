@@ -12,8 +12,7 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_OBJECTS, check_limit
 from diskel.io.pictures import read_rgb
 from diskel.shape.entries import Entry, failed
-from diskel.shape.formats.maps import category_in
-from diskel.shape.formats.records import Record, malformed, traced_record
+from diskel.shape.formats.records import Record, category_in, malformed, traced_record
 from diskel.shape.masks import trace_pieces
 from diskel.shape.outlines import pieces_from_geometry
 

@@ -13,6 +13,8 @@ Record = Mapping[str, Any]
 # Annotation tools put whole numbers at the corners of pixels, where diskel has them at the centres.
 CORNER = 0.5
 
+_CATEGORY_KEYS = ("label", "class", "category", "classification", "species", "name")
+
 
 @contextmanager
 def parsing(what: str) -> Iterator[None]:
@@ -27,17 +29,22 @@ def parsing(what: str) -> Iterator[None]:
 
 def traced_record(trace: Callable[..., list[shapely.Polygon]], *content: Any) -> list[shapely.Polygon]:
     """The pieces that a record's content gives."""
-    try:
+    with parsing("it"):
         return trace(*content)
-    except (DiskelError, MemoryError):
-        raise
-    except Exception as error:
-        raise malformed("it", error) from error
 
 
 def malformed(what: str, error: Exception) -> InputError:
     """Our error for what a parser raised."""
     return InputError(f"{what} is malformed: {f'{error} is missing' if isinstance(error, KeyError) else error}")
+
+
+def category_in(properties: Mapping[str, Any]) -> str:
+    """The class that a feature's or annotation's properties give it, if any."""
+    named = {
+        str(key).casefold(): value for key, value in properties.items() if value not in (None, "") and value == value
+    }
+    value = next((named[key] for key in _CATEGORY_KEYS if key in named), "")
+    return category_in(value) if isinstance(value, Mapping) else str(value).strip()
 
 
 def grid_of(height: Any, width: Any) -> tuple[int, int] | None:

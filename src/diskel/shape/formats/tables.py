@@ -10,10 +10,11 @@ import shapely
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.io.table import Table
+from diskel.shape.coordinates import point_entries
 from diskel.shape.entries import Entry, within
 from diskel.shape.formats.features import feature_entries
 from diskel.shape.formats.grouping import outline_rows
-from diskel.shape.formats.maps import category_in, point_entries
+from diskel.shape.formats.records import category_in
 from diskel.shape.formats.wkt import WKT_START, parse_wkt, system_of
 from diskel.shape.options import Coordinates, Options
 from diskel.shape.pixels.arrays import array_entries

@@ -12,8 +12,8 @@ import shapely
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.io.limits import MAX_OBJECTS, MAX_PIECES, check_limit
+from diskel.shape.coordinates import trace_geometry
 from diskel.shape.entries import Entry
-from diskel.shape.formats.maps import trace_geometry
 from diskel.shape.formats.records import traced_record
 from diskel.shape.options import Options
 

@@ -11,8 +11,8 @@ import shapely
 
 from diskel.errors import InputError
 from diskel.io.limits import MAX_NESTING, MAX_OBJECTS, MAX_POINTS_IN_ALL, check_limit
+from diskel.shape.coordinates import guess_coordinates, trace_geometry
 from diskel.shape.entries import Entry, numbered
-from diskel.shape.formats.maps import guess_coordinates, trace_geometry
 from diskel.shape.options import Options
 
 WKT_START = re.compile(

@@ -11,8 +11,8 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_FRAMES, MAX_OBJECTS, MAX_PIXELS_IN_ALL, check_limit
 from diskel.io.pages import Page, check_size
 from diskel.io.pictures import as_array, frame_of
+from diskel.shape.coordinates import point_entries
 from diskel.shape.entries import Entry, numbered, spared, within
-from diskel.shape.formats.maps import point_entries
 from diskel.shape.options import Options
 from diskel.shape.pixels.labels import ground_among_numbers, objects_in
 from diskel.shape.pixels.levels import two_levels
@@ -75,9 +75,8 @@ def _plane_entries(array: Array, options: Options) -> Iterable[Entry]:
         return picture_entries(array, options)
     if width == 2 or (width == 3 and (array[:, 2] == array[0, 2]).all()):
         return point_entries(array[:, :2], options)
-    if (min(height, width) <= 3 and np.isin(array, (0, 1, 255), invert=True).any()) or len(
-        np.unique(array)
-    ) > _LEAST_PICTURE:
+    values = {*np.unique(array).tolist()}
+    if len(values) > _LEAST_PICTURE or (min(height, width) <= 3 and not values <= {0, 1, 255}):
         advice = "give just its x and y, as in points[:, :2]" if height >= width else "give its transpose"
         raise InputError(f"an outline must have shape (n, 2), not {array.shape}; {advice}, or booleans for a mask")
     return picture_entries(array, options)
@@ -113,12 +112,8 @@ def _layer_entries(planes: Array, options: Options) -> Iterator[Entry]:
 
 def _holds_outlines(array: Array) -> bool:
     """Whether the rows of an (n, m, 2 or 3) array go round areas. Those of a picture's channels make scribbles."""
-    if (
-        array.shape[2] > 3
-        or array.shape[1] < 3
-        or array.dtype == bool
-        or (array.dtype == np.uint8 and array.shape[2] == 3)
-    ):
+    most_columns = 2 if array.dtype == np.uint8 else 3
+    if array.dtype == bool or array.shape[1] < 3 or array.shape[2] > most_columns:
         return False
     rows = array[:: len(array) // 5 + 1, :, :2].astype(float)
     if not np.isfinite(rows).all():
@@ -178,7 +173,8 @@ def _are_classes(planes: Array) -> bool:
     if sample.max() <= 0:
         return bool(np.allclose(np.exp(sample).sum(axis=0), 1, atol=0.02))
     on_frame = np.median(frame_of(np.moveaxis(sample, 0, 2)), axis=0)
-    return bool(np.flatnonzero(on_frame > 0.1 * sample.max()).tolist() in ([0], [len(planes) - 1]))
+    leaders = np.flatnonzero(on_frame > max(0.6 * on_frame.max(), 0.1 * sample.max()))
+    return leaders.tolist() in ([0], [len(planes) - 1])
 
 
 def _sample(planes: Array) -> Array:

@@ -1,6 +1,6 @@
 """How the values of a picture lie: in patches, as labels do, or along edges and slopes, as shades do."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +26,10 @@ class _Runs(NamedTuple):
     is_between: Array  # in brightness, of the runs before and after
     steps: Array  # in value from the run before, where that is no ground
 
+    @property
+    def is_blend(self) -> Array:
+        return self.is_between & (self.lengths <= _BLEND_WIDTH)
+
 
 def is_noisy(pixels: Array) -> bool:
     """A quick test that most photos pass and no label image does: whether most pixels differ from the next."""
@@ -49,53 +53,86 @@ def is_label_image(plane: Array, ground: int, colours: Array | None, are_numbers
     main = commonest(plane[figure]) if area else ground
     # The ground and the commonest value fill areas in any silhouette, so it is the others that tell.
     others = np.flatnonzero(figure & (plane != main))
-    if not len(others):
-        return True
-    if not are_numbers and len(others) < SPECK_SHARE * area:
-        return False
+    if len(others) < SPECK_SHARE * area and not are_numbers:
+        return not len(others)
     runs = _find_runs(plane, ground, colours)
-    minor = runs.values != main
-    if not minor.any():
+    if (runs.values == main).all():
         return True
+    layout = _Layout.of(plane, others, runs, main, ground, colours)
+    if layout.is_soft_edge() or layout.is_slope():
+        return False
+    if layout.flat_share <= 0.5:
+        return layout.are_lines_or_dots()
+    is_blended = runs.is_blend[runs.ground_sides > 0].sum() > 0.2 * np.count_nonzero(runs.ground_sides)
+    if is_blended and colours is None and ground == 0:
+        raise InputError(
+            "it has several greys with blended edges, as when a label image is resized. Resize labels by nearest"
+            " neighbour, or set threshold to read one shape"
+        )
+    return not is_blended
 
-    rows, columns = np.divmod(others[:: len(others) // _PIXELS_SAMPLED + 1], plane.shape[1])
-    values, counts = np.unique(plane[rows, columns], return_counts=True)
-    is_many = len(values) > _FEW_VALUES
-    has_plateau = area - len(others) > 4 * np.median(counts) * len(others) / len(rows)
-    is_blend = runs.is_between & (runs.lengths <= _BLEND_WIDTH)
-    if (has_plateau or not is_many) and 4 * runs.lengths[is_blend & minor].sum() > runs.lengths[minor].sum():
-        return False
 
-    is_compact = _usual_fill(plane[rows, columns], rows, columns, len(others) / len(rows)) > 0.25
-    is_smooth = 2 * len(runs.steps) > np.count_nonzero(minor) / 4 and (runs.steps <= _SMALL_STEP).mean() > 0.8
-    tones = _tones(np.append(values, [main, ground]), colours)
-    from_ground = np.abs(tones[:-1] - tones[-1]).max(axis=1)
-    if is_smooth and from_ground.min() >= _FIRST_LABELS and tones.max() <= 255:
-        return False
-    is_counted = from_ground.max() <= 2 * len(from_ground)
-    is_short_count = is_counted and len(values) <= _SHORT_COUNT
-    between = runs.is_between[minor].mean()
-    # On a slope only the lowest values meet the ground.
-    reach_ground = is_short_count and 2 * len(np.unique(runs.values[runs.ground_sides > 0])) > len(values)
-    if is_many and not is_compact and (is_smooth or between > 0.6) and not reach_ground:
-        return False
-    # A soft edge may have been enlarged into blocks. Its values still lie between the ground and the main one.
-    is_edge = has_plateau and from_ground[-1] >= 0.95 * from_ground.max() and between > 0.25
-    if is_edge and (is_many or not is_compact) and not is_short_count:
-        return False
+class _Layout(NamedTuple):
+    """How the values lie that are neither the ground nor the main one, which is the commonest in the shape."""
 
-    flat, joined = _neighbour_shares(plane, rows, columns)
-    if flat > 0.5:
-        if is_blend[runs.ground_sides > 0].sum() <= 0.2 * np.count_nonzero(runs.ground_sides):
+    is_many: bool
+    is_counted: bool  # They run up from the ground with few gaps, as the numbers of objects do.
+    is_short_count: bool
+    is_shade_of_main: bool  # They are all far from the ground, in a picture of bytes.
+    main_stands_out: bool  # by its area
+    main_is_farthest: bool  # from the ground
+    is_compact: bool  # Each keeps to one spot.
+    is_smooth: bool  # Neighbours differ little.
+    most_meet_ground: bool
+    blend_share: float  # of their pixels that are in thin runs between a darker and a lighter value
+    between_share: float  # of their runs that lie so, however thick
+    alone_share: float  # of their runs that have the ground at both ends
+    flat_share: float  # of their pixels that equal the next on the right and the next below
+    joined_share: float  # of their pixels that equal any neighbour
+
+    @classmethod
+    def of(cls, plane: Array, places: Array, runs: _Runs, main: int, ground: int, colours: Array | None) -> Self:
+        rows, columns = np.divmod(places[:: len(places) // _PIXELS_SAMPLED + 1], plane.shape[1])
+        weight = len(places) / len(rows)
+        values, counts = np.unique(plane[rows, columns], return_counts=True)
+        tones = _tones(np.append(values, [main, ground]), colours)
+        from_ground = np.abs(tones[:-1] - tones[-1]).max(axis=1)
+        is_counted = from_ground.max() <= 2 * len(from_ground)
+        theirs = runs.values != main
+        return cls(
+            len(values) > _FEW_VALUES,
+            is_counted,
+            is_counted and len(values) <= _SHORT_COUNT,
+            from_ground.min() >= _FIRST_LABELS and tones.max() <= 255,
+            bool(np.count_nonzero(plane == main) > 4 * weight * np.median(counts)),
+            from_ground[-1] >= 0.95 * from_ground.max(),
+            _usual_fill(plane[rows, columns], rows, columns, weight) > 0.25,
+            8 * len(runs.steps) > theirs.sum() and (runs.steps <= _SMALL_STEP).mean() > 0.8,
+            2 * len(np.unique(runs.values[runs.ground_sides > 0])) > len(values),
+            runs.lengths[runs.is_blend & theirs].sum() / runs.lengths[theirs].sum(),
+            runs.is_between[theirs].mean(),
+            (runs.ground_sides[theirs] == 2).mean(),
+            *_neighbour_shares(plane, rows, columns),
+        )
+
+    def is_soft_edge(self) -> bool:
+        """Whether they line the edge of the main value: thinly, or in the blocks of an enlarged mask."""
+        if self.blend_share > 0.25 and (self.main_stands_out or not self.is_many):
             return True
-        if colours is None and ground == 0:
-            raise InputError(
-                "it has several greys with blended edges, as when a label image is resized. Resize labels by nearest"
-                " neighbour, or set threshold to read one shape"
-            )
-        return False
-    stands_alone = (runs.ground_sides[minor] == 2).mean() > 0.5
-    return bool((stands_alone and is_counted) or (joined > 0.97 and (stands_alone or is_compact)))
+        leads_to_main = self.main_stands_out and self.main_is_farthest and self.between_share > 0.25
+        return leads_to_main and (self.is_many or not self.is_compact) and not self.is_short_count
+
+    def is_slope(self) -> bool:
+        """Whether they are the bands of a gradient. Those of a slope from the ground meet it only at the foot."""
+        if self.is_smooth and self.is_shade_of_main:
+            return True
+        are_bands = self.is_many and not self.is_compact and (self.is_smooth or self.between_share > 0.6)
+        return are_bands and not (self.is_short_count and self.most_meet_ground)
+
+    def are_lines_or_dots(self) -> bool:
+        """Whether they are thin objects, rather than noise."""
+        is_alone = self.alone_share > 0.5
+        return bool((is_alone and self.is_counted) or (self.joined_share > 0.97 and (is_alone or self.is_compact)))
 
 
 def _tones(values: Array, colours: Array | None) -> Array:

@@ -66,21 +66,19 @@ def _mask_entry(trace: Callable[[], list[shapely.Polygon]], grid: tuple[int, int
 
 def _palette_entries(image: Image.Image, options: Options) -> list[Entry]:
     """The objects that the places in a palette tell, if they do."""
-    places = stored_values(image)
     if options.threshold is not None:
         return []
+    places = stored_values(image)
     if levels := two_levels(places):
-        if image.has_transparency_data:
+        low, high = map(int, levels)
+        if low == high or image.has_transparency_data:
             return []
         palette = image.getpalette() or []
-        low, high = (int(level) for level in levels)
-        # The two colours may even be the same.
-        is_reversed = sum(palette[3 * low : 3 * low + 3]) > sum(palette[3 * high : 3 * high + 3])
-        if low == high:
-            return []
-        return [
-            _mask_entry(partial(trace_mask, places == (low if is_reversed else high), options.ground), places.shape)
-        ]
+        first, second = (palette[3 * place : 3 * place + 3] for place in (low, high))
+        if not any(first) and len({*second}) > 1:  # one label, in colour on black
+            return [_mask_entry(partial(trace_levels, places, low, high, options.ground), places.shape)]
+        light = places == (low if sum(first) > sum(second) else high)  # The two colours may even be the same.
+        return [_mask_entry(partial(trace_mask, light, options.ground), places.shape)]
     swatch = image.crop((0, 0, 256, 1))
     swatch.putdata(range(256))
     colours = np.asarray(swatch.convert("RGBA"))[0]

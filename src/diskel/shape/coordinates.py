@@ -1,7 +1,7 @@
 """From the coordinates of maps, which have north up and may be in degrees, to those of pictures."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,6 @@ from diskel.shape.entries import Entry, numbered
 from diskel.shape.options import Coordinates, Options
 from diskel.shape.outlines import closed_runs, pieces_from_geometry, pieces_from_points
 
-_CATEGORY_KEYS = ("label", "class", "category", "classification", "species", "name")
 _GEOGRAPHIC = re.compile(r"CRS(84|83|27)|^GEOG|(\b|::)4\d{3}$")
 _WIDEST_PICTURE = 1 << 18
 
@@ -44,15 +43,6 @@ def guess_coordinates(geometries: Sequence[Any], system: str | None, usual: Coor
         if is_small or (_GEOGRAPHIC.search(system) if system else usual == "degrees"):
             return "degrees"
     return "map" if system or np.abs(bounds).max() > _WIDEST_PICTURE else "pixels"
-
-
-def category_in(properties: Mapping[str, Any]) -> str:
-    """The class that a feature's or annotation's properties give it, if any."""
-    named = {
-        str(key).casefold(): value for key, value in properties.items() if value not in (None, "") and value == value
-    }
-    value = next((named[key] for key in _CATEGORY_KEYS if key in named), "")
-    return category_in(value) if isinstance(value, Mapping) else str(value).strip()
 
 
 def _trace_points(points: Array, options: Options) -> list[shapely.Polygon]:
