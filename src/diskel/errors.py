@@ -7,7 +7,17 @@ from types import ModuleType
 
 
 class DiskelError(Exception):
-    """Base of all errors that diskel raises on purpose. The message names the input and the cause."""
+    """Base of all errors that diskel raises on purpose. The message names the input and the cause.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> try:
+    ...     diskel.read_shape("missing.png")
+    ... except diskel.DiskelError as error:
+    ...     print(error)
+    missing.png: No such file or directory
+    """
 
 
 class InputError(DiskelError, ValueError):

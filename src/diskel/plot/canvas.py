@@ -55,6 +55,17 @@ def save_picture(ax: Axes, path: FilePath) -> None:
     """Save the figure that holds some axes, in the format that the path's suffix names.
 
     Only a picture that diskel drew is replaced, and only once the new one is whole.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+    path : path
+        Such as ``"limbs.png"``, ``"limbs.svg"`` or ``"limbs.pdf"``.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> save_picture(diskel.plot.draw_shape([(0, 0), (4, 0), (4, 3)]), "wedge.svg")
     """
     suffix = picture_format(path)
     with replacing(path, PICTURE) as file:

@@ -27,6 +27,14 @@ def draw_confusion(labels: Sequence[Hashable], predicted: Sequence[Hashable], ax
         The true class and the answer for each shape. There may be up to 300 classes.
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = draw_confusion(["cat", "cat", "dog"], ["cat", "dog", "dog"])
     """
     if len(labels) != len(predicted) or not len(labels):
         raise InputError(f"each label needs one prediction, but there are {len(labels)} and {len(predicted)}")

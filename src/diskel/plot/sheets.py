@@ -52,6 +52,15 @@ def draw_sheet(
     columns : int
     captions : sequence, optional
         One for each shape. By default, their names.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel.samples import figure
+    >>> ax = draw_sheet([figure("cat"), figure("hand")], show="parts")
     """
     given = list_shapes(shapes)
     if show not in get_args(Content):

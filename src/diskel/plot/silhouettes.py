@@ -23,6 +23,14 @@ def draw_shape(shape: ShapeLike, ax: Axes | None = None, **style: Any) -> Axes:
         By default, those of a new pyplot figure.
     **style
         Properties of a matplotlib patch, such as ``facecolor``.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = draw_shape([(0, 0), (4, 0), (4, 3)], facecolor="gold")
     """
     ax = pixel_axes(ax)
     add_silhouette(ax, read_shape(shape), Affine2D(), **style)

@@ -16,7 +16,7 @@ from diskel.plot.silhouettes import add_silhouette
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
 
-LEVELS = 6
+LEVELS = 8
 
 _LINE_WIDTHS = {"protrusion": 1.8, "indentation": 0.9}
 _KIND_COLOURS = {"protrusion": colours.PROTRUSION, "indentation": colours.INDENTATION}
@@ -32,6 +32,15 @@ def draw_skeleton(shape: ShapeLike, ax: Axes | None = None, *, levels: int = LEV
         By default, those of a new pyplot figure.
     levels : int
         How many level curves to draw of the field in which the branches were traced; 0 for none.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel.samples import figure
+    >>> ax = draw_skeleton(figure("cat"))
     """
     skeleton, ax = skeletonize(shape), pixel_axes(ax)
     add_skeleton(ax, skeleton, Affine2D(), levels)
@@ -42,6 +51,15 @@ def draw_sections(shape: ShapeLike, ax: Axes | None = None) -> Axes:
     """Draw each section: a quadrangle if its frame is affine, a triangle if it is Bookstein's.
 
     The arguments are those of `draw_skeleton`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel.samples import figure
+    >>> ax = draw_sections(figure("person"))
     """
     skeleton, ax = skeletonize(shape), pixel_axes(ax)
     add_sections(ax, skeleton, Affine2D())

@@ -23,7 +23,15 @@ _PICTURE_DPI = 110
 
 
 class Drawings:
-    """The shapes of one page. Each is stored once, however often it is shown and in whatever colours."""
+    """The shapes of one page. Each is stored once, however often it is shown and in whatever colours.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> drawings = Drawings()
+    >>> cat = drawings.show(diskel.skeletonize(diskel.samples.figure("cat")), "A cat")
+    >>> diskel.report.write_page("cat.html", "Cats", cat, drawings.definitions())
+    """
 
     def __init__(self) -> None:
         self._symbols: dict[Skeleton, Element] = {}
@@ -34,6 +42,10 @@ class Drawings:
         """A small drawing over some lines of text.
 
         `limbs` gives CSS colours by the index of a protrusion; the rest are grey. `wrong` adds a red frame.
+
+        Returns
+        -------
+        xml.etree.ElementTree.Element
         """
         if skeleton not in self._symbols:
             self._symbols[skeleton] = _symbol(skeleton, f"s{len(self._symbols)}")
@@ -43,12 +55,28 @@ class Drawings:
         return element("figure", drawing, lines, class_="wrong" if wrong else None)
 
     def definitions(self) -> Element:
-        """What the drawings refer to. Put it anywhere on the page, once all have been made."""
+        """What the drawings refer to. Put it anywhere on the page, once all have been made.
+
+        Returns
+        -------
+        xml.etree.ElementTree.Element
+        """
         return element("svg", *self._symbols.values(), class_="drawings")
 
 
 def picture(ax: "Axes", description: str) -> Element:
-    """The figure that holds some matplotlib axes, as an image within the page."""
+    """The figure that holds some matplotlib axes, as an image within the page.
+
+    Returns
+    -------
+    xml.etree.ElementTree.Element
+
+    Examples
+    --------
+    >>> import diskel
+    >>> picture(diskel.plot.draw_shape([(0, 0), (4, 0), (4, 3)]), "A wedge").get("alt")
+    'A wedge'
+    """
     content = io.BytesIO()
     ax.figure.figure.savefig(content, format="png", dpi=_PICTURE_DPI, bbox_inches="tight")
     return element("img", src=f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}", alt=description)

@@ -20,7 +20,19 @@ _COLOURS = {
 
 
 def write_page(path: FilePath, title: str, *content: Element) -> None:
-    """Write one HTML file that needs nothing else. A failure leaves any old file whole."""
+    """Write one HTML file that needs nothing else. A failure leaves any old file whole.
+
+    Parameters
+    ----------
+    path : path
+    title : str
+    *content : xml.etree.ElementTree.Element
+        What `section`, `table` and the other parts give.
+
+    Examples
+    --------
+    >>> write_page("notes.html", "Notes", element("p", "All is well."))
+    """
     style = Element("style")
     variables = "".join(f"--{name}:{colour};" for name, colour in _COLOURS.items())
     style.text = f":root{{{variables}}}\n{(files(__package__) / 'style.css').read_text('utf-8')}"

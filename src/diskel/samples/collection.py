@@ -40,6 +40,20 @@ def postures(size: int = 256) -> dict[str, Figure]:
     """One person in 20 postures, ``"A"`` to ``"T"``, after those that Erdem, Erdem and Tari describe.
 
     ``arm1`` is up in A, C, E, L, M, N, O and P, level in G, and down in B, D, F, J and K. ``leg1`` is raised in T.
+
+    Parameters
+    ----------
+    size : int
+        About how many pixels tall the person is.
+
+    Returns
+    -------
+    dict of str to Figure
+
+    Examples
+    --------
+    >>> postures()["T"].pose["hip1"]
+    72.0
     """
     return {
         letter: figure("person", dict(zip(_POSTURE_JOINTS, angles, strict=True)), size=size, name=f"person-{letter}")
@@ -48,7 +62,17 @@ def postures(size: int = 256) -> dict[str, Figure]:
 
 
 def sample_figures() -> list[Figure]:
-    """The 20 postures, and 8 random figures of each other kind. They are the same on every call."""
+    """The 20 postures, and 8 random figures of each other kind. They are the same on every call.
+
+    Returns
+    -------
+    list of Figure
+
+    Examples
+    --------
+    >>> len(sample_figures())
+    92
+    """
     figures: list[Figure] = []
     for kind in KINDS:
         if kind == "person":
@@ -59,7 +83,18 @@ def sample_figures() -> list[Figure]:
 
 
 def write_samples(folder: FilePath) -> None:
-    """Save `sample_figures` as PNG files, white on black, in a subfolder for each kind."""
+    """Save `sample_figures` as PNG files, white on black, in a subfolder for each kind.
+
+    Parameters
+    ----------
+    folder : path
+
+    Examples
+    --------
+    >>> write_samples("shapes")
+    >>> len([*Path("shapes/cat").iterdir()])
+    8
+    """
     for sample in sample_figures():
         path = Path(folder, sample.kind, f"{sample.shape.name}.png")
         path.parent.mkdir(parents=True, exist_ok=True)

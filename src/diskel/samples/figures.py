@@ -52,6 +52,12 @@ class Figure:
         Each joint's ``(x, y)``, under the same names.
     tips : dict
         The ``(x, y)`` on the outline at which each limb ends. A limb that ends within another part is left out.
+
+    Examples
+    --------
+    >>> cat = figure("cat", {"tail": 20})
+    >>> cat.kind, cat.pose["tail"], "tail" in cat.tips
+    ('cat', 20.0, True)
     """
 
     shape: Shape
@@ -65,7 +71,23 @@ class Figure:
 
 
 def joint_ranges(kind: str) -> dict[str, tuple[float, float]]:
-    """The joints of a kind, each with the angles between which `random_figure` puts it."""
+    """The joints of a kind, each with the angles between which `random_figure` puts it.
+
+    Parameters
+    ----------
+    kind : str
+        One of `KINDS`.
+
+    Returns
+    -------
+    dict of str to (float, float)
+        The least and the greatest angle of each joint, in degrees.
+
+    Examples
+    --------
+    >>> joint_ranges("person")["neck"]
+    (-5, 5)
+    """
     return dict(_kind(kind).ranges)
 
 
@@ -100,6 +122,10 @@ def figure(
         Whether to swap left and right, before the turn. Limbs keep their names.
     name : str, optional
         The shape's name; by default the kind.
+
+    Returns
+    -------
+    Figure
 
     Examples
     --------
@@ -163,6 +189,15 @@ def random_figure(
     scramble : bool
         Whether to turn it by any angle, enlarge it by up to half, and mirror it half the time.
     name : str, optional
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> random_figure("horse", seed=1) == random_figure("horse", seed=1)
+    True
     """
     rng = np.random.default_rng(seed)
     angles = {joint: rng.uniform(low, high) for joint, (low, high) in _kind(kind).ranges.items()} | dict(pose or {})

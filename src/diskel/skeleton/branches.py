@@ -36,6 +36,13 @@ class Branch:
         Which of the skeleton's outline samples is its tip.
     bulk : float
         How much of the shape lies along a protrusion's way to the centre. Of two that meet, the bulkier goes on.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> branch = diskel.skeletonize([(0, 0), (100, 0), (100, 20), (0, 20)]).protrusions[0]
+    >>> branch.kind, branch.major, round(branch.length)
+    ('protrusion', True, 50)
     """
 
     kind: Kind

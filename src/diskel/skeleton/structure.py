@@ -164,7 +164,13 @@ class Skeleton:
         return exports.branch_graph(self.shape.name, self.centers, self.branches)
 
     def to_dict(self) -> dict[str, Any]:
-        """The skeleton and its parts as plain lists and numbers."""
+        """The skeleton and its parts as plain lists and numbers.
+
+        Returns
+        -------
+        dict
+            With ``name``, ``centers``, ``protrusions``, ``indentations``, ``sections`` and ``parts``.
+        """
         parents = exports.parent_numbers(self.parts)
         return {
             "name": self.shape.name,
@@ -176,7 +182,12 @@ class Skeleton:
         }
 
     def to_json(self) -> str:
-        """`to_dict` as JSON text."""
+        """`to_dict` as JSON text.
+
+        Returns
+        -------
+        str
+        """
         return json.dumps(self.to_dict())
 
     def __repr__(self) -> str:

@@ -77,7 +77,13 @@ class Part:
         return math.degrees(math.atan2(y, x))
 
     def to_dict(self) -> dict[str, Any]:
-        """The part as plain lists and numbers, with its polygon as in GeoJSON."""
+        """The part as plain lists and numbers, with its polygon as in GeoJSON.
+
+        Returns
+        -------
+        dict
+            With ``base``, ``tip``, ``length``, ``width``, ``angle``, ``axis`` and ``polygon``.
+        """
         return {
             "base": self.base.tolist(),
             "tip": self.tip.tolist(),

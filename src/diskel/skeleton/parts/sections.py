@@ -87,6 +87,12 @@ class Section:
         The two ends of the protrusion.
     before, after : (2,) array
         The tips of the indentations before and after it along the outline.
+
+    Examples
+    --------
+    >>> section = Section(*np.array([(0, 0), (1, 0), (0, 1), (2, 3)], float))
+    >>> section.frame, section.coordinates
+    ('affine', array([2., 3.]))
     """
 
     end: Floats
