@@ -162,6 +162,12 @@ def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
     else:
         assert_masks(mask * 255, [mask])
         assert_masks(~mask * 255, [mask])
+        assert_masks(np.where(mask[..., None], (200, 30, 30), (250, 250, 240)).astype("u1"), [mask])
+
+
+def test_a_dark_shape_that_leaves_two_corners_is_in_doubt():
+    with pytest.raises(InputError, match="set ground"):
+        read_shape(((np.abs(X - 100) > 60) & (Y > 120)) * 255)
 
 
 def test_a_dark_shape_that_the_frame_cuts():

@@ -25,14 +25,17 @@ def is_light_ground(light: Booleans, ground: Ground) -> bool:
     frame = frame_of(light)
     share = np.count_nonzero(frame) / len(frame)
     corners = int(light[0, 0]) + int(light[0, -1]) + int(light[-1, 0]) + int(light[-1, -1])
-    has_corners = corners == 4
-    if share == 1 or not (share > 0.5 or has_corners):
-        return bool(share > 0.5)
+    is_most = share > 0.5
+    if share == 1 or not (is_most or corners > 1):
+        return bool(is_most)
     step = max(light.shape) // _JUDGED_SIDE + 1
     lights, darks = _pieces_on_frame(light[::step, ::step]), _pieces_on_frame(~light[::step, ::step])
-    if (not darks and corners > 2) or (darks == 1 and (lights > 1 or has_corners)):
+    if not is_most and corners < 4:  # White on black is the custom, so only a good sign casts doubt on it.
+        if darks != 1 or lights < 2:
+            return False
+    elif (not darks and corners > 2) or (darks == 1 and (lights > 1 or corners == 4)):
         return True
-    if lights == 1 and darks > 1 and not (has_corners and share > 0.5):
+    elif lights == 1 and darks > 1 and not (corners == 4 and is_most):
         return False
     raise InputError('both its dark and its light part could be the shape; set ground to "dark" or "light"')
 

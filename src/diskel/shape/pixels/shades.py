@@ -13,7 +13,7 @@ from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import trace_pieces
 from diskel.shape.options import Ground
 from diskel.shape.pixels.ground import is_light_ground, usual_value
-from diskel.shape.pixels.levels import trace_levels, two_levels
+from diskel.shape.pixels.levels import trace_mask, two_levels
 
 # The brightest and darkest pixels, which may be faults of the sensor, do not set the first guess at a level.
 _OUTLIER_SHARE = 0.0005
@@ -94,7 +94,10 @@ def _trace_colours(colours: Array) -> list[shapely.Polygon]:
     usual = usual_value(frame_of(colours))
     difference = _difference_from(colours, usual)
     if levels := two_levels(difference):
-        return trace_levels(difference, *levels, "dark")
+        if not levels[1]:
+            raise NoShapeError("there is no shape: the image is all one colour")
+        is_lighter = usual.sum() > colours[np.unravel_index(difference.argmax(), difference.shape)].sum()
+        return trace_mask((difference == 0) == is_lighter, "auto")
     counts = _histogram(difference)
     midway = _midway(counts)
     shape_low, shape_middle, shape_high = _quantiles(counts[midway + 1 :], 0.25, 0.5, 0.75) + midway + 1
