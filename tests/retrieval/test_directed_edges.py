@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 from scipy.special import erf
 
 from diskel.retrieval.finding.edges import DirectedEdges
@@ -69,10 +70,14 @@ def test_sweeping_agrees_with_a_plain_sum():
     blank = maps.values[0, 0, 0]
     sums = np.pad(maps.values, [(0, 0), (0, 0), (0, 6)], constant_values=blank)[templates.directions, y, x].sum(axis=2)
     scores = maps.scores_at(templates, origins)
-    best, which = maps.best_everywhere(templates)
+    cells, which, best = maps.peaks(templates)
     assert np.corrcoef(scores.ravel(), sums.ravel())[0, 1] == pytest.approx(1)
-    np.testing.assert_array_equal(best.ravel(), scores.max(axis=1))
-    np.testing.assert_array_equal(best.ravel(), scores[np.arange(len(scores)), which.ravel()])
+    highest = scores.max(axis=1).reshape(maps.shape)
+    around = ndimage.maximum_filter(highest, footprint=[[1, 1, 1], [1, 0, 1], [1, 1, 1]], mode="constant")
+    np.testing.assert_array_equal(best, highest[*cells.T[::-1]])
+    np.testing.assert_array_equal(best, maps.scores_at(templates, cells)[np.arange(len(cells)), which])
+    assert (best >= around[*cells.T[::-1]]).all()
+    assert {*map(tuple, cells)} >= {*map(tuple, np.argwhere((highest > around) & (highest > 0.1))[:, ::-1])} != set()
 
 
 def test_a_lone_edge_scores_and_a_hatching_does_not():

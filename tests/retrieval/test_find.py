@@ -101,6 +101,14 @@ def test_instances_on_the_seams_of_a_long_picture_are_found_once():
     np.testing.assert_allclose(sorted(each.centre[0] for each in diskel.find(DISC, scene, 0.5, 0)), places, atol=0.3)
 
 
+@pytest.mark.parametrize("turn", [10, 82, 154, 226, 298])
+def test_a_star_with_one_arm_a_little_longer_is_found_at_its_own_turn(turn):
+    corners = np.array([63, 25, 60, 25, 60, 25, 60, 25, 60, 25]) * np.exp(2j * np.pi * np.arange(10) / 10)
+    star = shapely.Polygon(corners.reshape(-1, 1).view(float))
+    (found,) = diskel.find(star, painted(plain(), star, placing(130, 110, 1.1, turn, (0, 0))))
+    assert found.turn % 360 == pytest.approx(turn, abs=0.3)
+
+
 def test_a_corner_of_a_larger_triangle_is_no_triangle():
     scene = painted(plain(400, 330), TRIANGLE, placing(40, 40, 3.2, about=(0, 0)))
     assert diskel.find(TRIANGLE, scene) == []

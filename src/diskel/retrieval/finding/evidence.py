@@ -13,6 +13,8 @@ from diskel.retrieval.finding.template import EdgeSample
 _ASIDE = np.array([-4, -3, -2, 2, 3, 4])  # tolerances from a fit at which chance is measured
 _SMALL_RADIUS = 20  # pixels
 _AHEAD = 0.3  # radii along an edge at which it is looked for again
+_USUAL_OVERSHOOT = 0.12  # what clutter gives a true instance
+_OVERSHOOT_WEIGHT = 4
 _SLACK = 0.003
 
 
@@ -41,7 +43,8 @@ class Evidence:
     def grip(self, pose: Array, closeness: Floats) -> float:
         """The firmness of a fit, less what its overshoot says against the rest being hidden. It is 1 at most."""
         firmness = self._firmness(closeness)
-        return firmness - 2 * (1 - firmness) * self._overshoot(pose, closeness)
+        overshoot = max(self._overshoot(pose, closeness) - _USUAL_OVERSHOOT, 0)
+        return firmness - _OVERSHOOT_WEIGHT * (1 - firmness) * overshoot
 
     def _firmness(self, closeness: Floats) -> float:
         """How firmly the matched edges fix the pose, as a share of how firmly all would.

@@ -7,6 +7,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.forks import cached_property
 from diskel.retrieval.finding.edges import HALF_TURN, DirectedEdges
 
 DIRECTIONS = 16
@@ -55,7 +56,7 @@ class PointTemplates:
         """Some of the templates."""
         return PointTemplates(self.cells[indexes], self.directions[indexes])
 
-    @property
+    @cached_property
     def reach(self) -> int:
         """How many cells the farthest point lies from its origin, along either axis."""
         return int(np.abs(self.cells).max())
@@ -96,22 +97,21 @@ class DirectionMaps:
         """The rows and columns of cells."""
         return self.values.shape[1] - 2 * self.margin - 1, self.values.shape[2] - self.margin
 
-    def best_everywhere(self, templates: PointTemplates) -> tuple[Floats, Integers]:
-        """The best score, and the template that has it, with the origin at each cell: two (rows, columns) arrays."""
-        (rows, columns), stride = self.shape, self.values.shape[2]
-        best = np.zeros(rows * stride, np.uint32)
-        _sweep(self.values.ravel(), self._offsets(templates), np.empty(_PLACES_AT_ONCE, np.uint16), best)
-        best = best.reshape(rows, stride)[:, :columns]
-        return _scores(best >> 16, templates), (best & 0xFFFF).astype(np.uint16)
-
     def peaks(self, templates: PointTemplates) -> tuple[Integers, Integers, Floats]:
-        """The (n, 2) cells, as ``(x, y)``, whose best score tops their neighbours'; and its template and that score."""
-        scores, best = self.best_everywhere(templates)
-        around = np.pad(scores, 1)
-        around = np.maximum(np.maximum(around[:-2], around[2:]), around[1:-1])
-        around = np.maximum(np.maximum(around[:, :-2], around[:, 2:]), around[:, 1:-1])
-        y, x = np.divmod(np.flatnonzero((scores == around) & (scores > _LEAST_PEAK)), scores.shape[1])
-        return np.column_stack([x, y]), best[y, x], scores[y, x]
+        """Try every template with its origin at every cell, and keep the cells whose best tops their neighbours'.
+
+        Returns the (n, 2) ``(x, y)`` of those cells, the (n,) best templates there, and their (n,) scores.
+        """
+        (rows, columns), stride = self.shape, self.values.shape[2]
+        best = np.zeros((rows + 2, stride), np.uint32)
+        _sweep(self.values.ravel(), self._offsets(templates), np.empty(_PLACES_AT_ONCE, np.uint16), best[1:-1].ravel())
+        best[:, columns:] = 0
+        flat, least = best.ravel(), int((_ZERO + _LEAST_PEAK * _ONE) * templates.cells.shape[1]) << 16
+        around = np.maximum(np.maximum(flat[: -2 * stride], flat[2 * stride :]), flat[stride:-stride])
+        around[1:-1] = np.maximum(np.maximum(around[:-2], around[2:]), around[1:-1])
+        places = np.flatnonzero(flat[stride:-stride] >= np.maximum(around, least))
+        found = flat[stride + places]
+        return np.column_stack(np.divmod(places, stride)[::-1]), found & 0xFFFF, _scores(found >> 16, templates)
 
     def scores_at(self, templates: PointTemplates, origins: Integers) -> Floats:
         """The (origins, templates) scores with the origin at each of (origins, 2) cells, given as ``(x, y)``."""

@@ -21,10 +21,12 @@ _LEAST_CELL = 2.5  # pixels
 _PIXELS_PER_CELL = 1.5  # at least, at the level that the maps are made from
 _STEP = 0.8  # cells by which a point at the radius moves from one turn or size to the next
 _POINTS_PER_CELL = 6.4  # of the radius
+_SYMMETRIES = np.arange(2, 9)
 _CELLS_PER_CANDIDATE = 35
 _LEAST_CANDIDATES = 200
 _COARSE_REACHES = np.array([1.4, 1.0, 0.7, 0.5])  # cells
-_LEAST_FINALISTS = 50
+_TURN_BINS = 12
+_LEAST_FINALISTS = 40
 
 _TOLERANCE = 1 / 40  # radii that an edge may lie from where the template puts it; a pixel if that is more
 _FINE_REACHES = np.array([2.0, 1.4, 1.0, 1.0, 1.0])  # tolerances
@@ -97,10 +99,10 @@ def _propose(
     poses, scores = _sweep(edges, sample, cells, radii, max_turn)
 
     candidates = int(math.prod(picture.size) * (cells / radius) ** 2 / _CELLS_PER_CANDIDATE)
-    poses = poses[_strongest(poses, scores, max(candidates, _LEAST_CANDIDATES), crowd=10)]
+    poses = poses[_strongest(poses, scores, max(candidates, _LEAST_CANDIDATES), crowd=5)]
     poses, closeness = fit_poses(edges, sample.points, sample.normals, poses, _COARSE_REACHES / cells, radii, max_turn)
     scores = closeness.mean(axis=1)
-    finalists = _strongest(poses, scores, max(_LEAST_FINALISTS, (scores >= min_score).sum()), crowd=4)
+    finalists = _strongest(poses, scores, max(_LEAST_FINALISTS, (scores >= min_score).sum()), crowd=2)
     return _rescaled(poses[finalists], level)
 
 
@@ -111,17 +113,24 @@ def _sweep(
     turns = _spaced(-max_turn, max_turn, _STEP / cells)
     points, normals = cells * np.exp(1j * turns)[:, None] * sample.points, turns[:, None] + sample.smooth_normals
     turned = PointTemplates.of(np.stack([points.real, points.imag], axis=2), normals)
-    # Each half of the turns has its own peaks, since many things are much alike when upside down.
-    halves = np.array_split(np.arange(len(turns)), 2 if max_turn > math.pi / 2 else 1)
+    # A star is much alike at each fifth of a turn, so each fifth has its own peaks, and fitting tells them apart.
+    parts = np.array_split(np.arange(len(turns)), max(math.ceil(_symmetry(sample) * max_turn / math.pi), 1))
+    sectors = [(turns[part], turned.take(part)) for part in parts]
     poses, scores = [], []
     for radius in np.exp(_spaced(math.log(radii[0]), math.log(radii[1]), _STEP / cells)):
         maps = DirectionMaps.of(edges, radius / cells, turned.reach)
-        for half in halves:
-            origins, best, score = maps.peaks(turned.take(half))
-            poses.append(radius * np.column_stack([np.exp(1j * turns[half[best]]), origins @ [1, 1j] / cells]))
+        for angles, templates in sectors:
+            origins, best, score = maps.peaks(templates)
+            poses.append(radius * np.column_stack([np.exp(1j * angles[best]), origins @ [1, 1j] / cells]))
             # Small templates meet more places in a picture, and so more lucky ones.
             scores.append(score * radius**0.25)
     return np.concatenate(poses), np.concatenate(scores)
+
+
+def _symmetry(sample: EdgeSample) -> int:
+    """How many times in a whole turn the points come nearest to repeating."""
+    waves = np.exp(1j * _SYMMETRIES[:, None] * np.angle(sample.points))
+    return int(_SYMMETRIES[abs(waves @ abs(sample.points) ** 2).argmax()])
 
 
 def _spaced(low: float, high: float, step: float) -> Floats:
@@ -131,11 +140,12 @@ def _spaced(low: float, high: float, step: float) -> Floats:
 
 
 def _strongest(poses: Array, scores: Floats, count: int, crowd: int) -> Integers:
-    """The indexes of the `count` best poses, with at most `crowd` near one place, so that no instance takes all."""
+    """The indexes of the `count` best poses, with at most `crowd` that are much alike."""
     order = np.argsort(-scores, kind="stable")[: 4 * count]
     if len(order) == 0:
         return order
     spots = np.round(poses[order, 1] / (abs(poses[order, 0]).mean() / 3))
+    spots += np.round(np.angle(poses[order, 0]) * _TURN_BINS / math.tau) / (2 * _TURN_BINS)
     by_spot = np.argsort(spots, kind="stable")
     ranks = np.arange(len(order)) - np.searchsorted(spots[by_spot], spots[by_spot])
     return order[np.sort(by_spot[ranks < crowd])[:count]]
