@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diskel.matching import describe_all
+from diskel import Gallery
+from diskel.matching import Comparison, describe_all
 from diskel.matching.projection import EVEN_VALUES
-from diskel.matching.views import VIEWS
 from diskel.retrieval.galleries._waves import SHIFTS
 from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.waves import Waves
@@ -53,6 +54,13 @@ def test_correlating_finds_the_best_start_and_side(skeletons, mirror):
     turns = np.exp(2j * np.pi * np.arange(SHIFTS)[:, None] * np.arange(own.shape[2]) / SHIFTS)[:, None, :, None]
     queries = np.concatenate([own[0] * turns, mirrored * turns][: 1 + mirror])
     squares = (abs(own[1:, None] - queries) ** 2).sum(axis=(3, 4)).min(axis=1)
-    squares *= np.square([view.handicap for view in VIEWS]) / (waves.varieties[0] * waves.varieties[1:])
-    found = waves.correlate(waves.take(np.arange(1)), np.arange(1, len(own)), mirror)
-    assert found == pytest.approx(-(squares**-2.0).sum(axis=1), rel=0.01, abs=0)
+    nearness = np.maximum(waves.trusts[0], waves.trusts[1:]) * waves.varieties[0] * waves.varieties[1:] / squares
+    found = waves.correlate(waves.take(np.arange(1)), np.arange(1, len(own)), Comparison(mirror=mirror, holes=False))
+    assert found == pytest.approx(-(nearness**2).sum(axis=1), rel=0.01, abs=0)
+
+
+def test_a_holed_shape_is_found_among_many_of_the_same_outline():
+    square = shapely.box(0, 0, 90, 90)
+    frame = square.difference(shapely.box(20, 20, 70, 70))
+    shapes = Gallery([square, frame]).stored_shapes().take(np.arange(100) // 99)
+    assert Gallery.from_shapes(shapes).search(frame, 1, candidates=1)[0].index == 99

@@ -87,6 +87,11 @@ class Camera:
         Its number or path on Linux, its number or name on macOS, its name on Windows.
     driver : str, optional
         An input format of FFmpeg's, which is then given `device` as it is. By default, the system's own for cameras.
+
+    Examples
+    --------
+    >>> next(iter(Camera("color=red:size=64x48", driver="lavfi"))).shape  # a test signal, in place of a camera
+    (48, 64, 3)
     """
 
     rate = USUAL_RATE

@@ -133,15 +133,15 @@ class Catalog:
                 found.append(Nearest(places, distances[places]))
             else:
                 waves = Waves.of(query)
-                rough = partial(self._rough, waves, comparison.mirror)
-                found.append(Nearest(*narrow(self._scan(waves), rough, exact, k, candidates)))
+                rough = partial(self._rough, waves, comparison)
+                found.append(Nearest(*narrow(self._scan(waves, comparison), rough, exact, k, candidates)))
         return found
 
-    def _scan(self, query: Waves) -> Floats:
-        return np.concatenate([segment.waves.scan(query)[segment.rows] for segment in self.segments])
+    def _scan(self, query: Waves, comparison: Comparison) -> Floats:
+        return np.concatenate([segment.waves.scan(query, comparison)[segment.rows] for segment in self.segments])
 
-    def _rough(self, query: Waves, mirror: bool, places: Integers) -> Floats:
-        return np.concatenate([one.waves.correlate(query, rows, mirror) for one, rows in self._by_segment(places)])
+    def _rough(self, query: Waves, comparison: Comparison, places: Integers) -> Floats:
+        return np.concatenate([one.waves.correlate(query, rows, comparison) for one, rows in self._by_segment(places)])
 
     def _exact(
         self, query: Descriptions, k: int, comparison: Comparison, n_jobs: int | None, places: Integers

@@ -78,7 +78,17 @@ class Gallery:
 
     @classmethod
     def from_shapes(cls, shapes: StoredShapes, labels: Iterable[Any] | None = None) -> Self:
-        """A gallery of shapes that have been described already. The reverse of `stored_shapes`."""
+        """A gallery of shapes that have been described already. The reverse of `stored_shapes`.
+
+        Parameters
+        ----------
+        shapes : StoredShapes
+        labels : iterable of text or numbers, optional
+
+        Returns
+        -------
+        Gallery
+        """
         gallery = cls()
         gallery._append(Segment.of(shapes, check_labels(labels, shapes.size)))
         return gallery
@@ -259,7 +269,16 @@ class Gallery:
         return self._find_neighborhood(self._catalog, comparison, n_jobs).graph
 
     def stored_shapes(self, indexes: Iterable[int] | None = None) -> StoredShapes:
-        """A copy of all or some of the shapes with their descriptions, in order of index."""
+        """A copy of all or some of the shapes with their descriptions, in order of index.
+
+        Parameters
+        ----------
+        indexes : iterable of int, optional
+
+        Returns
+        -------
+        StoredShapes
+        """
         catalog = self._catalog
         return catalog.shapes(np.arange(len(catalog)) if indexes is None else _places(catalog, [*indexes]))
 
@@ -297,7 +316,12 @@ class Gallery:
         return cls.from_stored(storage.load(path, KIND, MAPPED_ARRAYS))
 
     def to_stored(self) -> storage.Stored:
-        """What a file must hold, for files that hold more than a gallery."""
+        """What a file must hold, for files that hold more than a gallery.
+
+        Returns
+        -------
+        Stored
+        """
         catalog, known = self._catalog, self._neighborhood
         if known is None or known.comparison.prior is not None or len(catalog) < 2:
             return saving.pack(catalog, None)
@@ -305,7 +329,16 @@ class Gallery:
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
-        """The reverse of `to_stored`."""
+        """The reverse of `to_stored`.
+
+        Parameters
+        ----------
+        stored : Stored
+
+        Returns
+        -------
+        Gallery
+        """
         gallery = cls()
         gallery._catalog, gallery._neighborhood = saving.unpack(stored)
         return gallery

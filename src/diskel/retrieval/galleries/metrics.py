@@ -22,6 +22,11 @@ class Scores(NamedTuple):
         How many of the c - 1 nearest others are of the class.
     nearest : float
         How often the nearest other is of the class.
+
+    Examples
+    --------
+    >>> retrieval_scores([[0, 1], [1, 0]], ["cat", "cat"]).nearest
+    100.0
     """
 
     bullseye: float

@@ -30,7 +30,7 @@ def unpack(stored: Stored) -> tuple[Catalog, Neighborhood | None]:
     values, arrays = stored.values, stored.arrays
     shapes, waves, neighborhood = StoredShapes.from_arrays(arrays), None, None
     if is_current(arrays) and "wave_codes" in arrays:
-        waves = Waves(arrays["wave_codes"], arrays["wave_strengths"], shapes.descriptions.varieties)
+        waves = Waves.completed(arrays["wave_codes"], arrays["wave_strengths"], shapes.descriptions)
         if "neighbors" in values:
             graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
             neighborhood = Neighborhood(Comparison(**values["neighbors"]), arrays["indexes"], graph)

@@ -11,10 +11,11 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.io.disk_arrays import with_rows
-from diskel.matching import Descriptions
+from diskel.matching import Comparison, Descriptions
 from diskel.matching.projection import EVEN_VALUES, VALUES
-from diskel.matching.views import VIEWS
-from diskel.retrieval.galleries._waves import SCANNED_WAVES, SHIFTS, WAVES, correlate, scan
+from diskel.matching.views import VIEWS, WHOLE
+from diskel.matching.weighing import handicaps
+from diskel.retrieval.galleries._waves import SCANNED_WAVES, WAVES, Terms, correlate, scan
 from diskel.retrieval.search.byte_vectors import read_only
 
 _HALVED_AT = 4  # Stretching lets an alignment forgive quick waves, so the square of this one counts half.
@@ -22,10 +23,7 @@ _AT_ONCE = 256
 
 _ORDERS = np.arange(WAVES)
 _WEIGHTS = np.sqrt(np.where(_ORDERS, 2, 1) / (1 + (_ORDERS / _HALVED_AT) ** 2))  # All but the mean have a twin.
-_ANGLES = 2 * np.pi * np.outer(_ORDERS, np.arange(SHIFTS)) / SHIFTS
-_TURNING = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1).astype(np.float32)
 _PARITY = np.where(np.arange(VALUES) < EVEN_VALUES, 1, -1)
-_HANDICAPS = np.array([view.handicap for view in VIEWS], np.float32)
 
 
 class Waves(NamedTuple):
@@ -33,12 +31,21 @@ class Waves(NamedTuple):
 
     codes: Integers  # (n, views, WAVES, 2 * VALUES): each value's real and imaginary part
     strengths: Integers  # (n, views, SCANNED_WAVES * VALUES)
-    varieties: Floats  # (n, views)
+    varieties: Floats  # this and the rest as in `Terms`
+    trusts: Floats
+    holes: Floats
 
     @staticmethod
     def of(shapes: Descriptions) -> "Waves":
         batches = np.array_split(np.arange(shapes.size), 1 + shapes.size // _AT_ONCE)
         return Waves.join([_measure(shapes.take(batch)) for batch in batches])
+
+    @staticmethod
+    def completed(codes: Integers, strengths: Integers, shapes: Descriptions) -> "Waves":
+        """From the two arrays that are worth saving."""
+        trusts = handicaps(shapes, np.arange(shapes.size).repeat(2).reshape(-1, 2)) ** -2
+        holes = shapes.voids[:, 1, WHOLE].copy()  # The whole outline leaves out no pockets.
+        return Waves(codes, strengths, shapes.varieties, trusts.astype(np.float32), holes)
 
     @staticmethod
     def join(parts: Sequence["Waves"]) -> "Waves":
@@ -47,21 +54,26 @@ class Waves(NamedTuple):
     def take(self, rows: Integers) -> "Waves":
         return Waves._make(array[rows] for array in self)
 
-    def scan(self, query: "Waves") -> Floats:
+    def scan(self, query: "Waves", comparison: Comparison) -> Floats:
         """For every shape, a value that grows with the distance of its strengths from those of one query."""
         nearness = np.empty(len(self.strengths), np.float32)
-        scan(read_only(self.strengths), self.varieties, query.strengths[0].astype(np.int16), _units(query), nearness)
+        own = query.strengths[0].astype(np.int16)
+        scan(read_only(self.strengths), self._terms, own, query._terms, float(comparison.holes), nearness)
         return -nearness
 
-    def correlate(self, query: "Waves", rows: Integers, mirror: bool) -> Floats:
+    def correlate(self, query: "Waves", rows: Integers, comparison: Comparison) -> Floats:
         """For some shapes, a value that grows with the distance of their waves from those of one query."""
         waves = query.codes[0].astype(float).view(complex)
-        other = waves.conj() * _PARITY if mirror else waves
+        other = waves.conj() * _PARITY if comparison.mirror else waves
         factors = np.stack([waves, 1j * waves, other, 1j * other], axis=2).view(float).astype(np.int16)
-        units = np.array([_units(query), (abs(waves) ** 2).sum(axis=(1, 2))], np.float32)
+        codes, energies = read_only(with_rows(self.codes, rows)), (abs(waves) ** 2).sum(axis=(1, 2), dtype=np.float32)
         nearness = np.empty(len(rows), np.float32)
-        correlate(read_only(with_rows(self.codes, rows)), self.varieties, rows, factors, _TURNING, units, nearness)
+        correlate(codes, self._terms, rows, factors, energies, query._terms, float(comparison.holes), nearness)
         return -nearness
+
+    @property
+    def _terms(self) -> Terms:
+        return Terms(self.varieties, self.trusts, self.holes)
 
 
 def _measure(shapes: Descriptions) -> Waves:
@@ -69,11 +81,7 @@ def _measure(shapes: Descriptions) -> Waves:
     strengths = abs(waves[:, :, :SCANNED_WAVES])
     strengths[:, :, 0, :EVEN_VALUES] = waves[:, :, 0, :EVEN_VALUES].real  # Mirroring leaves these their sign.
     strengths = strengths.reshape(shapes.size, len(VIEWS), SCANNED_WAVES * VALUES)
-    return Waves(_as_bytes(np.ascontiguousarray(waves).view(float)), _as_bytes(strengths), shapes.varieties)
-
-
-def _units(query: Waves) -> Floats:
-    return query.varieties[0] / _HANDICAPS**2
+    return Waves.completed(_as_bytes(np.ascontiguousarray(waves).view(float)), _as_bytes(strengths), shapes)
 
 
 def _as_bytes(values: Array) -> Integers:

@@ -22,6 +22,14 @@ class Hit:
     label : hashable or None
     distance : float
         The exact distance from the query.
+
+    Examples
+    --------
+    >>> from diskel import Gallery
+    >>> wedge = [(0, 0), (9, 0), (0, 9)]
+    >>> [hit] = Gallery([wedge], ["wedge"]).search(wedge)
+    >>> hit.index, hit.label, hit.distance
+    (0, 'wedge', 0.0)
     """
 
     index: int
