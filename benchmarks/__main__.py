@@ -12,6 +12,7 @@ TOPICS = (
     "chamfer",
     "finding",
     "hands",
+    "rooms",
     "tracking",
     "speed",
     "galleries",

@@ -46,9 +46,9 @@ print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
 
 def print_cost(viewpoints: int) -> hands.HandDatabase:
-    hands.HandDatabase.build("0", 1, 1)  # compiles
+    hands.HandDatabase.build("0", 1, 1, search="cosine")  # compiles
     wall, cpu = time.perf_counter(), time.process_time()
-    database = hands.HandDatabase.build(viewpoints=viewpoints)
+    database = hands.HandDatabase.build(viewpoints=viewpoints, search="cosine")
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "hands.diskel")

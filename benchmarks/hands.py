@@ -34,15 +34,21 @@ def print_outcomes(title: str, outcomes: list[hands.Outcome]) -> None:
         )
 
 
-def print_chamfer_alone(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
-    """The paper's answer, from the same edges, and told that the hand is a right one."""
-    is_digit = np.isin(database.hand_shapes(np.arange(len(database))), [*DIGITS])
+def print_searches(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
+    """Each search with the same fit after it, and the paper's own answer: the nearest image, of a right hand."""
+    for search in ("harmonic", "cosine", "two-step", "exhaustive"):
+        hands.HandDatabase.default(search=search)
+        start = time.process_time()
+        right = hands.summarize(hands.evaluate(database, photos, n_jobs=1, search=search))["right_shape"]
+        each, size = (time.process_time() - start) / len(photos), hands.cache_path(search).stat().st_size
+        print(f"  {search:11}right shape {right:.1%}, {each * 1e3:.0f} ms of CPU a file, cache of {size / 1e6:.0f} MB")
     right = 0
     for photo in photos:
-        if estimate := database.estimate(photo.path, DIGITS, hand="right"):
-            (hit,) = database.index.search(estimate.edge_image, 1, eligible=is_digit)
-            right += database.hand_shapes([hit.index]) == [photo.hand_shape]
-    print(f"  nearest by plain chamfer distance: right shape {right / len(photos):.1%}")
+        if estimate := database.estimate(photo.path, hand="right"):
+            right += database.hand_shapes([database.index.search(estimate.edge_image, 1)[0].index]) == [
+                photo.hand_shape
+            ]
+    print(f"  the nearest by chamfer distance, with no fit: right shape {right / len(photos):.1%}")
 
 
 def print_time(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
@@ -60,11 +66,12 @@ def main(data: Path) -> None:
     for name in ("massey", "ankara"):
         photos, _ = hands.labelled_photos(data / "hands" / name, database.shapes, data / f"hands/{name}-joints.csv")
         digits = [photo for photo in photos if photo.path.parent.name in DIGITS]
+        print_outcomes(f"{name}, among all 26 shapes", hands.evaluate(database, photos))
         print_outcomes(f"{name}, among the ten digits", hands.evaluate(database, digits, DIGITS))
-        print_chamfer_alone(database, digits)
         print_time(database, photos[::4])
         if name == "massey":
-            print_outcomes("massey without n, among all 26 shapes", hands.evaluate(database, photos))
+            print("every seventh of massey, by each search")
+            print_searches(database, photos[::7])
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from diskel.matching import match
 from diskel.priors import ArticulationPrior
 from diskel.puppet import Footage, Puppet
 from diskel.retrieval import Gallery, find
+from diskel.shape import read_shape
 from diskel.skeleton import v_function
 
 
@@ -24,15 +25,16 @@ def warm_up(*, hands: bool = False, puppet: bool = False) -> None:
     masks = [samples.random_figure("person", seed).shape.mask for seed in range(4)]
     greys = masks[0] * np.linspace(0.9, 1, masks[0].shape[1])
     v_function(greys, rho=30)
+    read_shape(masks[0].astype(np.uint8))
     prior = ArticulationPrior.fit(masks)
     prior.plausibility(masks[0])
     match(masks[0], masks[1], measure="skeleton")
     Gallery(masks).search(masks[0], 1, prior=prior, candidates=2)
     find(masks[0], masks[0])
     if hands:
-        database = HandDatabase.default()
-        if found := database.estimate(render("5", forearm=150).shaded()):
-            database.index.search(found.edge_image)
+        photo = render("5", forearm=150).shaded()
+        HandDatabase.default().estimate(photo)
+        HandDatabase.build("5", viewpoints=10, turns=24, search="cosine").estimate(photo, k=1)
     if puppet:
         lesson = Footage(length=12, size=(160, 120))
         frames = [*lesson]

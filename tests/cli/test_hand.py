@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from PIL import Image
 
 from diskel import hands
 from diskel.cli import main
+from diskel.io.recording import record
+from diskel.io.video import Video
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +33,7 @@ def test_pose_goes_on_past_photos_that_give_nothing(capsys):
     assert main(["hand", "pose", "blank.png", "missing.png", "signs/y/1.png", "--json"]) == 1
     output = capsys.readouterr()
     records = json.loads(output.out)
-    assert [record["hand_shape"] for record in records] == [None, None, "y"]
+    assert [each["hand_shape"] for each in records] == [None, None, "y"]
     np.testing.assert_allclose(np.array(records[2]["joints"])[:, :2], hands.render("y").joints[:, :2], atol=8)
     assert "blank.png: no hand found" in output.err
     assert "missing.png: No such file" in output.err
@@ -60,6 +63,8 @@ def test_build_adds_a_users_shapes(capsys):
         ("pose blank.png -o blank.png", "overwrite"),
         ("pose blank.png blank.png -o pose.png", "one photo"),
         ("pose blank.png --database blank.png", "not a file that diskel saved"),
+        ("pose clip.mp4 -o pose.png", "give a video alone"),
+        ("pose blank.png --video copy.mp4", "goes with a video"),
         ("evaluate nowhere", "nowhere: no such folder"),
         ("evaluate signs/3", "no photos in subfolders"),
     ],
@@ -67,3 +72,41 @@ def test_build_adds_a_users_shapes(capsys):
 def test_mistakes_are_named(command, message, capsys):
     assert main(["hand", *command.split()]) == 1
     assert message in capsys.readouterr().err
+
+
+def two_hands():
+    first, second = (hands.render(shape, size=(480, 220), center=(x, 120)) for shape, x in (("5", 110), ("2", 360)))
+    return second.shaded(ground=first.shaded())
+
+
+def test_all_gives_and_draws_every_hand(capsys):
+    Image.fromarray(two_hands()).save("two.png")
+    assert main(["hand", "pose", "two.png", "--all", "--json", "-o", "both.png"]) == 0
+    records = json.loads(capsys.readouterr().out)
+    assert sorted(each["hand_shape"] for each in records) == ["2", "5"]
+    assert [(each["number"], each["confidence"] > 0.9) for each in records] == [(1, True), (2, True)]
+    assert Path("both.png").exists()
+
+
+def test_a_video_gives_a_row_for_each_frame_and_a_drawn_copy(capsys, monkeypatch):
+    monkeypatch.setattr("diskel.cli.output._PAGE_ROWS", 2)
+    hand = hands.render("3")
+    with record("clip.mp4") as add:
+        for frame in (0 * hand.shaded(), 0 * hand.shaded(), hand.shaded()):
+            add(frame)
+    assert main(["hand", "pose", "clip.mp4", "--csv", "--video", "drawn.mp4"]) == 0
+    rows = [*csv.DictReader(capsys.readouterr().out.splitlines())]
+    assert [(row["frame"], row["hand_shape"]) for row in rows] == [("0", ""), ("1", ""), ("2", "3")]
+    np.testing.assert_allclose([float(rows[2][f"index4_{axis}"]) for axis in "xy"], hand.joints[8, :2], atol=6)
+    changes = [np.abs(new - 1.0 * old).max() for old, new in zip(Video("clip.mp4"), Video("drawn.mp4"), strict=True)]
+    assert changes[0] < 10 < 100 < changes[2]
+    assert main(["hand", "pose", "clip.mp4", "--json", "--all"]) == 0
+    assert [each["number"] for each in json.loads(capsys.readouterr().out)] == [None, None, 1]
+    assert main(["hand", "pose", "clip.mp4", "--box", "0", "0", "30", "30"]) == 1
+
+
+def test_a_database_keeps_the_search_that_it_was_built_for(capsys):
+    assert main(["hand", "build", "--search", "exhaustive", "--viewpoints", "6", "--turns", "4", "-o", "own.db"]) == 0
+    assert hands.HandDatabase.load("own.db").search == "exhaustive"
+    assert main(["hand", "pose", "signs/y/1.png", "--database", "own.db", "--search", "cosine", "--csv"]) == 0
+    assert capsys.readouterr().out.splitlines()[2].startswith("signs/y/1.png,1,y,")

@@ -11,6 +11,7 @@ from diskel.errors import FormatError, InputError, LimitError
 from diskel.hands import HAND_SHAPES, HandDatabase, cache_path, render
 from diskel.hands.fitting.harmonics import describe
 from diskel.hands.model import views
+from diskel.io import storage
 from diskel.retrieval import ChamferIndex, chamfer_distance
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/hand-database.diskel"
@@ -28,7 +29,7 @@ def builds(monkeypatch, tmp_path):
 
 def test_the_default_has_the_papers_size(database):
     assert (len(database.shapes), database.viewpoints, database.turns) == (26, 86, 48)
-    assert len(database) == len(database.index) == 107_328
+    assert len(database) == 107_328
     assert database.parameters([0, 107_327]).shape == (2, 23)
     assert database.hand_shapes([0, 107_327]) == ["0", "y"]
 
@@ -39,19 +40,48 @@ def test_every_orientation_is_near_one_of_the_databases(database):
     assert np.degrees(2 * np.arccos(np.abs(wanted @ held.T).max(axis=1))).max() < 18
 
 
-@pytest.mark.parametrize("index", [7, 20_001, 55_555, 107_000])
-def test_an_edge_image_is_the_render_of_its_parameters(database, index):
-    angles, turn = np.split(database.parameters(index), [20])
+@pytest.mark.parametrize("index", [7, 501, 1111, 1439])
+def test_an_edge_image_is_the_render_of_its_parameters(small, index):
+    angles, turn = np.split(small.parameters(index), [20])
     hand = render(angles, Rotation.from_rotvec(turn, degrees=True), forearm=8)
     pixels = np.argwhere(hand.silhouette)[:, ::-1]
     points = (hand.edge_points - pixels.mean(axis=0)) * views.SPREAD / np.sqrt(pixels.var(axis=0).sum()) + views.MIDDLE
-    assert chamfer_distance(points, database.index.images[index]) < 1.2
+    assert chamfer_distance(points, small.index.images[index]) < 1.2
 
 
-def test_the_default_search_finds_the_exact_ten_nearest_of_a_cluttered_query(database):
-    query = database.index.images[30_000] | (np.random.default_rng(0).random((128, 128)) < 0.005)
+def test_the_cosine_filter_finds_the_exact_ten_nearest_of_a_cluttered_query(small):
+    query = small.index.images[300] | (np.random.default_rng(0).random((128, 128)) < 0.005)
     query[50:70] = False
-    assert database.index.search(query) == database.index.search(query, method="exhaustive")
+    assert small.index.search(query) == small.index.search(query, method="exhaustive")
+
+
+@pytest.mark.parametrize("search", ["harmonic", "cosine", "two-step", "exhaustive"])
+def test_each_search_finds_either_hand_and_stores_only_what_it_uses(search, tmp_path):
+    HandDatabase.build("2y", viewpoints=12, turns=12, search=search).save(tmp_path / "own.diskel")
+    stored = {"view_codes", "codes", "reference_distances", "points"} & {
+        *storage.load(tmp_path / "own.diskel", "hand database").arrays
+    }
+    expected = {
+        "harmonic": {"view_codes"},
+        "cosine": {"codes", "points"},
+        "two-step": {"reference_distances", "points"},
+    }
+    assert stored == expected.get(search, {"points"})
+    saved, turn = HandDatabase.load(tmp_path / "own.diskel"), Rotation.from_euler("z", 100, degrees=True)
+    found = saved.estimate(render("y", turn, hand="left").shaded(), hand="left")
+    assert (saved.search, found.hand_shape) == (search, "y")
+    assert np.degrees((found.orientation * turn.inv()).magnitude()) < 20
+
+
+def test_the_papers_search_starts_from_the_nearest_edge_images(small):
+    found = small.estimate(render("y").shaded(), hand="right", search="exhaustive")
+    nearest = [hit.index for hit in small.index.search(found.edge_image, 80, method="exhaustive")]
+    assert {match.index for match in found.matches} <= {*nearest}
+
+
+def test_the_default_cache_has_no_edge_images(database):
+    assert cache_path().stat().st_size < 12e6
+    assert cache_path("two-step") != cache_path()
 
 
 def test_turning_edges_only_shifts_the_phases_of_their_description():
@@ -78,6 +108,8 @@ def test_a_users_own_shape_is_found_and_survives_saving_and_pickling(tmp_path):
 def test_a_file_of_the_first_release_opens():
     saved = HandDatabase.load(FIXTURE)
     assert ([*saved.shapes], saved.viewpoints, saved.turns) == (["1", "y"], 1, 4)
+    released = ChamferIndex.from_arrays(storage.load(FIXTURE, "hand database").arrays)
+    np.testing.assert_array_equal([*saved.index.images], [*released.images])
     assert saved.estimate(render("y", Rotation.from_euler("x", 70, degrees=True)).shaded()).hand_shape == "y"
 
 
@@ -129,6 +161,7 @@ def test_two_processes_may_build_the_cache_at_once(builds):
         ({"shapes": ["n"]}, InputError, "unknown hand shape 'n'"),
         ({"shapes": {}}, InputError, "number of shapes"),
         ({"shapes": {"claw": [200] * 20}}, InputError, "shape claw has thumb_spread = 200"),
+        ({"shapes": "5", "search": "quick"}, InputError, "search must be one of harmonic, "),
         ({"turns": 0}, InputError, "turns must be"),
         ({"viewpoints": 10**6}, LimitError, "poses are over the limit"),
     ],

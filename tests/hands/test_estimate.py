@@ -88,9 +88,9 @@ def test_matches_are_ranked_and_keep_to_the_shapes_asked_for(database):
     assert database.hand_shapes([estimate.index]) == [estimate.hand_shape]
 
 
-def test_the_edge_image_finds_the_shape_in_the_chamfer_index(database):
-    estimate = database.estimate(render("y", TURNED, hand="left").shaded())
-    assert database.hand_shapes([database.index.search(estimate.edge_image)[0].index]) == ["y"]
+def test_the_edge_image_finds_the_shape_in_the_chamfer_index(small):
+    estimate = small.estimate(render("y", TURNED, hand="left").shaded())
+    assert small.hand_shapes([small.index.search(estimate.edge_image)[0].index]) == ["y"]
 
 
 def test_a_mask_or_a_cut_out_finds_a_hand_in_clutter(database):
@@ -167,7 +167,9 @@ def test_an_empty_mask_gives_no_estimate(database):
 def test_any_mask_gives_finite_joints_or_nothing(database, seed):
     random = np.random.default_rng(seed)
     noise = ndimage.gaussian_filter(random.normal(size=random.integers(1, 150, 2)), random.uniform(0, 12, 2))
-    estimate = database.estimate(noise, mask=noise >= np.quantile(noise, random.choice([0, 0.3, 0.7, 0.95])))
+    estimate = database.estimate(
+        np.tanh(noise) / 2 + 0.5, mask=noise >= np.quantile(noise, random.choice([0, 0.3, 0.7, 0.95]))
+    )
     assert estimate is None or all(
         np.isfinite([*match.joints.flat, match.distance]).all() for match in estimate.matches
     )
@@ -180,6 +182,7 @@ def test_any_mask_gives_finite_joints_or_nothing(database, seed):
         ({"among": "peace"}, "unknown hand shape 'peace'"),
         ({"among": []}, "at least one hand shape"),
         ({"hand": "both"}, "hand must be"),
+        ({"search": "quick"}, "search must be"),
         ({"k": 0}, "k must be"),
         ({"mask": np.ones((5, 6), bool)}, "the mask is 6 x 5, but the photo is 260 x 200"),
         ({"box": (1, 2, 3)}, "four numbers"),

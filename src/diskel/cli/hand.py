@@ -1,5 +1,8 @@
-"""``diskel hand``: build the database of rendered hands, find the pose in photos, and measure how well that works."""
+"""``diskel hand``: build the database of rendered hands, find poses in photos and video, and measure that."""
 
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,19 +12,27 @@ from diskel import hands, plot
 from diskel.cli.guard import Writes
 from diskel.cli.options import OUTPUT, Jobs, Picture
 from diskel.cli.output import TABLE, Printing, print_error
+from diskel.core.arrays import Array
 from diskel.core.batch import progress
 from diskel.core.printable import printable
 from diskel.errors import InputError
-from diskel.hands.model.bones import checked_angles
+from diskel.hands.model.bones import ANGLE_NAMES, JOINT_NAMES, MIDDLE_KNUCKLE, checked_angles
 from diskel.hands.model.shapes import resolve_names
-from diskel.io.outputs import saved
+from diskel.io.outputs import VIDEO, saved
+from diskel.io.pictures import PictureLike
+from diskel.io.recording import record
 from diskel.io.text import read_json
+from diskel.io.video import Video, is_video
 
-app = App(name="hand", help="Find the 3D pose of a hand in a photo.")
+app = App(name="hand", help="Find the 3D pose of hands in photos and video.")
 
 Database = Annotated[Path | None, Parameter(help="A saved database. By default, the built-in one.")]
 Among = Annotated[str | None, Parameter(help="The shapes to choose from, as 0123456789 or a,b,y. By default, all.")]
-Hand = Annotated[Literal["auto", "right", "left"], Parameter(help="Which hand it is, as the photo shows it.")]
+Search = Annotated[
+    Literal["harmonic", "cosine", "two-step", "exhaustive"] | None,
+    Parameter(help="How poses are chosen to fit; the last two are the paper's. By default, the database's own way."),
+]
+Side = Annotated[Literal["auto", "right", "left"], Parameter(help="Which hand it is, as the photo shows it.")]
 
 
 @app.command
@@ -31,6 +42,7 @@ def build(
     shapes: Path | None = None,
     viewpoints: int = 86,
     turns: int = 48,
+    search: Search = None,
     jobs: Jobs = -1,
 ) -> None:
     """Render the database. With no options, make sure that the built-in one is in the cache.
@@ -46,64 +58,81 @@ def build(
     turns
         How many turns of each view in the picture's plane.
     """
+    search = search or "harmonic"
     if output is None:
         if (shapes, viewpoints, turns) != (None, 86, 48):
             raise InputError("a database of your own needs --output FILE")
-        database, output = hands.HandDatabase.default(jobs), hands.cache_path()
+        database, output = hands.HandDatabase.default(jobs, search=search), hands.cache_path(search)
     else:
-        database = hands.HandDatabase.build({**hands.HAND_SHAPES, **_read_shapes(shapes)}, viewpoints, turns, jobs)
+        every_shape = {**hands.HAND_SHAPES, **_read_shapes(shapes)}
+        database = hands.HandDatabase.build(every_shape, viewpoints, turns, jobs, search=search)
         database.save(output)
     print(f"{printable(output)}: {len(database):,} poses of {len(database.shapes)} shapes")
 
 
 @app.command
 def pose(
-    photo: Path,
+    source: Path,
     /,
     *more: Path,
     among: Among = None,
     mask: Path | None = None,
     box: tuple[float, float, float, float] | None = None,
-    hand: Hand = "auto",
+    hand: Side = "auto",
+    every: Annotated[bool, Parameter(name="--all", negative="")] = False,
     k: Annotated[int, Parameter(name="-k")] = 5,
+    search: Search = None,
     output: Picture = None,
+    video: Annotated[Path | None, Writes(VIDEO)] = None,
     database: Database = None,
     printing: Printing = TABLE,
 ) -> int:
-    """Find the pose of the hand in each photo. The exit status is 1 if any gave none.
+    """Find the pose of the hand in each photo, or follow it through a video. The exit status is 1 if any gave none.
 
     Parameters
     ----------
-    photo
-        One hand on a plain or dark ground, unless there is a mask.
+    source
+        A photo, a video, or a folder of a video's frames.
     more
         More photos.
     mask
         A picture of the photo's size that is bright on the hand.
     box
-        The part of the photo to look in: left, top, right and bottom.
+        The part of the picture to look in: left, top, right and bottom.
+    every
+        Give every hand, numbered, instead of one.
     k
-        How many matches to give.
+        How many matches to give for each hand of a photo.
     output
         A picture to write of the photo, its edges, the joints and the best renders: .png, .svg or .pdf.
+    video
+        A copy of the video to write, with the joints drawn on it: .mp4, .mov, .mkv or .gif.
     """
-    if more and (output or mask):
-        raise InputError("--output and --mask go with one photo")
-    opened = _opened(database)
-    records = []
-    for path in progress([photo, *more], "Estimating poses"):
+    options: dict[str, Any] = {"among": _names(among), "box": box, "hand": hand, "search": search}
+    if any(is_video(path) or path.is_dir() for path in (source, *more)):
+        if more or mask or output:
+            raise InputError("give a video alone, without --mask or --output; --video FILE draws on a copy of it")
+        return _follow(_opened(database, search), Video(source), options, every, video, printing)
+    if video:
+        raise InputError("--video goes with a video; --output draws a photo")
+    if (more and (output or mask)) or (every and mask):
+        raise InputError("--output and --mask go with one photo, and --mask with one hand")
+    opened, records = _opened(database, search), []
+    options["k"] = k
+    for path in progress([source, *more], "Estimating poses"):
         try:
             image = hands.read_photo(path)
         except InputError as error:
             records.append(_failure(path, str(error)))
             continue
-        estimate = opened.estimate(image, _names(among), mask, box, hand, k)
-        if estimate is None:
-            records.append(_failure(path, f"{path}: no hand found; if its ground is not plain, give --mask or --box"))
+        found = opened.estimate_all(image, **options) if every else [opened.estimate(image, mask=mask, **options)]
+        if not (estimates := [estimate for estimate in found if estimate]):
+            records.append(_failure(path, f"{path}: no hand found; if there is one, give --box or --mask"))
             continue
-        records.append(_record(path, estimate))
+        for number, estimate in enumerate(estimates, 1):
+            records.append({"file": str(path), **({"number": number} if every else {}), **_record(estimate)})
         if output:
-            _draw(image, estimate, output)
+            _draw(image, estimates if every else estimates[0], output)
     printing.show([row for record in records for row in _rows(record)], json=records)
     return int(any("error" in record for record in records))
 
@@ -115,7 +144,8 @@ def evaluate(
     *,
     joints: Path | None = None,
     among: Among = None,
-    hand: Hand = "auto",
+    hand: Side = "auto",
+    search: Search = None,
     database: Database = None,
     jobs: Jobs = -1,
     printing: Printing = TABLE,
@@ -129,12 +159,12 @@ def evaluate(
     joints
         A CSV of each photo's 21 joints. With it, a correct match must also be within 30 degrees of their orientation.
     """
-    opened = _opened(database)
+    opened = _opened(database, search)
     shapes = resolve_names(_names(among) or opened.shapes, opened.shapes)
     photos, skipped = hands.labelled_photos(folder, shapes, joints)
     if skipped:
         print_error(f"passed over folders of other shapes: {' '.join(skipped)}")
-    outcomes = hands.evaluate(opened, photos, shapes, hand, jobs)
+    outcomes = hands.evaluate(opened, photos, shapes, hand, jobs, search=search)
     for outcome in outcomes:
         if outcome.failure:
             print_error(outcome.failure)
@@ -142,8 +172,8 @@ def evaluate(
     printing.show([summary], json=summary)
 
 
-def _opened(path: Path | None) -> "hands.HandDatabase":
-    return hands.HandDatabase.default() if path is None else hands.HandDatabase.load(path)
+def _opened(path: Path | None, search: Search) -> "hands.HandDatabase":
+    return hands.HandDatabase.default(search=search or "harmonic") if path is None else hands.HandDatabase.load(path)
 
 
 def _names(among: str | None) -> str | list[str] | None:
@@ -162,7 +192,7 @@ def _failure(path: Path, message: str) -> dict[str, Any]:
     return {"file": str(path), "hand_shape": None, "error": message, "matches": []}
 
 
-def _record(path: Path, estimate: "hands.Estimate") -> dict[str, Any]:
+def _record(estimate: "hands.Estimate") -> dict[str, Any]:
     matches = [
         {
             "hand_shape": match.hand_shape,
@@ -172,15 +202,72 @@ def _record(path: Path, estimate: "hands.Estimate") -> dict[str, Any]:
         }
         for match in estimate.matches
     ]
-    return {"file": str(path), **matches[0], "angles": estimate.angles, "joints": estimate.joints, "matches": matches}
+    whole = {"confidence": estimate.confidence, "angles": estimate.angles, "joints": estimate.joints}
+    return {**matches[0], **whole, "matches": matches}
 
 
 def _rows(record: dict[str, Any]) -> list[dict[str, Any]]:
-    return [{"file": record["file"], "rank": rank, **match} for rank, match in enumerate(record["matches"], 1)]
+    origin: dict[str, Any] = {name: record[name] for name in ("file", "number") if name in record}
+    matches = enumerate(record["matches"], 1)
+    return [{**origin, "rank": rank, **match, "confidence": record["confidence"]} for rank, match in matches]
 
 
-def _draw(photo: "hands.photos.PhotoLike", estimate: "hands.Estimate", path: Path) -> None:
+def _draw(photo: PictureLike, found: "hands.Estimate | list[hands.Estimate]", path: Path) -> None:
     from diskel.plot.canvas import detached_axes  # The other commands need not wait for matplotlib.
     from diskel.plot.hands import HAND_POSE_SIZE
 
-    plot.save_picture(plot.draw_hand_pose(photo, estimate, detached_axes(HAND_POSE_SIZE)), path)
+    ax = detached_axes(HAND_POSE_SIZE)
+    drawn = plot.draw_hands(photo, found, ax) if isinstance(found, list) else plot.draw_hand_pose(photo, found, ax)
+    plot.save_picture(drawn, path)
+
+
+def _follow(
+    database: "hands.HandDatabase",
+    frames: Video,
+    options: dict[str, Any],
+    every: bool,
+    copy: Path | None,
+    printing: Printing,
+) -> int:
+    """Print a row for each hand in each frame, or an empty one for a frame with none."""
+    current: deque[Array] = deque(maxlen=1)
+
+    def remembered() -> Iterator[Array]:
+        for frame in progress(frames, "Following hands", frames.length):
+            current.append(frame)
+            yield frame
+
+    if every:
+        followed = database.track_all(remembered(), **options)
+    else:
+        followed = ({1: one} if one else {} for one in database.track(remembered(), **options))
+    seen = False
+
+    def rows(add_picture: Callable[[Array], None] | None) -> Iterator[dict[str, Any]]:
+        nonlocal seen
+        for frame, found in enumerate(followed):
+            seen |= bool(found)
+            if add_picture:
+                add_picture(plot.with_hands_drawn(current[0], found.values()))
+            for number, estimate in found.items() or {None: None}.items():
+                yield {"frame": frame, **({"number": number} if every else {}), **_cells(estimate, printing)}
+
+    with record(copy, frames.rate) if copy else nullcontext() as add_picture:
+        printing.stream(rows(add_picture))
+    if not seen:
+        print_error(f"{frames.path}: no hand found")
+    return int(not seen)
+
+
+def _cells(estimate: "hands.Estimate | None", printing: Printing) -> dict[str, Any]:
+    """A table has the middle knuckle's place. CSV has a column for every number, and JSON is as for a photo."""
+    if printing.json:
+        return _record(estimate) if estimate else {"hand_shape": None, "matches": []}
+    names = ["hand_shape", "hand", "confidence", "x", "y"]
+    if printing.csv:
+        names += [f"{name}_{axis}" for name in ("orientation", *JOINT_NAMES) for axis in "xyz"] + [*ANGLE_NAMES]
+    if estimate is None:
+        return dict.fromkeys(names)
+    numbers = [estimate.confidence, *estimate.joints[MIDDLE_KNUCKLE, :2], *estimate.orientation.as_rotvec(degrees=True)]
+    cells = [estimate.hand_shape, estimate.hand, *map(float, [*numbers, *estimate.joints.flat, *estimate.angles])]
+    return dict(zip(names, cells, strict=False))

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,6 +21,7 @@ Row = Mapping[str, Any]
 
 _GAP = "  "
 _AXES = "xyz"
+_PAGE_ROWS = 50
 
 
 @Parameter(name="*")
@@ -60,6 +62,21 @@ class Printing:
         else:
             _print_table([*rows])
 
+    def stream(self, rows: Iterable[Row]) -> None:
+        """As `show`, for rows without end, which are printed a page at a time. For CSV, no cell may be an array."""
+        rows = iter(rows)
+        pages = iter(lambda: [*islice(rows, _PAGE_ROWS)], [])
+        if self.json:
+            print("[", end="")
+            for number, row in enumerate(rows):
+                print(",\n" if number else "\n", _as_json(row, indent=None), sep="", end="")
+            print("\n]")
+        for number, page in enumerate(pages):
+            if self.csv:
+                _print_csv(page, (), headings=number == 0)
+            else:
+                _print_table(page)
+
 
 TABLE = Printing()
 
@@ -92,10 +109,14 @@ def brief_warnings() -> Iterator[None]:
 
 
 def _print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False, default=lambda array: array.tolist()))
+    print(_as_json(value, indent=2))
 
 
-def _print_csv(rows: Sequence[Row], names: Sequence[str]) -> None:
+def _as_json(value: Any, indent: int | None) -> str:
+    return json.dumps(value, indent=indent, allow_nan=False, default=lambda array: array.tolist())
+
+
+def _print_csv(rows: Sequence[Row], names: Sequence[str], headings: bool = True) -> None:
     columns: dict[str, list[Any]] = {}
     for name in rows[0] if rows else names:
         values, heading = [row[name] for row in rows], name.replace(" ", "_")
@@ -105,7 +126,7 @@ def _print_csv(rows: Sequence[Row], names: Sequence[str]) -> None:
         if not size:
             columns[heading] = values
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    for line in zip(*([heading, *values] for heading, values in columns.items()), strict=True):
+    for line in zip(*([heading] * headings + values for heading, values in columns.items()), strict=True):
         writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in line)
 
 

@@ -1,87 +1,109 @@
-"""Which guess at a hand's outline the model explains best, and whether any of them is a hand at all."""
+"""From sightings to fitted hands, and how likely each is to be a hand at all."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import tee
 
 import numpy as np
 
-from diskel.core.arrays import Booleans
-from diskel.hands.fitting.candidates import PoseTable
-from diskel.hands.fitting.edges import HandEdges
-from diskel.hands.fitting.fits import Fits, fit, starts_for
-from diskel.hands.model._capsules import INNER, WEIGHT
-from diskel.hands.model.views import SPACING, SPREAD
+from diskel.core.arrays import Booleans, Floats
+from diskel.hands.confidence import confidence_from, signs_of
+from diskel.hands.finding.close_ups import CloseUp
+from diskel.hands.finding.crops import Square
+from diskel.hands.finding.inspector import Sighting
+from diskel.hands.finding.scanning import scan, sight_masked
+from diskel.hands.fitting.evidence import Evidence
+from diskel.hands.fitting.fits import BRIEF_ROUNDS, ROUNDS, Fits, Round, fit, starts_for
+from diskel.hands.fitting.searches import Search
+from diskel.hands.model.shapes import HAND_SHAPES
+from diskel.hands.photos import Photo
 
-# Doubt is the cost of the best fit for each pixel of the outline, with the allowances below.
-_SURE, _NO_HAND = 0.55, 0.9
-# Any lump is somewhat like a fist, but little is like fingers by chance. Lengths are pixels of the frame.
-_OUTLINE_LENGTHS, _FINGERS_ALLOWANCE = (200, 240, 390), (-0.2, 0.0, 0.7)
-# A lump with nothing inside it is no fist.
-_INNER_LENGTHS, _BLANK_PENALTY = (0, 60), (0.35, 0.0)
-# Among clutter, some patch or other fits by chance.
-_CLUTTERS, _CLUTTER_PENALTY = (0.09, 0.29), (0.0, 0.8)
-# A later guess must be clearly better.
-_LATER_PENALTY = 0.1
-_LONGEST_OUTLINE = 900
-_REPEAT_SHIFT, _REPEAT_LENGTH = 1.0, 12.0
+#: From this confidence up, a hand is claimed.
+LEAST_CONFIDENCE = 0.5
+#: And from this, nothing better is looked for.
+SURE = 0.8
+
+# What a shape pays in the fit for each unit of log odds by which the inspector prefers another, and for how many.
+_SHAPE_COST, _MOST_SHAPE_ODDS = 12.0, 8.0
+# What the last frame's shape and side are let off, so that near ties do not flicker.
+_LOYALTY = 25.0
+_BUILT_IN = {angles: place for place, angles in enumerate(HAND_SHAPES.values())}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Detection:
-    """A query, the best fits to it, and how doubtful it is that it shows a hand."""
+    """The evidence of one hand, the best fits to it, and the signs of whether it is a hand at all."""
 
-    query: HandEdges
+    evidence: Evidence
     fits: Fits
-    doubt: float
+    signs: Floats
+
+    @property
+    def confidence(self) -> float:
+        """The chance that it is a hand."""
+        return confidence_from(self.signs)
+
+    @property
+    def square(self) -> Square:
+        """Where it is."""
+        return self.evidence.sighting.square
 
 
-def detect(
-    finder: PoseTable, guesses: Iterable[HandEdges], allowed: Booleans, k: int, vouched: bool
-) -> Detection | None:
-    """Fit the allowed (sides, shapes) to each guess until one is convincing, and give the best.
+@dataclass(frozen=True, eq=False)
+class Detector:
+    """A search, the (2, shapes) sides and shapes that it may give, and how many fits to keep of each hand."""
 
-    Unless the user has `vouched` for there being a hand, give None if no shape at all explains any guess.
-    """
-    guesses, again = tee(_worth_fitting(guesses))
-    best = _best(finder, guesses, allowed, k)
-    if best is None or vouched or best.doubt < _NO_HAND:
-        return best
-    unrestricted = None if allowed.all() else _best(finder, again, np.ones_like(allowed), 1)
-    return best if unrestricted and unrestricted.doubt < _NO_HAND else None
+    search: Search
+    allowed: Booleans
+    k: int
 
+    def first(self, photo: Photo) -> Detection | None:
+        """The first hand that is sure, or else the likeliest. The user's mask vouches for a hand, however unlikely."""
+        if photo.mask is not None:
+            return self.fitted(photo, sighting) if (sighting := sight_masked(photo.pixels, photo.mask)) else None
+        likely = []
+        for detection in self._likely(photo, ()):
+            if detection.confidence >= SURE:
+                return detection
+            likely.append(detection)
+        return max(likely, key=lambda each: each.confidence, default=None)
 
-def _worth_fitting(guesses: Iterable[HandEdges]) -> Iterator[HandEdges]:
-    """The guesses that are not too tangled to be a hand, nor repeats of an earlier one."""
-    earlier: list[HandEdges] = []
-    for guess in guesses:
-        if _lengths(guess)[0] < _LONGEST_OUTLINE and not any(_is_repeat(guess, other) for other in earlier):
-            earlier.append(guess)
-            yield guess
+    def all(self, photo: Photo, known: Iterable[Square] = ()) -> list[Detection]:
+        """Every hand outside the `known` squares, likeliest first."""
+        return sorted(self._likely(photo, known), key=lambda each: -each.confidence)
 
+    def fitted(self, photo: Photo, sighting: Sighting) -> Detection | None:
+        """Search the database for a sighting, and fit the best poses to it. None if it has no outline."""
+        if (close_up := CloseUp.of(photo, sighting)) is None:
+            return None
+        evidence, handicaps = Evidence.of(close_up), self._handicaps(sighting)
+        return self._fit(self.search.starts(evidence, handicaps, starts_for(self.k)), evidence, handicaps, ROUNDS)
 
-def _is_repeat(guess: HandEdges, other: HandEdges) -> bool:
-    shift, growth = math.dist(guess.center, other.center) * guess.zoom, SPREAD * abs(guess.zoom / other.zoom - 1)
-    return max(shift, growth) < _REPEAT_SHIFT and abs(_lengths(guess)[0] - _lengths(other)[0]) < _REPEAT_LENGTH
+    def refitted(self, photo: Photo, sighting: Sighting, earlier: Detection, with_rivals: bool) -> Detection | None:
+        """Carry on from the same hand's fit of a moment ago. New starts vie with it if asked, or if it is off."""
+        if (close_up := CloseUp.of(photo, sighting)) is None:
+            return None
+        # The frame follows the hand, so the earlier fit is already about in place.
+        evidence, handicaps, starts = Evidence.of(close_up), self._handicaps(sighting), earlier.fits[:1]
+        handicaps[starts.sides, starts.shapes] -= _LOYALTY
+        if with_rivals or handicaps[starts.sides, starts.shapes] > 0:
+            starts = starts.followed_by(self.search.starts(evidence, handicaps, BRIEF_ROUNDS[0].hands - 1))
+        return self._fit(starts, evidence, handicaps, BRIEF_ROUNDS)
 
+    def _fit(self, starts: Fits, evidence: Evidence, handicaps: Floats, rounds: tuple[Round, ...]) -> Detection:
+        hands = self.search.poses.hands
+        fits = fit(starts, hands, evidence, handicaps, self.k, rounds)
+        return Detection(evidence, fits, signs_of(evidence, fits[:1], hands))
 
-def _best(finder: PoseTable, guesses: Iterable[HandEdges], allowed: Booleans, k: int) -> Detection | None:
-    best = None
-    for query in guesses:
-        fits = fit(finder.starts(query, allowed, starts_for(k)), finder.hands, query, k)
-        outline, inner = _lengths(query)
-        doubt = fits.costs[0].sum() / outline - np.interp(outline, _OUTLINE_LENGTHS, _FINGERS_ALLOWANCE)
-        doubt += np.interp(inner, _INNER_LENGTHS, _BLANK_PENALTY)
-        doubt += np.interp(query.clutter, _CLUTTERS, _CLUTTER_PENALTY)
-        if best is None or doubt < best.doubt - _LATER_PENALTY:
-            best = Detection(query, fits, float(doubt))
-        if doubt < _SURE:
-            break
-    return best
+    def _likely(self, photo: Photo, known: Iterable[Square]) -> Iterator[Detection]:
+        for sighting in scan(photo.pixels, known):
+            detection = self.fitted(photo, sighting)
+            if detection and detection.confidence >= LEAST_CONFIDENCE:
+                yield detection
 
-
-def _lengths(query: HandEdges) -> tuple[float, float]:
-    """Of the outline, and of the inner edges by their clearness."""
-    inner = float(query.points[WEIGHT] @ query.points[INNER])
-    return SPACING * (float(query.points[WEIGHT].sum()) - inner), SPACING * inner
+    def _handicaps(self, sighting: Sighting) -> Floats:
+        """The inspector knows only the built-in shapes, so a user's own pay nothing."""
+        angles = self.search.poses.hands.angles[: self.allowed.shape[1]]
+        places = [_BUILT_IN.get(tuple(each), -1) for each in angles.tolist()]
+        doubts = -np.append(sighting.shapes, 0)[places]
+        doubts = np.minimum(doubts - doubts[self.allowed.any(axis=0)].min(), _MOST_SHAPE_ODDS)
+        return np.where(self.allowed, _SHAPE_COST * doubts, np.inf)

@@ -1,17 +1,18 @@
 """What is said of a hand in a photo."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from diskel.core.arrays import Booleans, Floats
+from diskel.core.arrays import Booleans, Floats, as_points
+from diskel.hands.detection import Detection
 from diskel.hands.fitting._descent import AMOUNTS, SCALE, SHIFT, posed_balls
-from diskel.hands.fitting.edges import HandEdges
-from diskel.hands.fitting.fits import Fits
+from diskel.hands.fitting.evidence import Evidence
 from diskel.hands.model.bones import ANGLE_LIMITS, JOINT_NAMES
 from diskel.hands.model.rendering import Rendering, Side
 from diskel.hands.model.variation import VariableHands
+from diskel.hands.photos import Photo
 
 SIDES: tuple[Side, Side] = ("right", "left")
 
@@ -59,32 +60,34 @@ class Estimate(Match):
 
     Attributes
     ----------
+    confidence : float
+        From 0 to 1, the chance that this is a hand. It compares between photos.
     matches : tuple of Match
         Best first.
     """
 
+    confidence: float
     matches: tuple[Match, ...] = field(repr=False)
-    _query: HandEdges = field(repr=False)
+    _evidence: Evidence = field(repr=False)
 
     @property
     def edges(self) -> Floats:
         """(n, 2, 2): the ends of short lines along the outline and the clear inner edges, in the photo's pixels."""
-        return self._query.strokes / self._query.zoom + self._query.center
+        return self._evidence.strokes / self._evidence.zoom + as_points(np.array(self._evidence.center))
 
     @property
     def edge_image(self) -> Booleans:
         """The `edges` centred, scaled and, for a left hand, mirrored: a query for the database's `index`."""
-        return self._query.edge_image(mirrored=self.hand == "left")
+        return self._evidence.edge_image(mirrored=self.hand == "left")
 
 
-def estimate_from(
-    fits: Fits, hands: VariableHands, names: list[str], query: HandEdges, size: tuple[int, int]
-) -> Estimate:
-    """Take ranked fits from the frame back to a photo of some size."""
+def estimate_from(detection: Detection, hands: VariableHands, names: list[str], photo: Photo) -> Estimate:
+    """Take ranked fits from the frame back to the whole photo."""
+    fits, evidence = detection.fits, replace(detection.evidence, center=detection.evidence.center + photo.corner)
     states, distances = fits.states, fits.costs.sum(axis=1)
     flips = np.ones((len(states), 3))
     flips[:, 0] -= 2 * fits.sides
-    scales = states[:, SCALE] / query.zoom
+    scales = states[:, SCALE] / evidence.zoom
     balls = np.stack(
         [
             posed_balls(state, hands.balls[style], hands.ball_modes[style])
@@ -92,7 +95,10 @@ def estimate_from(
         ]
     )
     balls[..., :2] *= flips[:, None, :2]
-    balls[..., :2] += ((states[:, SHIFT:AMOUNTS] * flips[:, :2] / query.zoom + query.center) / scales[:, None])[:, None]
+    balls[..., :2] += (
+        (states[:, SHIFT:AMOUNTS] * flips[:, :2] / evidence.zoom + as_points(np.array(evidence.center)))
+        / scales[:, None]
+    )[:, None]
     balls[..., 2] -= balls[:, [JOINT_NAMES.index("wrist")], 2]
     rotations = flips[:, :, None] * fits.rotations * flips[:, None]
     angles = hands.angles[fits.styles] + (hands.angle_modes[fits.styles] @ states[:, AMOUNTS:, None])[..., 0]
@@ -104,9 +110,9 @@ def estimate_from(
             float(distances[row]),
             int(fits.poses[row]),
             angles[row],
-            Rendering(balls[row], float(scales[row]), size),
+            Rendering(balls[row], float(scales[row]), photo.size),
             rotations[row],
         )
         for row in range(len(distances))
     )
-    return Estimate(**vars(matches[0]), matches=matches, _query=query)
+    return Estimate(**vars(matches[0]), confidence=detection.confidence, matches=matches, _evidence=evidence)

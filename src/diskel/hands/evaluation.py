@@ -13,8 +13,9 @@ from scipy.spatial.transform import Rotation
 from diskel.core.arrays import Floats
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
-from diskel.hands.database import Hand, HandDatabase
+from diskel.hands.database import HandDatabase, SideChoice
 from diskel.hands.estimates import Estimate
+from diskel.hands.fitting.searches import SearchName
 from diskel.hands.model.bones import DIGIT_JOINTS, DIGITS, FINGERTIPS, JOINT_NAMES, PALM_JOINTS, joint_positions
 from diskel.hands.model.rendering import Side
 from diskel.hands.model.shapes import Among, own_name, resolve_names
@@ -70,7 +71,26 @@ def labelled_photos(
 ) -> tuple[list[LabelledPhoto], list[str]]:
     """The photos in the subfolders that are named for one of `shapes` or an alias, and the other subfolders' names.
 
-    `joints` is a CSV whose columns are ``file``, a path within the folder, and ``wrist_x`` to ``little4_z``.
+    Parameters
+    ----------
+    folder : str or path
+    shapes : names of hand shapes
+    joints : str or path, optional
+        A CSV whose columns are ``file``, a path within the folder, and ``wrist_x`` to ``little4_z``.
+
+    Returns
+    -------
+    photos : list of LabelledPhoto
+    skipped : list of str
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Path(folder, "v").mkdir()
+    ...     Path(folder, "v", "me.jpg").touch()
+    ...     labelled_photos(folder, ["2", "5"])[0][0].hand_shape
+    '2'
     """
     root, known = Path(folder), [str(shape) for shape in shapes]
     if not root.is_dir():
@@ -95,12 +115,34 @@ def evaluate(
     database: HandDatabase,
     photos: Sequence[LabelledPhoto],
     among: Among | None = None,
-    hand: Hand = "auto",
+    hand: SideChoice = "auto",
     n_jobs: int | None = -1,
+    *,
+    search: SearchName | None = None,
 ) -> list[Outcome]:
-    """Estimate each photo's pose and compare it with its labels, which are of right hands unless `hand` is "left"."""
+    """Estimate each photo's pose and compare it with its labels.
+
+    Parameters
+    ----------
+    database : HandDatabase
+    photos : sequence of LabelledPhoto
+    among, hand, search
+        As for `HandDatabase.estimate`. The labels are of right hands unless `hand` is "left".
+    n_jobs : int
+
+    Returns
+    -------
+    list of Outcome
+        One for each photo.
+
+    Examples
+    --------
+    >>> evaluate(HandDatabase.build("5", 1, 1), [LabelledPhoto(Path("missing.jpg"), "5")])[0].failure
+    'missing.jpg: No such file or directory'
+    """
     shapes = resolve_names(database.shapes if among is None else among, database.shapes)
-    return list(map_in_parallel(partial(_outcome, database, shapes, hand), photos, "Estimating poses", n_jobs))
+    database.estimate(np.zeros((1, 1)), search=search)  # A search that is yet to be built is then built only once.
+    return list(map_in_parallel(partial(_outcome, database, shapes, hand, search), photos, "Estimating poses", n_jobs))
 
 
 def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -108,6 +150,20 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 
     The medians are over the photos that have joints, if any has. A photo that gave no pose counts as the worst,
     and a median that falls among such photos is None.
+
+    Parameters
+    ----------
+    outcomes : sequence of Outcome
+
+    Returns
+    -------
+    dict
+
+    Examples
+    --------
+    >>> photo = LabelledPhoto(Path("me.jpg"), "2")
+    >>> summarize([Outcome(photo, found="2", rank=1), Outcome(photo)])["right_shape"]
+    0.5
     """
     measured = [outcome for outcome in outcomes if outcome.photo.joints is not None]
     right = sum(outcome.found == outcome.photo.hand_shape for outcome in outcomes)
@@ -123,18 +179,35 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 
 
 def orientation_of(joints: ArrayLike, hand: Side = "right") -> Rotation:
-    """The turn that best lays the model's wrist and four knuckles on those of (21, 3) joints."""
+    """The turn that best lays the model's wrist and four knuckles on those of some joints.
+
+    Parameters
+    ----------
+    joints : (21, 3) array
+    hand : "right" or "left"
+
+    Returns
+    -------
+    scipy.spatial.transform.Rotation
+
+    Examples
+    --------
+    >>> round(float(orientation_of(joint_positions(np.zeros(20))).magnitude()), 3)
+    0.0
+    """
     model = joint_positions(np.zeros(20))[PALM_JOINTS] * (-1 if hand == "left" else 1, 1, 1)
     palm = np.asarray(joints, float)[PALM_JOINTS]
     return Rotation.align_vectors(palm - palm.mean(axis=0), model - model.mean(axis=0))[0]
 
 
-def _outcome(database: HandDatabase, shapes: list[str], hand: Hand, photo: LabelledPhoto) -> Outcome:
+def _outcome(
+    database: HandDatabase, shapes: list[str], hand: SideChoice, search: SearchName | None, photo: LabelledPhoto
+) -> Outcome:
     try:
         image = read_photo(photo.path)
     except InputError as error:
         return Outcome(photo, failure=str(error))
-    estimate = database.estimate(image, shapes, hand=hand, k=DEPTH)
+    estimate = database.estimate(image, shapes, hand=hand, k=DEPTH, search=search)
     if estimate is None:
         return Outcome(photo)
     error_share = None if photo.joints is None else _fingertip_error(estimate.joints, photo.joints)

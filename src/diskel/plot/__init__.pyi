@@ -1,6 +1,8 @@
 from .canvas import save_picture as save_picture
 from .confusion import draw_confusion as draw_confusion
 from .hands import draw_hand_pose as draw_hand_pose
+from .hands import draw_hands as draw_hands
+from .hands import with_hands_drawn as with_hands_drawn
 from .instances import draw_instances as draw_instances
 from .matches import draw_hits as draw_hits
 from .matches import draw_match as draw_match

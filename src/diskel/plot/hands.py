@@ -1,16 +1,17 @@
-"""A hand's pose: the photo, its edges, the joints and the best renders, side by side in one set of axes."""
+"""Hands: their joints over a photo, or one hand's edges, joints and best renders side by side."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from diskel.core.arrays import Array, Floats
 from diskel.hands import Estimate, Match, read_photo
 from diskel.hands.model.bones import DIGIT_JOINTS
-from diskel.hands.photos import PhotoLike
+from diskel.io.pictures import PictureLike
 from diskel.plot import colours
 from diskel.plot.canvas import pixel_axes
 from diskel.plot.sheets import ROW_HEIGHT, add_caption
@@ -21,6 +22,7 @@ _COLUMNS = 3
 _CELL_PIXELS = 320
 _CELL_WIDTH = 0.94
 _MARGIN = 1.25
+_MOST_PIXELS = 2000
 _PAPER = (233, 237, 242)
 
 
@@ -51,7 +53,7 @@ class _Window:
         return (points - self.center) / self.side * _CELL_WIDTH + (column, 0)
 
 
-def draw_hand_pose(photo: PhotoLike, estimate: Estimate, ax: Axes | None = None) -> Axes:
+def draw_hand_pose(photo: PictureLike, estimate: Estimate, ax: Axes | None = None) -> Axes:
     """Draw the hand in a photo, its edges and its joints, over renders of the best three matches.
 
     Parameters
@@ -61,22 +63,110 @@ def draw_hand_pose(photo: PhotoLike, estimate: Estimate, ax: Axes | None = None)
     estimate : diskel.hands.Estimate
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel import hands
+    >>> photo = hands.render("y").shaded()
+    >>> ax = draw_hand_pose(photo, hands.HandDatabase.build("y", 20, 24).estimate(photo))
     """
     ends = estimate.edges.reshape(-1, 2)
     window = _Window((ends.min(axis=0) + ends.max(axis=0)) / 2, _MARGIN * float(np.ptp(ends, axis=0).max()))
     crop = window.crop(read_photo(photo))
     ax = pixel_axes(ax, HAND_POSE_SIZE)
-    for column, (title, picture) in enumerate({"photo": crop, "edges": np.array([[_PAPER]]), "joints": crop}.items()):
+    cells = {f"photo, confidence {estimate.confidence:.2f}": crop, "edges": np.array([[_PAPER]]), "joints": crop}
+    for column, (title, picture) in enumerate(cells.items()):
         _add_cell(ax, picture, column, 0, [title])
     ax.add_collection(LineCollection([*window.to_cell(estimate.edges, 1)], colors=colours.INK, linewidths=1))
-    for digit, colour in zip(DIGIT_JOINTS, colours.PARTS, strict=False):
-        bones = window.to_cell(estimate.joints[[0, *digit], :2], 2)
-        ax.plot(*bones.T, "o-", color=colour, markersize=4, markeredgecolor="white", markeredgewidth=0.5)
+    _add_bones(ax, window.to_cell(estimate.joints[:, :2], 2))
     for column, match in enumerate(estimate.matches[:_COLUMNS]):
         caption = [f"{column + 1}: shape {match.hand_shape}", f"{match.hand}, cost {match.distance:.1f}"]
         _add_cell(ax, window.render(match), column, ROW_HEIGHT, caption)
     ax.set(xlim=(-0.5, _COLUMNS - 0.5), ylim=(2 * ROW_HEIGHT - 0.5, -0.5))
     return ax
+
+
+def draw_hands(photo: PictureLike, estimates: Iterable[Estimate], ax: Axes | None = None) -> Axes:
+    """Draw the joints of some hands over the whole photo, each with its shape and confidence.
+
+    Parameters
+    ----------
+    photo : path, PIL image or array
+    estimates : iterable of diskel.hands.Estimate
+        As `HandDatabase.estimate_all` gives.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel import hands
+    >>> photo = hands.render("y").shaded()
+    >>> ax = draw_hands(photo, hands.HandDatabase.build("y", 20, 24).estimate_all(photo))
+    """
+    image, ax = read_photo(photo), pixel_axes(ax, HAND_POSE_SIZE)
+    ax.imshow(
+        image.reduce(max(image.size) // _MOST_PIXELS + 1), extent=(-0.5, image.width - 0.5, image.height - 0.5, -0.5)
+    )
+    ax.autoscale(False)
+    for estimate in estimates:
+        _add_bones(ax, estimate.joints[:, :2])
+        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 2}
+        wrist = tuple(estimate.joints[0, :2].clip(0, image.size))
+        ax.annotate(
+            _label(estimate), wrist, (0, -12), textcoords="offset points", ha="center", bbox=backing, parse_math=False
+        )
+    return ax
+
+
+def with_hands_drawn(frame: PictureLike, estimates: Iterable[Estimate]) -> Array:
+    """As `draw_hands`, but on a copy of the picture itself, and quickly enough for video.
+
+    Parameters
+    ----------
+    frame : path, PIL image or array
+    estimates : iterable of diskel.hands.Estimate
+
+    Returns
+    -------
+    (height, width, 3) uint8 array
+
+    Examples
+    --------
+    >>> with_hands_drawn(np.zeros((40, 60)), []).shape
+    (40, 60, 3)
+    """
+    image = read_photo(frame).convert("RGB")
+    pen, width = ImageDraw.Draw(image), max(min(image.size) // 180, 1)
+    for estimate in estimates:
+        for bones, colour in _digits(estimate.joints[:, :2]):
+            pen.line(bones.ravel().tolist(), colour, width, joint="curve")
+        wrist = estimate.joints[0, :2].tolist()
+        pen.text(
+            wrist, _label(estimate), "white", anchor="ma", font_size=6 * width + 4, stroke_width=1, stroke_fill="black"
+        )
+    return np.asarray(image)
+
+
+def _label(estimate: Estimate) -> str:
+    return f"{estimate.hand_shape}, {estimate.hand}, {estimate.confidence:.2f}"
+
+
+def _digits(joints: Floats) -> list[tuple[Floats, str]]:
+    """The line from the wrist to each fingertip, and its colour."""
+    return [(joints[[0, *digit]], colour) for digit, colour in zip(DIGIT_JOINTS, colours.PARTS, strict=False)]
+
+
+def _add_bones(ax: Axes, joints: Floats) -> None:
+    for bones, colour in _digits(joints):
+        ax.plot(*bones.T, "o-", color=colour, markersize=4, markeredgecolor="white", markeredgewidth=0.5)
 
 
 def _add_cell(ax: Axes, picture: Array, x: float, y: float, caption: list[str]) -> None:

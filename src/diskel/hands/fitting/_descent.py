@@ -29,24 +29,51 @@ def advance(
     balls: Floats,
     modes: Floats,
     tables: Floats,
+    joints: Floats,
     spacing: float,
     reach: float,
     weights: Weights,
 ) -> tuple[Floats, Floats]:
-    """Each hand's costs of outline, inner edges and oddness, and its state after one damped Gauss-Newton step."""
-    costs, following = np.empty((len(states), 3)), states.copy()
+    """Each hand's costs of outline, inner edges, joints and oddness, and its state after a Gauss-Newton step."""
+    costs, following = np.empty((len(states), 4)), states.copy()
     for hand in range(len(states)):
         state, own_modes = states[hand], modes[styles[hand]]
         posed = posed_balls(state, balls[styles[hand]], own_modes)
-        contours = visible_contours(posed, CAPSULES, CLEARANCES, spacing / state[SCALE])
-        for point in range(contours.shape[1]):
-            contours[X, point] = contours[X, point] * state[SCALE] + state[SHIFT]
-            contours[Y, point] = contours[Y, point] * state[SCALE] + state[SHIFT + 1]
+        contours = _contours_in_frame(posed, state, spacing)
         costs[hand, 0], costs[hand, 1], springs = pair_up(contours, tables[sides[hand]], spacing, reach, weights)
-        equations = _normal_equations(contours, springs, state, own_modes)
-        costs[hand, 2] = _add_oddness(equations, state, weights)
+        rows = np.empty((contours.shape[1] + 2 * joints.shape[1], len(state) - AMOUNTS + _RIGID + 1), np.float32)
+        _pull_contours(rows, contours, springs, state, own_modes)
+        costs[hand, 2] = _pull_joints(
+            rows[contours.shape[1] :], posed, joints[sides[hand]], state, own_modes, weights.joint
+        )
+        equations = np.dot(rows.T, rows)
+        costs[hand, 3] = _add_oddness(equations, state, weights)
         _take_step(following[hand], _solve(equations))
     return costs, following
+
+
+@kernel
+def sampled_contours(
+    states: Floats, styles: Integers, balls: Floats, modes: Floats, spacing: float, count: int
+) -> Floats:
+    """(hands, 4, count): the places and normals of equally many points along each hand's contours."""
+    samples = np.zeros((len(states), 4, count), np.float32)
+    for hand in range(len(states)):
+        posed = posed_balls(states[hand], balls[styles[hand]], modes[styles[hand]])
+        contours = _contours_in_frame(posed, states[hand], spacing)
+        for row in range(4):
+            for point in range(count if contours.shape[1] else 0):
+                samples[hand, row, point] = contours[row, point * contours.shape[1] // count]
+    return samples
+
+
+@kernel
+def _contours_in_frame(posed: Floats, state: Floats, spacing: float) -> Floats:
+    contours = visible_contours(posed, CAPSULES, CLEARANCES, spacing / state[SCALE])
+    for point in range(contours.shape[1]):
+        contours[X, point] = contours[X, point] * state[SCALE] + state[SHIFT]
+        contours[Y, point] = contours[Y, point] * state[SCALE] + state[SHIFT + 1]
+    return contours
 
 
 @vector_kernel
@@ -66,22 +93,28 @@ def posed_balls(state: Floats, balls: Floats, modes: Floats) -> Floats:
 
 
 @kernel
-def view_cost(sideways: float, lengthways: float, facing: float, weights: Weights) -> float:
-    """How unusual it is to see a hand whose rotation matrix ends in this row."""
+def view_costs(rotations: Floats, weights: Weights) -> Floats:
+    """How unusual it is to see a hand turned by each of (n, 3, 3) matrices."""
+    costs = np.empty(len(rotations), np.float32)
+    for each in range(len(rotations)):
+        costs[each] = _view_cost(rotations[each, 2, 0], rotations[each, 2, 1], rotations[each, 2, 2], weights)
+    return costs
+
+
+@kernel
+def _view_cost(sideways: float, lengthways: float, facing: float, weights: Weights) -> float:
     return weights.side_on * sideways**2 + weights.end_on * lengthways**2 + weights.back * max(-facing, 0.0)
 
 
 @vector_kernel
-def _normal_equations(contours: Floats, springs: Floats, state: Floats, modes: Floats) -> Floats:
-    """The curvature, with the descent as a last column. A point moves along its normal as its balls move and swell."""
+def _pull_contours(rows: Floats, contours: Floats, springs: Floats, state: Floats, modes: Floats) -> None:
+    """Write how each part of a step moves each point along its normal, as its balls move and swell, then its pull."""
     count, scale = modes.shape[2], state[SCALE]
-    rows = np.empty((contours.shape[1], _RIGID + count + 1), np.float32)
     for point in range(contours.shape[1]):
         root = np.sqrt(springs[0, point]) + np.float32(1e-9)
         nx, ny = root * contours[NORMAL_X, point], root * contours[NORMAL_Y, point]
         x, y, z = contours[X, point] - state[SHIFT], contours[Y, point] - state[SHIFT + 1], contours[Z, point] * scale
-        rows[point, 0], rows[point, 1], rows[point, 2] = -z * ny, z * nx, x * ny - y * nx
-        rows[point, 3], rows[point, 4], rows[point, 5] = x * nx + y * ny, nx, ny
+        _rigid_moves(rows, point, x, y, z, nx, ny)
         rows[point, _RIGID + count] = springs[1, point] / root
         # The normal in the hand's own frame, where the modes are.
         a, b, c = nx * state[0] + ny * state[3], nx * state[1] + ny * state[4], nx * state[2] + ny * state[5]
@@ -91,7 +124,33 @@ def _normal_equations(contours: Floats, springs: Floats, state: Floats, modes: F
             near = a * modes[first, 0, k] + b * modes[first, 1, k] + c * modes[first, 2, k] + root * modes[first, 3, k]
             far = a * modes[last, 0, k] + b * modes[last, 1, k] + c * modes[last, 2, k] + root * modes[last, 3, k]
             rows[point, np.uint64(_RIGID + k)] = scale * (near + along * (far - near))
-    return np.dot(rows.T, rows)
+
+
+@vector_kernel
+def _pull_joints(rows: Floats, posed: Floats, joints: Floats, state: Floats, modes: Floats, weight: float) -> float:
+    """The same for each joint along x and along y, toward where it was seen. Give the cost of their being elsewhere."""
+    scale, cost = state[SCALE], 0.0
+    for joint in range(len(joints)):
+        x, y, z = posed[joint, 0] * scale, posed[joint, 1] * scale, posed[joint, 2] * scale
+        gaps = joints[joint, 0] - x - state[SHIFT], joints[joint, 1] - y - state[SHIFT + 1]
+        squared, spread = gaps[0] ** 2 + gaps[1] ** 2, joints[joint, 2] ** 2
+        cost += weight * math.log(1 + squared / spread)
+        root = np.float32(math.sqrt(weight / (spread + squared)))
+        for axis in range(2):
+            row = 2 * joint + axis
+            _rigid_moves(rows, row, x, y, z, root * np.float32(1 - axis), root * np.float32(axis))
+            a, b, c = state[3 * axis], state[3 * axis + 1], state[3 * axis + 2]
+            for k in range(modes.shape[2]):
+                move = a * modes[joint, 0, k] + b * modes[joint, 1, k] + c * modes[joint, 2, k]
+                rows[row, np.uint64(_RIGID + k)] = root * scale * move
+            rows[row, -1] = root * gaps[axis]
+    return cost
+
+
+@vector_kernel
+def _rigid_moves(rows: Floats, row: int, x: float, y: float, z: float, nx: np.float32, ny: np.float32) -> None:
+    rows[row, 0], rows[row, 1], rows[row, 2] = -z * ny, z * nx, x * ny - y * nx
+    rows[row, 3], rows[row, 4], rows[row, 5] = x * nx + y * ny, nx, ny
 
 
 @kernel
@@ -106,7 +165,7 @@ def _add_oddness(equations: Floats, state: Floats, weights: Weights) -> float:
             equations[row, -1] -= weight * tipping[row] * state[6 + axis]
             for column in range(2):
                 equations[row, column] += weight * tipping[row] * tipping[column]
-    cost = view_cost(np.float64(state[6]), np.float64(state[7]), np.float64(state[8]), weights)
+    cost = _view_cost(np.float64(state[6]), np.float64(state[7]), np.float64(state[8]), weights)
     for mode in range(len(state) - AMOUNTS):
         equations[_RIGID + mode, _RIGID + mode] += weights.deviation + weights.damping
         equations[_RIGID + mode, -1] -= weights.deviation * state[AMOUNTS + mode]

@@ -34,6 +34,8 @@ class Weights(NamedTuple):
     explained: float = 1.0
     #: How much the outline counts where the arm is cut off.
     wrist: float = 0.3
+    #: The cost of a joint that is as far from where it was seen as it may well be.
+    joint: float = 4.0
     #: The cost of one standard deviation along one mode.
     deviation: float = 5.0
     #: People mostly show a camera the flat of the hand, and more often its palm. These costs settle near ties.

@@ -1,4 +1,4 @@
-"""A local fit of many posed hands to one query, in rounds that each drop the worst."""
+"""A local fit of many posed hands to the evidence of one, in rounds that each drop the worst."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.hands.fitting._descent import SCALE, advance
+from diskel.hands.fitting._descent import SCALE, advance, sampled_contours
 from diskel.hands.fitting._pairing import Weights
-from diskel.hands.fitting.edges import HandEdges
+from diskel.hands.fitting.evidence import Evidence
 from diskel.hands.model.variation import VariableHands
 from diskel.hands.model.views import SPACING
 
@@ -21,18 +21,21 @@ class Round(NamedTuple):
     reach: float
 
 
-ROUNDS = (
-    Round(24, 2, 2.5),
-    Round(20, 2, 2.0),
-    Round(10, 2, 1.5),
-    Round(6, 1, 1.0),
+ROUNDS: tuple[Round, ...] = (
+    Round(14, 2, 2.5),
+    Round(10, 2, 2.0),
+    Round(6, 2, 1.5),
     Round(4, 1, 1.0),
     Round(3, 1, 1.0),
+    Round(2, 1, 1.0),
     Round(1, 1, 1.0),
 )
+#: For a hand that was fitted a moment ago.
+BRIEF_ROUNDS = (Round(4, 2, 2.5), Round(3, 2, 1.5), Round(2, 1, 1.0), Round(1, 1, 1.0))
 WEIGHTS = Weights()
 
 _SAME_POSE_DEGREES = 12.0
+_CONTOUR_POINTS = 64
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Fits:
     shapes, styles : the indexes of its hand shape, and of its style among all
     sides : 0 if it is compared with the photo, 1 if with its mirror image
     states : its rotation, scale, shift and amounts, laid out as `_descent` says
-    costs : of its outline, its inner edges and its oddness
+    costs : of its outline, its inner edges, its joints, and the oddness of its build, view and shape
     """
 
     poses: Integers
@@ -58,6 +61,10 @@ class Fits:
     def __getitem__(self, which: Integers | slice) -> "Fits":
         return Fits(*(values[which] for values in vars(self).values()))
 
+    def followed_by(self, others: "Fits") -> "Fits":
+        """These, and then the others."""
+        return Fits(*map(np.concatenate, zip(vars(self).values(), vars(others).values(), strict=True)))
+
     @property
     def rotations(self) -> Floats:
         """A matrix for each."""
@@ -69,30 +76,39 @@ def starts_for(k: int) -> int:
     return max(ROUNDS[0].hands, 2 * k)
 
 
-def fit(starts: Fits, hands: VariableHands, query: HandEdges, k: int) -> Fits:
+def fit(
+    starts: Fits, hands: VariableHands, evidence: Evidence, handicaps: Floats, k: int, rounds: tuple[Round, ...]
+) -> Fits:
     """The `k` best of some hands once they are fitted, best first. Of those that arrive at one pose, one is kept."""
     states, costs = starts.states.copy(), starts.costs.copy()
     fits, following = replace(starts, states=states, costs=costs), starts.states.copy()
-    tables = query.both_sides
+    tables = evidence.both_sides
 
     def measure(which: Integers, stride: int, reach: float) -> None:
         states[which] = following[which]
         chosen = states[which], fits.styles[which], fits.sides[which]
-        edges = np.ascontiguousarray(tables[..., ::stride]), SPACING * stride
-        costs[which], following[which] = advance(*chosen, hands.balls, hands.ball_modes, *edges, reach, WEIGHTS)
+        seen = np.ascontiguousarray(tables[..., ::stride]), evidence.joints, SPACING * stride
+        costs[which], following[which] = advance(*chosen, hands.balls, hands.ball_modes, *seen, reach, WEIGHTS)
+        costs[which, -1] += handicaps[fits.sides[which], fits.shapes[which]]
 
     def by_cost(which: Integers) -> Integers:
         return which[costs[which].sum(axis=1).argsort(kind="stable")]
 
     # Starts past the first round's only lengthen the list, so that asking for more matches does not change the best.
     everyone: Integers = np.arange(len(states))
-    ranked, spare = np.split(everyone, [ROUNDS[0].hands])
-    measure(spare, ROUNDS[0].stride, ROUNDS[0].reach)
-    for count, stride, reach in ROUNDS:
+    ranked, spare = np.split(everyone, [rounds[0].hands])
+    if len(spare):
+        measure(spare, rounds[0].stride, rounds[0].reach)
+    for count, stride, reach in rounds:
         measure(ranked[:count], stride, reach)
         ranked[:count] = by_cost(ranked[:count])
         ranked = _distinct(fits, ranked)
     return fits[_distinct(fits, by_cost(np.concatenate([ranked, spare])))[:k]]
+
+
+def contours_of_fits(fits: Fits, hands: VariableHands) -> Floats:
+    """(fits, 4, points): the places in the frame, and the normals, of some points along each hand's contours."""
+    return sampled_contours(fits.states, fits.styles, hands.balls, hands.ball_modes, 2 * SPACING, _CONTOUR_POINTS)
 
 
 def _distinct(fits: Fits, ranked: Integers) -> Integers:

@@ -7,12 +7,13 @@ most, measured against how much the model's own variations change one view. No p
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from diskel.core.arrays import Array, Floats
 from diskel.core.compiled import vector_kernel
+from diskel.core.forks import cached_property
 from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 
 HARMONICS = 16

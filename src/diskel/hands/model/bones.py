@@ -16,6 +16,7 @@ JOINT_NAMES = ("wrist", *(f"{digit}{number}" for digit in DIGITS for number in (
 ANGLE_NAMES = tuple(f"{digit}_{angle}" for digit in DIGITS for angle in ("spread", "base", "middle", "end"))
 
 DIGIT_JOINTS = np.arange(1, 21).reshape(5, 4)
+MIDDLE_KNUCKLE = JOINT_NAMES.index("middle1")
 FINGERTIPS = DIGIT_JOINTS[:, -1]
 PALM_JOINTS = np.array([0, *DIGIT_JOINTS[1:, 0]])
 

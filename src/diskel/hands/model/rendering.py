@@ -1,7 +1,6 @@
 """Pictures of the model hand: silhouette, edges, depth and shaded colour."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.forks import cached_property
 from diskel.errors import InputError, LimitError
 from diskel.hands.model import _capsules
 from diskel.hands.model.bones import JOINT_NAMES, checked_angles, joint_positions
@@ -77,7 +77,7 @@ class Rendering:
     def shaded(
         self, skin: ArrayLike = SKIN_TONES[2], ground: ArrayLike = (0, 0, 0), light: ArrayLike = (-0.3, -0.4, -1)
     ) -> Integers:
-        """A lit picture, as a (height, width, 3) array of bytes.
+        """A lit picture.
 
         Parameters
         ----------
@@ -85,6 +85,10 @@ class Rendering:
         ground : RGB, or a (height, width, 3) picture to draw over
         light : (x, y, z)
             The direction toward the lamp. The camera is toward negative z.
+
+        Returns
+        -------
+        (height, width, 3) uint8 array
         """
         picture = np.empty((*self.size[::-1], 3), np.uint8)
         picture[:] = ground
@@ -158,6 +162,10 @@ def render(
     hand : "right" or "left"
     forearm : float
         Millimetres of arm to draw past the wrist.
+
+    Returns
+    -------
+    Rendering
 
     Examples
     --------

@@ -5,7 +5,8 @@ from scipy.spatial.transform import Rotation
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel
-from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, X, Y
+from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, X, Y, visible_contours
+from diskel.hands.model.flesh import CAPSULES, CLEARANCES
 
 SIDE = 128
 MIDDLE = (SIDE - 1) / 2
@@ -14,6 +15,7 @@ SPREAD = 25.0
 #: Pixels of the frame between the edge points that are compared.
 SPACING = 3.0
 
+_ROUGH_SPACING_MM = 2.0
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -29,6 +31,19 @@ def viewpoints(count: int) -> Floats:
 def turns(count: int) -> Floats:
     """Rotation matrices for equal steps around the camera's axis."""
     return Rotation.from_rotvec(np.outer(np.arange(count) * 2 * np.pi / count, (0, 0, 1))).as_matrix()
+
+
+def contours_of(balls: Floats, rotation: Floats, spacing: float) -> Floats:
+    """The table of edge points of a hand's flesh, turned by a matrix."""
+    turned = balls.copy()
+    turned[:, :3] = balls[:, :3] @ rotation.T
+    return visible_contours(turned, CAPSULES, CLEARANCES, spacing)
+
+
+def placement(balls: Floats, rotation: Floats) -> tuple[float, float, float]:
+    """The shift in x and y, and the scale, that put a hand's flesh in the frame once it is turned."""
+    x, y, scale = bring_to_frame(contours_of(balls, rotation, _ROUGH_SPACING_MM))
+    return -x * scale, -y * scale, scale
 
 
 @kernel

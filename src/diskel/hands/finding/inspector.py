@@ -1,0 +1,106 @@
+"""The network that looks at one square: whether it holds a hand, and if so its outline, joints and shape."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from diskel.core.arrays import Array, Floats
+from diskel.hands.finding.crops import Square
+from diskel.hands.finding.network import Layer, Network
+from diskel.hands.model.bones import JOINT_NAMES
+from diskel.hands.model.shapes import HAND_SHAPES
+
+CROP_SIDE = 64
+LAYERS = {
+    "half": Layer("picture", 32, window=4, stride=2),
+    "quarter": Layer("half", 48, stride=2),
+    "quarter2": Layer("quarter", 48, plus="quarter"),
+    "eighth": Layer("quarter2", 64, stride=2),
+    "eighth2": Layer("eighth", 64, plus="eighth"),
+    "eighth3": Layer("eighth2", 64, plus="eighth2"),
+    "sixteenth": Layer("eighth3", 96, stride=2),
+    "sixteenth2": Layer("sixteenth", 96, plus="sixteenth"),
+    "whole": Layer("sixteenth2", 128, window=4, stride=4),
+    "odds": Layer("whole", 1, window=1, is_output=True),
+    "shapes": Layer("whole", len(HAND_SHAPES), window=1, is_output=True),
+    "coarse": Layer("sixteenth2", 64, window=1, enlarges=True, plus="eighth3"),
+    "coarse2": Layer("coarse", 64),
+    "medium": Layer("coarse2", 48, window=1, enlarges=True, plus="quarter2"),
+    "medium2": Layer("medium", 32),
+    "joints": Layer("medium2", len(JOINT_NAMES), window=1, is_output=True),
+    "fine": Layer("medium2", 32, window=1, enlarges=True, plus="half"),
+    "cover": Layer("fine", 1, window=1, enlarges=True, is_output=True),
+}
+OUTPUTS = [name for name, layer in LAYERS.items() if layer.is_output]
+
+_CUT_ODDS, _WIDENING = 1.0, 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """What the inspector makes of a square.
+
+    Attributes
+    ----------
+    square : Square
+    odds : float
+        The log odds that it holds a hand.
+    shapes : (26,) array
+        The log odds of each built-in shape against the likeliest.
+    joints : (21,) complex array
+        In the photo.
+    spreads : (21,) array
+        How far from there each joint may well be, in the photo's pixels.
+    cover : (64, 64) array
+        The log odds that each pixel of the square is on the hand, which ends just past the wrist.
+    """
+
+    square: Square
+    odds: float
+    shapes: Floats
+    joints: Array
+    spreads: Floats
+    cover: Floats
+
+    @property
+    def better_square(self) -> Square:
+        """About the joints, and wider if fingers run out of this one, since their tips cannot have been seen."""
+        square, beside = Square.around(self.joints), self.cover[: CROP_SIDE * 2 // 3, [0, -1]]
+        is_cut = max(self.cover[0].max(), beside.max()) > _CUT_ODDS
+        return Square(square.middle, square.across * (_WIDENING if is_cut else 1))
+
+
+def glance(pixels: Array, square: Square, turns: int, least_odds: float) -> Sighting | None:
+    """A first look at a square of (height, width, 3) bytes, at the best of some right angles. None if hopeless."""
+    crop = square.cut(pixels, CROP_SIDE)
+    values = _network().run(np.stack([np.rot90(crop, turn) for turn in range(turns)]), ["odds"])
+    best = int(values["odds"].argmax())
+    if values["odds"][best] < least_odds:
+        return None
+    values = _network().go_on({name: each[best : best + 1] for name, each in values.items()}, OUTPUTS)
+    return _sighting(Square(square.middle, square.across * 1j**best), *(values[name][0] for name in OUTPUTS))
+
+
+def inspect(pixels: Array, square: Square, both_ways: bool = False) -> Sighting:
+    """Look at a square in which a hand would be upright. Looking at its mirror image too is slower, and steadier."""
+    crop = square.cut(pixels, CROP_SIDE)
+    values = _network().run(np.stack([crop, crop[:, ::-1]]) if both_ways else crop[None], OUTPUTS)
+    outputs = (values[name] for name in OUTPUTS)
+    return _sighting(square, *((each[0] + each[1, :, ::-1]) / 2 if both_ways else each[0] for each in outputs))
+
+
+def _sighting(square: Square, odds: Floats, shapes: Floats, maps: Floats, cover: Floats) -> Sighting:
+    chances = maps.reshape(-1, len(JOINT_NAMES)).T.copy()
+    chances = np.exp(chances - chances.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    places = square.to_photo(np.arange(len(maps)) + 1j * np.arange(len(maps))[:, None], len(maps)).ravel()
+    # Squared chances keep a joint from being drawn toward a lesser second guess.
+    joints = chances**2 @ places / (chances**2).sum(axis=1)
+    spreads = np.sqrt((chances * np.abs(places - joints[:, None]) ** 2).sum(axis=1))
+    return Sighting(square, odds.item(), shapes.ravel() - shapes.max(), joints, spreads, cover[..., 0])
+
+
+@cache
+def _network() -> Network:
+    return Network.load("inspector", LAYERS)

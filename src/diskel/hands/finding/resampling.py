@@ -1,0 +1,73 @@
+"""Small pictures of any part of a photo, at any turn."""
+
+import numpy as np
+
+from diskel.core.arrays import Array, Floats
+from diskel.core.compiled import vector_kernel
+
+_MOST_SAMPLES = 4  # along each side of a pixel
+
+
+def resampled(pixels: Array, corner: complex, step: complex, shape: tuple[int, int], beyond: Floats) -> Array:
+    """A picture of some (rows, columns) from (height, width, 3) bytes, which have the colour `beyond` past their edge.
+
+    Its outer corner lies at x + y j = `corner`, and one of its pixels to the right is `step`.
+    """
+    picture = np.empty((*shape, 3), np.uint8)
+    source = np.broadcast_to(pixels, pixels.shape)  # Read-only or not, it is then one type to the compiler.
+    samples = min(int(abs(step) + 0.7), _MOST_SAMPLES)
+    if samples > 1:
+        _average(source, complex(corner), complex(step) / samples, samples, beyond, picture)
+    else:
+        _interpolate(source, complex(corner), complex(step), beyond, picture)
+    return picture
+
+
+def border_color(pixels: Array) -> Floats:
+    """The median colour along the edge of a photo. It continues a plain ground, and draws no finger out."""
+    height, width, _ = pixels.shape
+    rows, columns = pixels[:: height - 1 or 1, :: width // 16 + 1], pixels[:: height // 16 + 1, :: width - 1 or 1]
+    border = np.sort(np.concatenate([rows.reshape(-1, 3), columns.reshape(-1, 3)]), axis=0)
+    return border[len(border) // 2].astype(np.float32)
+
+
+@vector_kernel
+def _average(pixels: Array, corner: complex, step: complex, samples: int, beyond: Floats, picture: Array) -> None:
+    """Each pixel is the mean of those nearest to `samples` by `samples` points, a `step` apart."""
+    height, width, _ = pixels.shape
+    for row in range(picture.shape[0]):
+        for column in range(picture.shape[1]):
+            red = green = blue = 0
+            missing = samples * samples
+            for down in range(row * samples, (row + 1) * samples):
+                place = corner + complex(column * samples + 0.5, down + 0.5) * step + (0.5 + 0.5j)
+                for _ in range(samples):
+                    if 0 <= place.real < width and 0 <= place.imag < height:
+                        y, x = np.uint64(int(place.imag)), np.uint64(int(place.real))
+                        red, green, blue = (
+                            red + int(pixels[y, x, 0]),
+                            green + int(pixels[y, x, 1]),
+                            blue + int(pixels[y, x, 2]),
+                        )
+                        missing -= 1
+                    place += step
+            picture[row, column, 0] = (red + missing * beyond[0]) / samples**2 + 0.5
+            picture[row, column, 1] = (green + missing * beyond[1]) / samples**2 + 0.5
+            picture[row, column, 2] = (blue + missing * beyond[2]) / samples**2 + 0.5
+
+
+@vector_kernel
+def _interpolate(pixels: Array, corner: complex, step: complex, beyond: Floats, picture: Array) -> None:
+    height, width, _ = pixels.shape
+    for row in range(picture.shape[0]):
+        for column in range(picture.shape[1]):
+            place = corner + complex(column + 0.5, row + 0.5) * step
+            x, y = min(max(place.real, 0.0), width - 1.0), min(max(place.imag, 0.0), height - 1.0)
+            is_inside = max(abs(x - place.real), abs(y - place.imag)) <= 0.5
+            left, top = np.uint64(int(x)), np.uint64(int(y))
+            right, bottom = np.uint64(min(int(x) + 1, width - 1)), np.uint64(min(int(y) + 1, height - 1))
+            across, down = x - int(x), y - int(y)
+            for channel in range(3):
+                upper = (1 - across) * pixels[top, left, channel] + across * pixels[top, right, channel]
+                lower = (1 - across) * pixels[bottom, left, channel] + across * pixels[bottom, right, channel]
+                picture[row, column, channel] = upper + down * (lower - upper) + 0.5 if is_inside else beyond[channel]

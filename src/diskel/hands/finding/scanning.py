@@ -1,0 +1,99 @@
+"""The search of a whole photo: the spotter proposes squares, and the inspector judges them."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from diskel.core.arrays import Array
+from diskel.hands.finding.crops import Square
+from diskel.hands.finding.inspector import Sighting, glance, inspect
+from diskel.hands.finding.spotter import SPANS, Spot, spot
+
+# Log odds from the inspector: too low for a second look, too low for a fit, and so high that it is fitted at once.
+_HOPELESS, _UNLIKELY, _PLAIN = -1.5, 0.5, 5.0
+_ODDS_TO_GO_ON = (0.0, 2.0, np.inf)
+# The spotter's usual finest look has this many pixels. A large photo gets one more look, at twice the size.
+_USUAL_PIXELS = 256 * 192
+_LARGE_PHOTO_ZOOM = 0.26
+_MOST_ROWS = 1024
+_DARK_HAND = 70
+_MOST_HANDS = 30  # of one size
+# Spots of these log odds are always inspected. The rest are, from the likeliest, until so many have not been hands.
+_CLEAR_SPOT, _MISSES = 0.5, 4
+_FAIR_SPOT = -0.7
+
+
+def scan(pixels: Array, known: Iterable[Square] = ()) -> Iterator[Sighting]:
+    """What may be hands in (height, width, 3) bytes, outside the `known` squares.
+
+    Plain hands come first, and then the rest by their odds. The work is done as the results are asked for.
+    """
+    taken, doubtful, misses = [*known], [], 0
+    for spotted in _proposals(pixels):
+        if any(map(spotted.square.overlaps, taken)):
+            continue
+        sighting = _settled(pixels, spotted)
+        if sighting and sighting.odds > _PLAIN and not any(map(sighting.square.overlaps, taken)):
+            taken.append(sighting.square)
+            yield sighting
+            continue
+        doubtful += [sighting] if sighting and sighting.odds > _UNLIKELY else []
+        if (misses := misses + (spotted.odds < _CLEAR_SPOT)) == _MISSES:
+            break
+    for sighting in sorted(doubtful, key=lambda each: -each.odds):
+        if not any(map(sighting.square.overlaps, taken)):
+            taken.append(sighting.square)
+            yield sighting
+
+
+def _settled(pixels: Array, spotted: Spot) -> Sighting | None:
+    """Each look tells where to look better, for as long as there is hope."""
+    sighting = glance(pixels, spotted.square, 1 if spotted.is_upright else 4, _HOPELESS)
+    if sighting is None:
+        return None
+    for least_odds in _ODDS_TO_GO_ON:
+        sighting = inspect(pixels, sighting.better_square, both_ways=True)
+        if sighting.odds < least_odds or sighting.square.is_about(sighting.better_square):
+            break
+    return sighting
+
+
+def _proposals(pixels: Array) -> Iterator[Spot]:
+    """The clear spots from the largest down, since small ones cost the most to look for, and then the others."""
+    faint: list[Spot] = []
+    for zoom in _zooms(*pixels.shape[:2]):
+        for spotted in sorted(spot(pixels, zoom), key=lambda each: -each.odds)[:_MOST_HANDS]:
+            if spotted.odds < _CLEAR_SPOT:
+                faint.append(spotted)
+                continue
+            # Four fingers may pass for a fist, so whatever larger spot they lie in comes first.
+            around = [each for each in faint if each.odds > _FAIR_SPOT and each.square.overlaps(spotted.square)]
+            faint = [each for each in faint if each not in around]
+            yield from (*around, spotted)
+    yield from sorted(faint, key=lambda each: -each.odds)
+
+
+def sight_masked(pixels: Array, mask: Array) -> Sighting | None:
+    """The hand that a (height, width, 3) mask is white on, or None if it is black. Its arm may be white too."""
+    on_hand = mask[..., :1] > 127
+    rows, columns = np.flatnonzero(on_hand.any(axis=1)), np.flatnonzero(on_hand.any(axis=0))
+    if not len(rows):
+        return None
+    first, last = complex(columns[0], rows[0]), complex(columns[-1], rows[-1])
+    is_bright = pixels[on_hand[..., 0]].mean() > _DARK_HAND
+    alone = np.where(on_hand, pixels, np.uint8(0 if is_bright else 255))
+    # The mask may be too small for the spotter, or like no hand.
+    guess = glance(alone, Square((first + last) / 2, 1.1 * (abs(last - first) + 1)), 4, -np.inf)
+    assert guess
+    likeliest = max([guess, *scan(alone)], key=lambda each: each.odds)
+    return inspect(alone, likeliest.better_square if likeliest.odds > 0 else guess.square, both_ways=True)
+
+
+def _zooms(height: int, width: int) -> list[float]:
+    """An octave apart, from one that shows the spotter a hand that fills the photo."""
+    longer = max(height, width)
+    finest = min(np.sqrt(_USUAL_PIXELS / (height * width)), _MOST_ROWS / longer, 1)
+    zooms = [finest * (2 if finest < _LARGE_PHOTO_ZOOM else 1)]
+    while zooms[0] * min(height, width) > SPANS[1]:
+        zooms.insert(0, zooms[0] / 2)
+    return zooms

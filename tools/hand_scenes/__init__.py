@@ -1,0 +1,1 @@
+"""Generated pictures of hands and of other things, from which the networks that find hands learn."""
