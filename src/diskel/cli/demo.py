@@ -2,19 +2,24 @@
 
 from pathlib import Path
 
+import shapely
+
 import diskel
 from diskel import samples
 from diskel.cli.options import Picture
 from diskel.cli.output import TABLE, Printing
 from diskel.matching import Match
+from diskel.priors import ArticulationPrior
 from diskel.shape import Shape
 
 _SEED = 100  # past those of the examples
-_PICTURE_SIZE = (12.0, 8.5)
+_PICTURE_SIZE = (12.0, 7.2)
+_PEOPLE, _MARKED = 24, 5  # the examples of the prior, and those of them with their joints marked
+_LUMP_RADIUS = 20
 
 
 def demo(*, output: Picture = Path("diskel-demo.png"), printing: Printing = TABLE) -> None:
-    """Classify a real horse and some new figures by the sample figures, and save a picture. It needs no files.
+    """Cut a real horse into parts, learn a prior and classify new figures, in one picture. It needs no files.
 
     Parameters
     ----------
@@ -33,7 +38,8 @@ def demo(*, output: Picture = Path("diskel-demo.png"), printing: Printing = TABL
         for query, one in zip(queries, answers, strict=True)
     ]
     if output:
-        _draw(answers[0].match, queries[1:], [f"taken for {answer.label}" for answer in answers[1:]], output)
+        likeness = diskel.match(queries[0], examples[answers[0].neighbor.index])
+        _draw(likeness, queries[1:], [answer.label for answer in answers[1:]], output)
     printing.show(rows, json={"predictions": rows, "picture": str(output)})
     if printing.table:
         right = sum(answer.label == kind for answer, kind in zip(answers, ["horse", *samples.KINDS], strict=True))
@@ -46,12 +52,31 @@ def _draw(horse: Match, figures: list[Shape], captions: list[str], path: Path) -
     from diskel import plot
 
     figure = Figure(_PICTURE_SIZE, layout="constrained")
-    grid = figure.add_gridspec(2, 4, height_ratios=[3, 5])
-    left, middle, right, bottom = map(figure.add_subplot, [grid[0, 0], grid[0, 1], grid[0, 2:], grid[1, :]])
-    plot.draw_skeleton(horse.first, left).set_title("A real horse's skeleton")
-    plot.draw_sections(horse.first, middle).set_title("Its sections")
-    plot.draw_match(horse, right).set_title("Its nearest example, limb for limb")
-    plot.draw_sheet(figures, bottom, columns=5, captions=captions).set_title("New figures, at any angle")
-    for ax in (left, middle, right):
+    top, middle, bottom = figure.subfigures(3, 1, height_ratios=[5, 4.5, 2.7])
+    skeleton, parts, match = top.subplots(1, 3, width_ratios=[1, 1, 2])
+    plot.draw_skeleton(horse.first, skeleton).set_title("A real horse's skeleton")
+    plot.draw_parts(horse.first, parts).set_title("Its parts")
+    plot.draw_match(horse, match).set_title("Its nearest example, limb for limb")
+
+    prior = _learn_people()
+    new = [samples.random_figure("person", _SEED + number, name="") for number in range(4)]
+    spoiled = new[0].shape.polygon | shapely.Point(new[0].joints["knee1"]).buffer(_LUMP_RADIUS)
+    limbs, landmarks, fault = middle.subplots(1, 3, width_ratios=[2, 2, 1.3])
+    plot.draw_limbs(prior, new[:2], limbs, columns=2).set_title("Limbs named by a learned prior")
+    plot.draw_landmarks(prior, new[2:], landmarks, columns=2).set_title(f"Joints, from {_MARKED} marked examples")
+    plot.draw_explanation(prior, spoiled, fault).set_title("A fault found")
+
+    for ax in (limbs, landmarks):
+        ax.legend([], frameon=False)  # The third panel names the colours.
+
+    sheet = plot.draw_sheet(figures, bottom.subplots(), show="parts", columns=len(figures), captions=captions)
+    sheet.set_title("New figures at any angle, and what they are taken for")
+    for ax in figure.axes:
         ax.set_anchor("N")
-    plot.save_picture(bottom, path)
+    plot.save_picture(sheet, path)
+
+
+def _learn_people() -> ArticulationPrior:
+    people = [samples.random_figure("person", seed) for seed in range(_PEOPLE)]
+    marks = [person.joints if number < _MARKED else None for number, person in enumerate(people)]
+    return ArticulationPrior.fit(people, landmarks=marks, mirror=False).name_after(people[0], people[0].tips)

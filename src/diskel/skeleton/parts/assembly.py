@@ -1,8 +1,10 @@
 """From cuts to parts, each with its axis."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -15,6 +17,15 @@ from diskel.skeleton.parts.part import Part
 from diskel.skeleton.parts.pieces import Piece
 
 _STRAIGHT = 0.85  # a body is straight if its long axis stays inside it for this share of its extent
+_LONGEST_SWERVE = 4  # steps for each cell of an end's radius
+
+
+class _End(NamedTuple):
+    """Where an axis starts or stops."""
+
+    point: Floats
+    node: int
+    radius: float  # the axis is straight this near; the cheapest way would swerve to the deeper side of a cut
 
 
 @dataclass(frozen=True)
@@ -56,13 +67,10 @@ class Assembly:
         outline, count = self.field.outline, len(self.reach)
         for cut in cuts:
             children = _in_order(cut.children, cut.start, cut.end, count)
-            ends = [cut.start % count, cut.end % count]
-            if onward := next((child for child in children if child.branch is cut.branch), None):
-                tip, tip_node = self._middle([onward.start % count, onward.end % count])
-            else:
-                tip, tip_node = outline.exact[cut.tip], self.inner_nodes[cut.tip]
-            axis = self._axis(*self._middle(ends), tip, tip_node)
-            part = Part(parent, cut.branch, outline.exact[ends], axis, self._piece(cut.start, cut.end, children))
+            onward = next((child for child in children if child.branch is cut.branch), None)
+            axis = self._axis(self._middle(cut), self._middle(onward) if onward else self._on_outline(cut.tip))
+            ends = outline.exact[[cut.start % count, cut.end % count]]
+            part = Part(parent, cut.branch, ends, axis, self._piece(cut.start, cut.end, children))
             parent.children.append(part)
             yield part
             yield from self._limbs(part, children)
@@ -71,15 +79,26 @@ class Assembly:
         edges = [start, *(edge for child in children for edge in (child.start, child.end)), end]
         return Piece(self.field.outline, [*pairwise(edges)][::2], self.within)
 
-    def _middle(self, samples: list[int]) -> tuple[Floats, int]:
-        """The middle of a cut in pixels, and the node nearest to it."""
-        outline = self.field.outline
-        node = self.field.node_near(outline.points[samples].mean(axis=0))
-        return outline.exact[samples].mean(axis=0), self.inner_nodes[samples[0]] if node is None else node
+    def _on_outline(self, sample: int) -> _End:
+        return _End(self.field.outline.exact[sample], self.inner_nodes[sample], 0)
 
-    def _axis(self, base: Floats, base_node: int, tip: Floats, tip_node: int) -> Floats:
-        [way] = self.field.ways_to(np.array([tip_node]), np.array([base_node]))
-        return np.concatenate([[base], self.field.outline.to_pixels(way[2:-2]), [tip]])
+    def _middle(self, cut: Cut) -> _End:
+        outline, samples = self.field.outline, np.array([cut.start, cut.end]) % len(self.reach)
+        node, (first, last) = self.field.node_near(outline.points[samples].mean(axis=0)), outline.exact[samples]
+        return _End(
+            (first + last) / 2, self.inner_nodes[samples[0]] if node is None else node, math.dist(first, last) / 2
+        )
+
+    def _axis(self, base: _End, tip: _End) -> Floats:
+        [way] = self.field.ways_to(np.array([tip.node]), np.array([base.node]))
+        way = self.field.outline.to_pixels(way[2:-2])
+        first, last = self._swerve(way, base), len(way) - self._swerve(way[::-1], tip)
+        return np.concatenate([[base.point], way[first:last], [tip.point]])
+
+    def _swerve(self, way: Floats, start: _End) -> int:
+        """How many points a way spends near its start. A loop that comes back there later does not count."""
+        early = way[: int(_LONGEST_SWERVE * start.radius / self.field.outline.cell)]
+        return int(np.flatnonzero(np.hypot(*(early - start.point).T) < start.radius).max(initial=-1)) + 1
 
     def _body_axis(self, piece: Piece) -> Floats:
         """The long axis of a straight body, and the way between the far ends of a bent one."""
@@ -88,7 +107,7 @@ class Assembly:
         if (axis := _long_axis(exact[samples], toward=exact[last])) is not None:
             return axis
         first = samples[self.field.reach_from(self.inner_nodes[last])[0][samples].argmax()]
-        return self._axis(exact[first], self.inner_nodes[first], exact[last], self.inner_nodes[last])
+        return self._axis(self._on_outline(first), self._on_outline(last))
 
 
 def _round_from(start: int, cuts: Sequence[Cut], count: int) -> list[int]:
