@@ -27,8 +27,8 @@ class View(NamedTuple):
 
 VIEWS = (
     View("whole", "inner", 1.0),
-    View("trunk", "plain", 1.1, twigs=UNIT / 8),  # thin limbs vary most
-    View("gist", "plain", 1.35, pockets=UNIT / 8, unstretch=0.75, blur=3.0, roughness=0.5),  # no cracks, no slant
+    View("trunk", "plain", 1.05, twigs=UNIT / 8),  # thin limbs vary most
+    View("gist", "plain", 1.2, pockets=UNIT / 9, unstretch=0.75, blur=2.5, roughness=0.5),  # no cracks, no slant
     View("coarse", "plain", 0.85, twigs=2.5, pockets=3.0, blur=5.0),  # what a mask of 32 pixels would keep
     View("skeleton", "skeleton", 1.15),
 )
