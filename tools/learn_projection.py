@@ -12,16 +12,16 @@ from scipy.spatial.distance import cdist
 
 from diskel import skeletonize
 from diskel.core.arrays import Array, Floats
-from diskel.core.batch import map_in_parallel
+from diskel.core.batch import progress
 from diskel.io import storage
-from diskel.matching import projection
-from diskel.matching._alignment import pack
-from diskel.matching._context import RINGS, SECTORS
-from diskel.matching.description import measure
-from diskel.matching.features import POINTS, PROFILE_BLURS, TURN_SPANS
-from diskel.matching.profiles import PROFILES
-from diskel.matching.variety import REFERENCES, intricacies
-from diskel.matching.views import SAMPLES, SKELETON, WHOLE
+from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES, pack
+from diskel.matching.describing import projection
+from diskel.matching.describing._context import RINGS, SECTORS
+from diskel.matching.describing.description import measure
+from diskel.matching.describing.features import PROFILE_BLURS, TURN_SPANS
+from diskel.matching.describing.profiles import PROFILES
+from diskel.matching.describing.variety import REFERENCES, intricacies
+from diskel.matching.describing.views import SAMPLES, SKELETON, WHOLE
 from tools.creatures import pose, random_places, vary
 
 SHAPES = 1000
@@ -52,8 +52,8 @@ PROFILE_EMPHASIS = dict.fromkeys(PROFILES, 0.5) | {
 
 # For each kind of features: the view on which it is learned, and its groups, in the order in which they are measured.
 KINDS = {
-    "plain": (WHOLE, [Group(CONTEXT, 1), Group(TURNING, 0.6), Group(TWO_PROFILES, 0.9)]),
-    "inner": (WHOLE, [Group(CONTEXT, 0.55), Group(TURNING, 0.6), Group(TWO_PROFILES, 1.2), Group(CONTEXT, 1)]),
+    "plain": (WHOLE, [Group(CONTEXT, 0.6), Group(TURNING, 0.8), Group(TWO_PROFILES, 1.1)]),
+    "inner": (WHOLE, [Group(CONTEXT, 0.5), Group(TURNING, 0.6), Group(TWO_PROFILES, 1.2), Group(CONTEXT, 1.1)]),
     "skeleton": (SKELETON, [Group(PROFILE, PROFILE_EMPHASIS[name]) for name in PROFILES]),
 }
 
@@ -94,14 +94,14 @@ def learn_values(first: Floats, second: Floats, groups: list[Group]) -> Floats:
 
     parities, bases = np.linalg.eigh(mirroring)
     columns = []
-    for parity, count in ((1, projection.EVEN_VALUES), (-1, projection.VALUES - projection.EVEN_VALUES)):
+    for parity, count in ((1, EVEN_VALUES), (-1, VALUES - EVEN_VALUES)):
         basis = bases[:, parities * parity > 0]
         columns.append(basis @ discriminants(basis.T @ total @ basis, basis.T @ within @ basis, count))
     matrix = scales[:, None] * np.hstack(columns)
     values = first @ matrix
-    offset = -values.mean(axis=0) * (np.arange(projection.VALUES) < projection.EVEN_VALUES)
+    offset = -values.mean(axis=0) * (np.arange(VALUES) < EVEN_VALUES)
     typical = np.linalg.norm(values - np.random.default_rng(0).permutation(values), axis=1).mean()
-    return np.vstack([matrix, offset]) * (projection.TYPICAL_DISTANCE / typical)
+    return np.vstack([matrix, offset]) * (TYPICAL_DISTANCE / typical)
 
 
 def learn_proportions(first: Floats, second: Floats) -> Floats:
@@ -142,4 +142,4 @@ def save(matrices: dict[str, Floats]) -> None:
 
 
 if __name__ == "__main__":
-    save(learn([*map_in_parallel(measure_twins, range(SHAPES), "shapes")]))
+    save(learn([*map(measure_twins, progress(range(SHAPES), "shapes"))]))

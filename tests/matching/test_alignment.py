@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
-from diskel.matching import _alignment as alignment
-from diskel.matching._context import inner_paths, path_heading, path_length
-from diskel.matching._tracing import trace_best
-from diskel.matching.features import POINTS
-from diskel.matching.projection import EVEN_VALUES, VALUES
+from diskel.matching.aligning import _alignment as alignment
+from diskel.matching.aligning._tracing import trace_best
+from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, VALUES, pack, unpack
+from diskel.matching.describing._context import inner_paths, path_heading, path_length
 
 seeds = st.integers(0, 10_000)
 
@@ -29,7 +28,7 @@ def plain_alignment(first, second):
     """A textbook edit distance within the band, from every start, with the same slack at both ends."""
     costs, slack, best = np.floor(cdist(first, second)), alignment.SLACK, np.inf
     offsets = range(-alignment.BAND, alignment.BAND + 1)
-    for start in range(0, POINTS, alignment.STEP):
+    for start in range(0, POINTS, STEP):
         totals = dict.fromkeys(range(-slack, slack + 1), 0)
         for i in range(POINTS):
             above, totals = totals, {}
@@ -43,8 +42,8 @@ def plain_alignment(first, second):
 
 def aligned(first, second):
     work = alignment.make_workspace()
-    alignment.take_shape(work, 0, alignment.pack(first))
-    alignment.take_shape(work, 1, alignment.pack(second))
+    alignment.take_shape(work, 0, pack(first))
+    alignment.take_shape(work, 1, pack(second))
     alignment.fill_costs(work)
     alignment.align(work, False)
     costs = [alignment.cheapest_start(work, side) for side in (0, 1)]
@@ -71,7 +70,7 @@ def test_a_shifted_copy_costs_nothing_and_its_shift_is_found(seed, shift):
 
 def test_unpack_undoes_pack():
     values = wavy_values(np.random.default_rng(0))
-    assert (alignment.unpack(alignment.pack(values)) == values).all()
+    assert (unpack(pack(values)) == values).all()
 
 
 @given(seeds)

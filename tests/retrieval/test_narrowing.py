@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from diskel import Gallery
 from diskel.matching import Comparison, describe_all
-from diskel.matching.projection import EVEN_VALUES
+from diskel.matching.aligning.layout import EVEN_VALUES
 from diskel.retrieval.galleries._waves import SHIFTS
 from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.waves import Waves

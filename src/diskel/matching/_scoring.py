@@ -7,12 +7,11 @@ import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.matching._alignment import TRACED, Workspace, align, cheapest_start, fill_costs, take_shape
-from diskel.matching._tracing import read_path, refine_path, rigid_misfit, trace_best
-from diskel.matching.features import POINTS
-from diskel.matching.projection import TYPICAL_DISTANCE
-from diskel.matching.variety import LEAST_INTRICACY
-from diskel.matching.views import WHOLE
+from diskel.matching.aligning._alignment import TRACED, Workspace, align, cheapest_start, fill_costs, take_shape
+from diskel.matching.aligning._tracing import read_path, refine_path, rigid_misfit, trace_best
+from diskel.matching.aligning.layout import POINTS, TYPICAL_DISTANCE
+from diskel.matching.describing.variety import LEAST_INTRICACY
+from diskel.matching.describing.views import WHOLE
 from diskel.matching.weighing import NEAR, Costs
 
 EITHER = -1

@@ -11,13 +11,13 @@ import numpy as np
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
-from diskel.matching._alignment import make_workspace
 from diskel.matching._scoring import EITHER, Aligned, Traces, align_views, trace_outlines
+from diskel.matching.aligning._alignment import make_workspace
+from diskel.matching.aligning.layout import POINTS
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
-from diskel.matching.description import Descriptions
-from diskel.matching.features import POINTS
+from diskel.matching.describing.description import Descriptions
+from diskel.matching.describing.views import SKELETON, VIEWS, soft_minimum
 from diskel.matching.feedback import Prior
-from diskel.matching.views import SKELETON, VIEWS, soft_minimum
 from diskel.matching.weighing import Costs, handicaps, weigh
 
 Measure = Literal["both", "skeleton", "outline"]

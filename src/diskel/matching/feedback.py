@@ -3,7 +3,7 @@
 from typing import Protocol, runtime_checkable
 
 from diskel.core.arrays import Floats
-from diskel.matching.description import Descriptions
+from diskel.matching.describing.description import Descriptions
 
 
 @runtime_checkable

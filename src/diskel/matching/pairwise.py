@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.forks import cached_property
 from diskel.errors import InputError
+from diskel.matching.aligning.layout import POINTS
 from diskel.matching.carrying import carry
 from diskel.matching.comparison import Comparison, Measure
 from diskel.matching.correspondence import Correspondences
-from diskel.matching.description import Descriptions, describe
-from diskel.matching.features import POINTS, outline_shares
+from diskel.matching.describing.description import Descriptions, describe
+from diskel.matching.describing.features import outline_shares
 from diskel.matching.feedback import Prior
 from diskel.matching.fragments.pair import align_partly
 from diskel.matching.pairing import gaps_between, pair_branches, shares_along, tips_of

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs, take_runs
-from diskel.matching.description import DESCRIPTION_VERSION, Descriptions, describe, describe_all
+from diskel.matching.describing.description import DESCRIPTION_VERSION, Descriptions, describe, describe_all
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import map_shapes
 from diskel.skeleton import skeletonize

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.matching.description import Descriptions
-from diskel.matching.views import COARSE, SKELETON, VIEWS, WHOLE
+from diskel.matching.describing.description import Descriptions
+from diskel.matching.describing.views import COARSE, SKELETON, VIEWS, WHOLE
 
 NEAR = 0.9  # whole outlines that are farther apart get no second look
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from diskel.core.arrays import Array, Floats, Integers, as_complex
-from diskel.matching._context import touching_curvatures
+from diskel.matching.describing._context import touching_curvatures
 from diskel.matching.stored import StoredShapes
 from diskel.skeleton.outline import arc_lengths, moments, resample
 

@@ -9,8 +9,9 @@ from numba.extending import intrinsic
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import vector_kernel
-from diskel.matching.projection import TYPICAL_DISTANCE, VALUES
-from diskel.matching.voids import VOID_VALUES
+from diskel.matching import VALUES
+from diskel.matching.aligning.layout import TYPICAL_DISTANCE
+from diskel.matching.describing.voids import VOID_VALUES
 
 # Galleries save their waves, so raise DESCRIPTION_VERSION after any change to these or to their weights.
 WAVES = 6  # the mean is the first

@@ -11,9 +11,8 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.io.disk_arrays import with_rows
-from diskel.matching import Comparison, Descriptions
-from diskel.matching.projection import EVEN_VALUES, VALUES
-from diskel.matching.views import VIEWS, WHOLE
+from diskel.matching import EVEN_VALUES, VALUES, VIEWS, Comparison, Descriptions
+from diskel.matching.describing.views import WHOLE
 from diskel.matching.weighing import handicaps
 from diskel.retrieval.galleries._waves import SCANNED_WAVES, WAVES, Terms, correlate, scan
 from diskel.retrieval.search.byte_vectors import read_only

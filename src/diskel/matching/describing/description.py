@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.matching._alignment import pack, unpack
-from diskel.matching.features import POINTS, PROFILE, at_scales, measure_outline, outline_shares
-from diskel.matching.profiles import marked_ring, measure_proportions, skeleton_profiles
-from diskel.matching.projection import PROPORTIONS, VALUES, project
-from diskel.matching.variety import intricacies, varieties
-from diskel.matching.views import SAMPLES, SKELETON, VIEWS, WHOLE, Sight, see
-from diskel.matching.voids import VOID_VALUES, hole_regions, summarize_voids
+from diskel.matching.aligning.layout import POINTS, VALUES, pack, unpack
+from diskel.matching.describing.features import PROFILE, at_scales, measure_outline, outline_shares
+from diskel.matching.describing.profiles import marked_ring, measure_proportions, skeleton_profiles
+from diskel.matching.describing.projection import PROPORTIONS, project
+from diskel.matching.describing.variety import intricacies, varieties
+from diskel.matching.describing.views import SAMPLES, SKELETON, VIEWS, WHOLE, Sight, see
+from diskel.matching.describing.voids import VOID_VALUES, hole_regions, summarize_voids
 from diskel.shape import ShapeLike
 from diskel.shape.batches import map_shapes
 from diskel.skeleton import Skeleton, skeletonize
 from diskel.skeleton.outline import moments, resample
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
-DESCRIPTION_VERSION = 5
+DESCRIPTION_VERSION = 6
 
 
 class Descriptions(NamedTuple):

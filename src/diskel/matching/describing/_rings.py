@@ -6,7 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, vector_kernel
-from diskel.skeleton.outline import UNIT, moments, resample, smooth
+from diskel.skeleton.outline import UNIT, inward, moments, resample, smooth
 
 _LEAST_DEPTH = 3  # the way round a pocket or twig, over the way across its mouth
 _LARGEST_TWIG = 0.15  # of the area
@@ -39,7 +39,7 @@ def drop_narrows(ring: Floats, pockets: bool, widest: float) -> tuple[Floats, Fl
             mouth = math.sqrt(dx * dx + dy * dy)
             if mouth <= widest and span >= _LEAST_DEPTH * mouth + 2:
                 enclosed = swept[i + span] - swept[i] + _cross(ring, j, i)
-                facing = side * _inward(ring, i, dx, dy) < 0 < side * _inward(ring, j, dx, dy)
+                facing = side * inward(ring, i, dx, dy) < 0 < side * inward(ring, j, dx, dy)
                 if facing and side * enclosed < 0 and enclosed < _LARGEST_TWIG * swept[count]:
                     for k in range(i + 1, i + span):
                         dropped[k] = 1
@@ -93,13 +93,6 @@ def _without(ring: Floats, dropped: Floats) -> tuple[Floats, Floats]:
 @kernel
 def _cross(ring: Floats, i: int, j: int) -> float:
     return ring[i, 0] * ring[j, 1] - ring[i, 1] * ring[j, 0]
-
-
-@kernel
-def _inward(ring: Floats, i: int, dx: float, dy: float) -> float:
-    """Positive if the direction (dx, dy) points into the shape at sample i."""
-    after = (i + 1) % len(ring)
-    return (ring[after, 0] - ring[i - 1, 0]) * dy - (ring[after, 1] - ring[i - 1, 1]) * dx
 
 
 def unstretch(ring: Floats, power: float) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.matching._rings import drop_narrows, even_samples, restore_area, unstretch
+from diskel.matching.describing._rings import drop_narrows, even_samples, restore_area, unstretch
 from diskel.skeleton.outline import UNIT
 
 SAMPLES = 256
@@ -16,7 +16,7 @@ class View(NamedTuple):
     """What a view measures, what it leaves out, and how much it is trusted. Lengths are in cells."""
 
     name: str
-    features: str  # one of those of `projection.FEATURES`
+    features: str  # which projection it takes: "inner", "plain" or "skeleton"
     handicap: float  # a factor on distances: less detail makes any two shapes look closer
     twigs: float = 0  # the widest mouth of a twig that is left out
     pockets: float = 0  # and of a pocket
@@ -30,7 +30,7 @@ VIEWS = (
     View("trunk", "plain", 1.05, twigs=UNIT / 8),  # thin limbs vary most
     View("gist", "plain", 1.2, pockets=UNIT / 9, unstretch=0.75, blur=2.5, roughness=0.5),  # no cracks, no slant
     View("coarse", "plain", 0.85, twigs=2.5, pockets=3.0, blur=5.0),  # what a mask of 32 pixels would keep
-    View("skeleton", "skeleton", 1.15),
+    View("skeleton", "skeleton", 1.1),
 )
 WHOLE, TRUNK, GIST, COARSE, SKELETON = range(len(VIEWS))
 

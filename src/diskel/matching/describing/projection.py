@@ -1,9 +1,7 @@
 """From many features to the few numbers that are compared.
 
 A projection keeps the directions in which generated shapes differ most from one another, for how much they differ from
-bent and warped copies of themselves. Each of a point's values is even, so that mirroring leaves it alone, or odd, so
-that mirroring negates it. One description then serves a shape and its mirror image.
-``tools/learn_projection.py`` makes the projections.
+bent and warped copies of themselves. ``tools/learn_projection.py`` makes the projections.
 """
 
 from functools import cache
@@ -14,10 +12,7 @@ from diskel.io import storage
 
 PATH = Path(__file__).with_name("projection.diskel")
 
-VALUES = 24
-EVEN_VALUES = 14  # these come first
 PROPORTIONS = 12
-TYPICAL_DISTANCE = 150  # between the values of two unrelated points
 
 
 def project(name: str, features: Floats) -> Floats:

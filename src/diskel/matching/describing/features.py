@@ -6,7 +6,8 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, vector_kernel
-from diskel.matching._context import (
+from diskel.matching.aligning.layout import POINTS
+from diskel.matching.describing._context import (
     RINGS,
     SECTORS,
     inner_paths,
@@ -16,11 +17,10 @@ from diskel.matching._context import (
     polar_histograms,
     touching_curvatures,
 )
-from diskel.matching.views import SAMPLES
+from diskel.matching.describing.views import SAMPLES
 from diskel.skeleton import Skeleton
 from diskel.skeleton.outline import UNIT, arc_lengths, smooth
 
-POINTS = 64
 CONTEXT = RINGS * SECTORS
 TURN_SPANS = (4, 8, 16, 32, 48)  # in samples
 PROFILE_BLURS = (0.6, 2.0, 5.0)  # in points

@@ -10,16 +10,11 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.matching._lanes import LANES, dot_pairs, interleave, least, load, root, spread, store
-from diskel.matching.features import POINTS
-from diskel.matching.projection import EVEN_VALUES, TYPICAL_DISTANCE, VALUES
+from diskel.matching.aligning._lanes import LANES, dot_pairs, interleave, least, load, root, spread, store
+from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, TYPICAL_DISTANCE, VALUES
 
-GAP = int(0.6 * TYPICAL_DISTANCE)  # the cost of a point that has no partner
+GAP = int(0.56 * TYPICAL_DISTANCE)  # the cost of a point that has no partner
 BAND = 10  # how many points the alignment may stray from an even pace
-
-# Starts are STEP points apart, so points are stored with every STEP-th one side by side.
-STEP = POINTS // LANES
-STORED_ORDER = np.arange(POINTS).reshape(LANES, STEP).T.ravel()
 
 SLACK = STEP // 2  # an alignment may begin and end this far from its lane's start
 
@@ -64,19 +59,6 @@ def _aligned(shape: tuple[int, ...]) -> Integers:
     memory = np.empty(math.prod(shape) + _VECTOR, np.int16)
     start = -memory.ctypes.data // 2 % _VECTOR
     return memory[start : start - _VECTOR].reshape(shape)
-
-
-def pack(values: Integers) -> Integers:
-    """(..., POINTS, VALUES) bytes in the order in which the alignment reads them, flat."""
-    batch = values.shape[:-2]
-    return values[..., STORED_ORDER, :].reshape(*batch, POINTS, _PAIRS, 2).swapaxes(-3, -2).reshape(*batch, -1)
-
-
-def unpack(codes: Integers) -> Integers:
-    """The reverse of `pack`, over the last axis."""
-    batch = codes.shape[:-1]
-    values = codes.reshape(*batch, _PAIRS, POINTS, 2).swapaxes(-3, -2).reshape(*batch, POINTS, VALUES)
-    return values[..., np.argsort(STORED_ORDER), :]
 
 
 @kernel

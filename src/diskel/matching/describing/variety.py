@@ -8,7 +8,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.matching._alignment import (
+from diskel.matching.aligning._alignment import (
     FIRST,
     MIRRORED,
     PLAIN,
@@ -21,8 +21,8 @@ from diskel.matching._alignment import (
     make_workspace,
     take_shape,
 )
-from diskel.matching.features import POINTS
-from diskel.matching.projection import TYPICAL_DISTANCE, learned
+from diskel.matching.aligning.layout import POINTS, TYPICAL_DISTANCE
+from diskel.matching.describing.projection import learned
 
 REFERENCES = 32
 

@@ -1,0 +1,1 @@
+"""Aligning two closed outlines whose points have been reduced to bytes."""
