@@ -35,7 +35,7 @@ def train(
     *,
     output: Annotated[Path, Writes(saved("puppet")), OUTPUT] = Path("puppet.diskel"),
 ) -> None:
-    """Learn a hand from a video with some labelled frames, or from a folder of crops.
+    """Learn a hand from a video, with or without labels, or from a folder of crops.
 
     Parameters
     ----------
@@ -43,16 +43,15 @@ def train(
         A video file, a folder of frames, or a folder of crops.
     labels
         A CSV. For frames its columns are frame (from 0), x, y (the centre of the hand's box), size (its side), then
-        any pose values. For crops it is optional, and they are file, then pose values.
+        any pose values. For crops they are file, then pose values. Without it, a video is labelled by the hand
+        tracker, and a folder is taken as crops.
     output
         Where to save the puppet.
     """
-    if labels and (not source.is_dir() or "frame" in read_table(labels).names):
-        taught = puppet.Puppet.train(source, labels)
-    elif source.is_dir():
+    if source.is_dir() and not (labels and "frame" in read_table(labels).names):
         taught = puppet.Puppet.from_crops(source, labels)
     else:
-        raise InputError(f"{source}: not a folder of crops; a video needs a CSV of labels after it")
+        taught = puppet.Puppet.train(source, labels)
     taught.save(output)
     print(f"Saved {output}: {len(taught.examples.patches)} examples; pose values: {', '.join(taught.names) or 'none'}")
 

@@ -28,6 +28,18 @@ def draw_puppet(puppet: Puppet, ax: Axes | None = None) -> Axes:
     puppet : Puppet
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel.puppet import Footage
+    >>> clip = Footage(length=4, size=(160, 120))
+    >>> puppet = Puppet.train(clip, map(clip.label, range(4)))
+    >>> draw_puppet(puppet).get_xlabel()
+    'coefficient 1'
     """
     ax, examples = axes_or_new(ax, PUPPET_SIZE), puppet.examples
     greys = puppet.cutouts

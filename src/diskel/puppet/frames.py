@@ -12,19 +12,36 @@ from diskel.io.pictures import PictureLike, read_rgb
 MIN_SIDE = 16
 MAX_SIDE = 8192
 MAX_ASPECT = 16
+#: The side of the box of the model hand, which is 190 mm long.
+BOX_MM = 230.0
 
 _TAPS = 3  # samples across each pixel of a reduced picture
 
 
 class Box(NamedTuple):
-    """A square in a frame: its centre and its side, in pixels."""
+    """A square in a frame: its centre and its side, in pixels.
+
+    Examples
+    --------
+    >>> Box(x=110, y=50, size=40).overhang(100, 100)
+    0.25
+    """
 
     x: float
     y: float
     size: float
 
     def overhang(self, width: int, height: int) -> float:
-        """By how many sides the centre lies outside a frame. It is negative inside."""
+        """By how many sides the centre lies outside a frame. It is negative inside.
+
+        Parameters
+        ----------
+        width, height : int
+
+        Returns
+        -------
+        float
+        """
         return max(-self.x, self.x - width, -self.y, self.y - height) / self.size
 
 

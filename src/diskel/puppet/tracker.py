@@ -31,6 +31,11 @@ class Hand:
         Each pose value that was taught.
     score : float
         Likeness to the examples: about 1 for them, and 0 for their surroundings.
+
+    Examples
+    --------
+    >>> Hand(40, 30, 20, {"yaw": 5}, 0.9).box
+    Box(x=40, y=30, size=20)
     """
 
     x: float
@@ -52,6 +57,14 @@ class Puppet:
     ----------
     examples : Examples
         What it was taught from.
+
+    Examples
+    --------
+    >>> from diskel.puppet import Footage
+    >>> clip = Footage(length=4, size=(160, 120))
+    >>> puppet = Puppet.train(clip, map(clip.label, range(4)))
+    >>> sorted(puppet.track(next(iter(clip))).pose)
+    ['pitch', 'yaw']
     """
 
     def __init__(self, examples: Examples, learned: Learned | None = None) -> None:
@@ -63,16 +76,21 @@ class Puppet:
         self._state: TrackState | None = None
 
     @classmethod
-    def train(cls, video: FilePath | Iterable[PictureLike], labels: LabelSource) -> Self:
-        """Learn from a few labelled frames, and from crops that are gathered by tracking between them.
+    def train(cls, video: FilePath | Iterable[PictureLike], labels: LabelSource | None = None) -> Self:
+        """Learn from a video: from the labels of a few frames and the crops between them, or all by itself.
 
         Parameters
         ----------
         video : path, or frames
-            A video file, a folder of frames, or anything that yields the same frames twice.
-        labels : path, or dictionaries
+            A video file, a folder of frames, or anything that yields the same frames each time.
+        labels : path, or dictionaries, optional
             Rows with ``frame`` (from 0), ``x`` and ``y`` (the centre of the hand's box) and ``size`` (its side).
             Other columns are pose values, whose cells may be empty. A dozen rows are usually enough.
+            Without labels, the hand tracker gives them, with the pose values ``yaw``, ``pitch`` and ``open``.
+
+        Returns
+        -------
+        Puppet
         """
         return cls(gather_examples(video, labels))
 
@@ -85,16 +103,34 @@ class Puppet:
         crops : folder, or list of pictures
         poses : path, or mapping of name to values, optional
             A CSV with the column ``file``, or a value for each crop with NaN for none.
+
+        Returns
+        -------
+        Puppet
         """
         return cls(crop_examples(crops, poses))
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        """Open a saved puppet."""
+        """Open a saved puppet.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        Puppet
+        """
         return cls(*load_puppet(path))
 
     def save(self, path: FilePath) -> None:
-        """Write the puppet to one file, which includes its crops and a few reduced frames."""
+        """Write the puppet to one file, which includes its crops and a few reduced frames.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         save_puppet(path, self.examples, (self._appearance, self._pose_reader))
 
     @property
@@ -110,8 +146,16 @@ class Puppet:
     def track(self, frame: PictureLike) -> Hand | None:
         """The hand in the next frame of a video, or None where it is lost.
 
-        The frame is an RGB or grey array, or a PIL image. The puppet remembers where the hand was and what moved,
-        so for several videos at once use `track_all`, or a ``copy.copy`` for each.
+        The puppet remembers where the hand was and what moved, so for several videos at once use `track_all`, or a
+        ``copy.copy`` for each.
+
+        Parameters
+        ----------
+        frame : PIL image, or array of (height, width) or (height, width, 3)
+
+        Returns
+        -------
+        Hand or None
         """
         self._state = state = advance(self._appearance, self.examples.size, self._state, as_rgb(frame))
         if state.hand is None:
@@ -119,7 +163,16 @@ class Puppet:
         return Hand(*state.hand.box, self._pose_reader.pose(state.hand), state.hand.score)
 
     def track_all(self, frames: Iterable[PictureLike]) -> Iterator[Hand | None]:
-        """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone."""
+        """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone.
+
+        Parameters
+        ----------
+        frames : iterable of frames
+
+        Returns
+        -------
+        iterator of Hand or None
+        """
         return map(type(self)(self.examples, (self._appearance, self._pose_reader)).track, frames)
 
     def reset(self) -> None:

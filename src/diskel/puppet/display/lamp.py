@@ -54,7 +54,18 @@ class Lamp:
 
     @classmethod
     def reaching(cls, x: float, y: float, yaw: float = 0.0, pitch: float = 0.0, light: float = 1.0) -> Self:
-        """The pose whose head is at a point, or as near to it as the arms allow. The elbow always bends one way."""
+        """The pose whose head is at a point, or as near to it as the arms allow. The elbow always bends one way.
+
+        Parameters
+        ----------
+        x, y : float
+            From 0 to 1 across and down the lamp's picture.
+        yaw, pitch, light : float
+
+        Returns
+        -------
+        Lamp
+        """
         right, down = x - FOOT[0], y - FOOT[1]
         reach = min(max(math.hypot(right, down), _REACH[0]), _REACH[1])
         elbow = math.acos((reach**2 - LOWER_ARM**2 - UPPER_ARM**2) / (2 * LOWER_ARM * UPPER_ARM))
@@ -69,7 +80,16 @@ class Lamp:
         return np.cumsum([FOOT, *arms], axis=0)
 
     def draw(self, side: int = 360) -> Array:
-        """A (side, side, 3) picture."""
+        """A (side, side, 3) picture.
+
+        Parameters
+        ----------
+        side : int
+
+        Returns
+        -------
+        (side, side, 3) uint8 array
+        """
         pen = _Pen(side * _OVERSAMPLING)
         foot, elbow, head = self.joints
         pen.fill(shapely.box(0, _DESK, 1, 1), _WOOD)

@@ -30,6 +30,11 @@ class Stage:
         Frames a second.
     height : int
         Of the pictures, in pixels.
+
+    Examples
+    --------
+    >>> Stage().move(Hand(320, 240, 100, {"yaw": 45}, 0.9), 640, 480).yaw
+    45.0
     """
 
     def __init__(self, rate: float = 30.0, height: int = 360) -> None:
@@ -42,7 +47,17 @@ class Stage:
         self._width = 0
 
     def move(self, hand: Hand | None, width: int, height: int) -> Lamp:
-        """The lamp's next pose, for the hand in a frame of this size."""
+        """The lamp's next pose, for the hand in a frame of this size.
+
+        Parameters
+        ----------
+        hand : Hand or None
+        width, height : int
+
+        Returns
+        -------
+        Lamp
+        """
         light = float(hand is not None)
         if self._light is not None:
             step = 1 / (_GLIDE_SECONDS * self._rate)
@@ -56,7 +71,17 @@ class Stage:
         return Lamp.reaching(_LEFT + _WIDTH * x, _TOP + _HEIGHT * y, _HALF_TURN * yaw, _HALF_TURN * pitch, light)
 
     def draw(self, frame: PictureLike, hand: Hand | None) -> Array:
-        """Move the lamp, and picture it beside the frame. All pictures have the size of the first."""
+        """Move the lamp, and picture it beside the frame. All pictures have the size of the first.
+
+        Parameters
+        ----------
+        frame : PIL image or array
+        hand : Hand or None
+
+        Returns
+        -------
+        (height, width, 3) uint8 array
+        """
         picture = Image.fromarray(as_rgb(frame))
         lamp = self.move(hand, *picture.size)
         scale = self._height / picture.height

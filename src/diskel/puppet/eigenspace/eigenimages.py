@@ -41,7 +41,17 @@ class Eigenimages:
 
     @classmethod
     def fit(cls, images: ArrayLike, components: int = 5) -> Self:
-        """Find at most `components` eigenimages: fewer if the images span fewer dimensions."""
+        """Find at most `components` eigenimages: fewer if the images span fewer dimensions.
+
+        Parameters
+        ----------
+        images : (n, ...) array
+        components : int
+
+        Returns
+        -------
+        Eigenimages
+        """
         try:
             stack = np.asarray(images, np.float32)
         except (TypeError, ValueError) as error:
@@ -62,23 +72,60 @@ class Eigenimages:
         return cls(mean, basis.reshape(len(kept), *mean.shape), energies[kept] / (len(rows) - 1))
 
     def project(self, images: ArrayLike) -> Floats:
-        """The k coefficients of each image."""
+        """The k coefficients of each image.
+
+        Parameters
+        ----------
+        images : (...) or (n, ...) array
+
+        Returns
+        -------
+        (k,) or (n, k) array
+        """
         return self._centered(images) @ self._basis.T
 
     def reconstruct(self, coefficients: ArrayLike) -> Floats:
-        """The images that have these coefficients."""
+        """The images that have these coefficients.
+
+        Parameters
+        ----------
+        coefficients : (k,) or (n, k) array
+
+        Returns
+        -------
+        (...) or (n, ...) array
+        """
         coefficients = np.asarray(coefficients)
         if coefficients.shape[-1:] != self.variances.shape:
             raise InputError(f"expected {len(self.variances)} coefficients, not an array of shape {coefficients.shape}")
         return self.mean + np.tensordot(coefficients, self.components, axes=1)
 
     def error(self, images: ArrayLike) -> Floats:
-        """The sum of squared differences between each image and its reconstruction."""
+        """The sum of squared differences between each image and its reconstruction.
+
+        Parameters
+        ----------
+        images : (...) or (n, ...) array
+
+        Returns
+        -------
+        float or (n,) array
+        """
         residuals = self._centered(images) - self.project(images) @ self._basis
         return np.vecdot(residuals, residuals)
 
     def decompose(self, images: ArrayLike) -> tuple[Floats, Floats]:
-        """The coefficients and the error at half the cost, by Pythagoras. An error near 0 is less exact."""
+        """The coefficients and the error at half the cost, by Pythagoras. An error near 0 is less exact.
+
+        Parameters
+        ----------
+        images : (...) or (n, ...) array
+
+        Returns
+        -------
+        coefficients : (k,) or (n, k) array
+        errors : float or (n,) array
+        """
         rows = self._centered(images)
         products = row_products(rows.reshape(-1, self.mean.size), self._basis)
         coefficients = products.reshape(*rows.shape[:-1], len(self.components))

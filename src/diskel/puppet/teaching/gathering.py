@@ -19,6 +19,7 @@ from diskel.puppet.examples import Examples, choose_examples, cut_patch, cut_sce
 from diskel.puppet.following import advance, moved_to
 from diskel.puppet.frames import as_rgb
 from diskel.puppet.teaching.labels import Label, LabelSource, read_labels
+from diskel.puppet.teaching.self_labels import self_labels
 
 _ENOUGH = 200  # examples, up to which more are gathered
 _SCENES = 12
@@ -26,11 +27,13 @@ _ARRIVAL = 0.25  # box sides from the next label, within which a track counts as
 _LEAST_SCORE = 0.3
 
 
-def gather_examples(video: FilePath | Iterable[PictureLike], labels: LabelSource) -> Examples:
-    """Read the video twice, holding one frame and a bounded number of crops at a time."""
+def gather_examples(video: FilePath | Iterable[PictureLike], labels: LabelSource | None) -> Examples:
+    """Read the video a few times, holding one frame and a bounded number of crops at a time."""
     frames = Video(video) if isinstance(video, str | os.PathLike) else video
     if isinstance(frames, Iterator):
-        raise InputError("training reads the frames twice: give a path or a list, not an iterator")
+        raise InputError("training reads the frames more than once: give a path or a list, not an iterator")
+    if labels is None:
+        labels = self_labels(frames, str(getattr(frames, "path", "the frames")))
     names, rows = read_labels(labels)
     examples = _labelled_examples(frames, names, rows)
     wanted = _ENOUGH - len(rows)

@@ -22,6 +22,11 @@ def chamfer_distance(a: ArrayLike, b: ArrayLike, *, directed: bool = False) -> f
     directed : bool
         Give only the first term, from `a` to `b`.
 
+    Returns
+    -------
+    float
+        In pixels.
+
     Examples
     --------
     >>> chamfer_distance([(0, 0), (6, 8)], [(0, 0)]), chamfer_distance([(0, 0)], [(6, 8), (0, 0)], directed=True)
@@ -39,6 +44,20 @@ def chamfer_matrix(images: Iterable[ArrayLike], others: Iterable[ArrayLike] | No
     """The `chamfer_distance` from each edge image (rows) to each of `others` (columns), or to each other.
 
     All must be of one size. This is far quicker than a call for each pair, and right to single precision.
+
+    Parameters
+    ----------
+    images, others : iterables of (height, width) boolean arrays
+
+    Returns
+    -------
+    (images, others) array
+
+    Examples
+    --------
+    >>> dots = np.eye(3, dtype=bool)[:, None]
+    >>> chamfer_matrix(dots[:1], dots)
+    array([[0., 2., 4.]])
     """
     rows = EdgeImages.of(images)
     columns = rows if others is None else EdgeImages.of(others, "other edge image {}")

@@ -154,14 +154,29 @@ class ChamferIndex:
             raise FormatError(f"{path}: not a whole chamfer index ({error})") from error
 
     def to_arrays(self) -> dict[str, Array]:
-        """The images and the filter of the index's own method, for a file that holds an index among other things."""
+        """The images and the filter of the index's own method, for a file that holds an index among other things.
+
+        Returns
+        -------
+        dict of str to array
+        """
         return self.images.to_arrays() | ({} if self.method == "exhaustive" else self._filter(self.method).to_arrays())
 
     @classmethod
     def from_arrays(
         cls, arrays: Mapping[str, Array], labels: Sequence[Label] = (), names: Sequence[str] = ()
     ) -> "ChamferIndex":
-        """The inverse of `to_arrays`. The filter among the arrays tells the method."""
+        """The inverse of `to_arrays`. The filter among the arrays tells the method.
+
+        Parameters
+        ----------
+        arrays : mapping of str to array
+        labels, names : sequences, optional
+
+        Returns
+        -------
+        ChamferIndex
+        """
         index = cls(EdgeImages.from_arrays(arrays), method="exhaustive")
         index.labels, index.names = list(labels), list(names)
         if "codes" in arrays:

@@ -44,6 +44,13 @@ class Instance:
     scale : float
     turn : float
         In degrees, clockwise on screen, from -180 to 180.
+
+    Examples
+    --------
+    >>> square = np.pad(np.ones((40, 40), bool), 10)
+    >>> (found,) = find(square, np.pad(square, ((0, 0), (25, 0))), max_turn=0)
+    >>> found.transform([(10, 10)]).round()
+    array([[35., 10.]])
     """
 
     transform: SimilarityTransform

@@ -85,6 +85,15 @@ class Template:
         """`count` edges, spread by contrast, as a picture shows them whose pixels are `pixel` radii wide.
 
         In each square of `patch` radii, edges are preferred and smoothed as far as they run one way.
+
+        Parameters
+        ----------
+        pixel, patch : float
+        count : int
+
+        Returns
+        -------
+        EdgeSample
         """
         key = max(round(math.log2(pixel / self.detail)), 0) + self._drawing.finest, count, patch
         if key not in self._samples:
@@ -101,7 +110,16 @@ class Template:
         return self._samples[key]
 
     def shading(self, pixel: float) -> Shading | None:
-        """A crop's shading, as a picture shows it whose pixels are `pixel` radii wide. Shapes and masks have none."""
+        """A crop's shading, as a picture shows it whose pixels are `pixel` radii wide. Shapes and masks have none.
+
+        Parameters
+        ----------
+        pixel : float
+
+        Returns
+        -------
+        Shading or None
+        """
         if self._drawing.image.getcolors(2):
             return None
         return Shading.of(self._pyramid, (self.radius, complex(*self.centre) - self._drawing.origin), pixel)

@@ -88,6 +88,10 @@ class LipschitzEmbedding:
             On how many random pairs of items distortion is measured.
         seed : int
         n_jobs : int
+
+        Returns
+        -------
+        LipschitzEmbedding
         """
         check_count("count", count)
         check_count("pairs", pairs)
@@ -115,14 +119,34 @@ class LipschitzEmbedding:
         return cls(distance, [candidates[place] for place in chosen], table=table)
 
     def transform(self, items: Iterable[Any], n_jobs: int | None = -1) -> Floats:
-        """The distance from each item (rows) to each reference (columns)."""
+        """The distance from each item (rows) to each reference (columns).
+
+        Parameters
+        ----------
+        items : iterable
+        n_jobs : int
+
+        Returns
+        -------
+        (items, references) array
+        """
         return _measured(
             self.distance, self.table, n_jobs, items if hasattr(items, "__len__") else [*items], self.references
         )
 
     @staticmethod
     def distances(vector: Floats, vectors: Floats) -> Floats:
-        """The L1 distance from one embedded item to each row of `vectors`, in single precision."""
+        """The L1 distance from one embedded item to each row of `vectors`, in single precision.
+
+        Parameters
+        ----------
+        vector : (references,) array
+        vectors : (n, references) array
+
+        Returns
+        -------
+        (n,) array
+        """
         vector, vectors = (np.require(each, np.float32, ("C", "W")) for each in (vector, vectors))
         if vectors.ndim != 2 or vector.shape != vectors.shape[1:]:
             raise InputError(f"a vector of shape {vector.shape} cannot be compared with rows of shape {vectors.shape}")

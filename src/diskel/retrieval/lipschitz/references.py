@@ -19,6 +19,10 @@ def average_distortion(true: ArrayLike, embedded: ArrayLike) -> float:
     true, embedded : arrays of one shape
         The distances of some pairs, before and after embedding. Pairs whose true distance is 0 are passed over.
 
+    Returns
+    -------
+    float
+
     Examples
     --------
     >>> average_distortion([1, 2, 4], [10, 20, 10])
@@ -31,6 +35,10 @@ def worst_case_distortion(true: ArrayLike, embedded: ArrayLike) -> float:
     """The largest ratio of embedded to true distance over the smallest: 1 at best, infinite if a pair collapses.
 
     The parameters are those of `average_distortion`.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
