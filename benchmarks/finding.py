@@ -89,10 +89,9 @@ def crops(data: Path) -> None:
 
 
 def peers(data: Path) -> None:
-    for name in SETS:
-        cluttered = [*scenes.cluttered(read_set(data / name)[0], 60)]
-        for title, finder in PEERS.items():
-            report_found(f"{name}, 60 scenes, {title}", finder, cluttered)
+    cluttered = [*scenes.cluttered(read_set(data / SETS[0])[0], 60)]
+    for title, finder in PEERS.items():
+        report_found(f"{SETS[0]}, 60 scenes, {title}", finder, cluttered)
 
 
 def speed(data: Path) -> None:

@@ -183,6 +183,22 @@ def test_shading_tells_a_crop_from_a_place_with_the_same_edges():
     assert diskel.find(crop, tiles(40, 120, 200, 250), 1, 0) == []
 
 
+def test_a_narrow_crop_is_found():
+    (found,) = diskel.find(photos.astronaut()[200:216, 50:400], photos.astronaut())
+    np.testing.assert_allclose(found.transform.translation, (50, 200), atol=0.1)
+
+
+def test_a_drawn_line_stands_for_the_solid_shape():
+    move = placing(130, 110, 1.1, 75)
+    (found,) = diskel.find(KEY.difference(KEY.buffer(-1.5)), painted(plain(), KEY, move))
+    assert found.score > 0.85
+
+
+def test_squares_that_share_their_sides_are_all_found():
+    centres = {tuple(each.centre.round()) for each in diskel.find(shapely.box(0, 0, 25, 25), photos.checkerboard())}
+    assert centres >= {(x, y) for x in range(37, 170, 25) for y in range(37, 170, 25)}
+
+
 def test_a_disc_finds_the_coins():
     found = diskel.find(DISC, photos.coins())
     assert 22 <= len(found) <= 24

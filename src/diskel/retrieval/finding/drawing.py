@@ -17,6 +17,7 @@ from diskel.shape import Shape, rasterize, read_shape
 
 _LEAST_DRAWN_SIDE = 384
 _MARGIN = 0.12  # of a drawn shape's length, so that it has ground round it even at the coarsest level
+_LINE_SHARE = 0.2  # a ring that covers less of its inside is a drawn line, which stands for one edge and not two
 # A mask accounts for this share of the variance of a picture that holds nothing but its silhouette.
 _SILHOUETTE_SHARE = 0.9
 
@@ -64,7 +65,9 @@ class Drawing:
         # Pixels of the drawing nest in those of a mask, so that one level of the pyramid is the mask itself.
         origin = (np.floor(corner) - 0.5 if shape.grid else corner) + pixel / 2
         columns, rows = np.ceil((np.array([right, bottom]) + margin - origin) / pixel).astype(int).tolist()
-        mask = rasterize(shapely.transform(shape.polygon, lambda xy: (xy - origin) / pixel), (rows, columns))
+        filled = shapely.Polygon(shape.polygon.exterior)
+        drawn = filled if shape.polygon.area < _LINE_SHARE * filled.area else shape.polygon
+        mask = rasterize(shapely.transform(drawn, lambda xy: (xy - origin) / pixel), (rows, columns))
         finest = max(halvings, 0) if shape.grid else 1
         return cls(Image.fromarray(mask.view(np.uint8) * np.uint8(255)), complex(*origin), pixel, finest, shape.polygon)
 

@@ -64,7 +64,7 @@ def search_octave(
     """
     poses = _propose(template, picture, radii, max_turn, min_score)
     radius = math.sqrt(radii[0] * radii[1])
-    level = max(int(math.log2(radius * max(_TOLERANCE, template.detail))), 0)
+    level = max(int(math.log2(radius * max(min(_TOLERANCE, template.coarsest), template.detail))), 0)
     edges, pixel = picture.edges(level), 2**level / radius
     tolerance = max(_TOLERANCE, pixel)
     sample = template.sample(pixel, round(_POINTS_PER_TOLERANCE / tolerance), tolerance)
@@ -92,7 +92,7 @@ def _propose(
     """The poses that are worth a close look, from a coarse level of the picture."""
     radius = math.sqrt(radii[0] * radii[1])
     cells = int(np.clip(radius / _LEAST_CELL, *_CELLS))
-    level = max(int(math.log2(radius / cells / _PIXELS_PER_CELL)), 0)
+    level = max(int(math.log2(radius * min(1 / cells / _PIXELS_PER_CELL, template.coarsest))), 0)
     edges, radii = picture.edges(level), _at(level, radii)
     count = POINTS_AT_ONCE * math.ceil(cells * _POINTS_PER_CELL / POINTS_AT_ONCE)
     sample = template.sample(2**level / radius, count, 1 / cells)

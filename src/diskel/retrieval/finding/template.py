@@ -19,6 +19,7 @@ _MEASURED_SIDE = 64  # the centre and the radius come from the smallest level wi
 _BORDER = 2  # the gradient is unsure within this many pixels of a crop's frame
 _FAINTEST = 0.2  # of the contrast of a template's strong edges; fainter ones would not survive a change of light
 _LEAST_EDGES = 12
+_LEAST_ACROSS = 8  # pixels
 
 
 class EdgeSample(NamedTuple):
@@ -64,7 +65,8 @@ class Template:
         self._pyramid = Pyramid(self._drawing.image)
         self._samples: dict[tuple[int, int, float], EdgeSample] = {}
         self.polygon: shapely.Polygon = self._drawing.polygon
-        level = max(int(math.log2(max(self._drawing.image.size) / _MEASURED_SIDE)), self._drawing.finest)
+        short, long = sorted(self._drawing.image.size)
+        level = max(int(math.log2(min(long / _MEASURED_SIDE, short / _LEAST_ACROSS))), self._drawing.finest)
         points, _, weights = self._edges(level)
         if len(points) < _LEAST_EDGES:
             raise InputError(f"{path_of(source) or 'the template'} has no edges, or too few to be found by")
@@ -80,6 +82,11 @@ class Template:
     def detail(self) -> float:
         """The side of the finest pixel that the source has, in radii."""
         return self._drawing.pixel * 2**self._drawing.finest / self.radius
+
+    @property
+    def coarsest(self) -> float:
+        """The side of the widest pixel that still shows a narrow crop, in radii."""
+        return min(self._drawing.image.size) * self._drawing.pixel / (_LEAST_ACROSS * self.radius)
 
     def sample(self, pixel: float, count: int, patch: float) -> EdgeSample:
         """`count` edges, spread by contrast, as a picture shows them whose pixels are `pixel` radii wide.
