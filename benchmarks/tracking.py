@@ -1,9 +1,10 @@
 """The puppet on real and rendered video: accuracy beside OpenCV's template matching, speed and memory.
 
-python -m benchmarks.tracking DATA
+python -m benchmarks.tracking DATA [labelled | unlabelled | rendered | speed ...]
 
 It is taught on a real video's even seconds and judged on the odd ones, each shifted and zoomed, against poses that are
-model-labelled by MediaPipe Hands. A hand counts as found if its centre lies within 0.15 of its box's side.
+model-labelled by MediaPipe Hands. A hand counts as found if its centre lies within 0.15 of its box's side,
+and as off the hand otherwise.
 """
 
 import csv
@@ -61,17 +62,22 @@ def evenly(rows: list[Row], count: int) -> list[Row]:
     return [rows[index] for index in np.linspace(0, len(rows) - 1, count).astype(int)]
 
 
-def by_commands(work: Path, labels: list[Row]) -> dict[int, Row]:
-    with (work / "labels.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, labels[0])
-        writer.writeheader()
-        writer.writerows(labels)
-    for words in (
-        ["train", work / "teach.mp4", work / "labels.csv", "-o", work / "model.diskel"],
-        ["run", work / "model.diskel", work / "judge.mp4", "--poses", work / "poses.csv"],
-    ):
-        if cli.main(["puppet", *map(str, words)]):
-            sys.exit(1)
+def command(*words: object) -> None:
+    if cli.main(["puppet", *map(str, words)]):
+        sys.exit(1)
+
+
+def teach(work: Path, labels: list[Row] | None) -> None:
+    if labels:
+        with (work / "labels.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, labels[0])
+            writer.writeheader()
+            writer.writerows(labels)
+    command("train", work / "teach.mp4", *([work / "labels.csv"] if labels else []), "-o", work / "model.diskel")
+
+
+def run(work: Path, video: Path) -> dict[int, Row]:
+    command("run", work / "model.diskel", video, "--poses", work / "poses.csv")
     return read_rows(work / "poses.csv")
 
 
@@ -96,11 +102,11 @@ def by_templates(work: Path, labels: list[Row]) -> Iterator[tuple[int, Row]]:
 def report(title: str, truth: list[Row], said: dict[int, Row]) -> None:
     pairs = [(row, said[row["frame"]]) for row in truth if row["frame"] in said]
     found = sum(np.hypot(guess["x"] - row["x"], guess["y"] - row["y"]) < NEAR * row["size"] for row, guess in pairs)
-    figures = [f"found {found / len(truth):6.1%}"]
-    for name in ("yaw", "pitch"):
+    figures = [f"found {found / len(truth):6.1%}", f"off the hand in {len(pairs) - found} of {len(pairs)}"]
+    for name in ("yaw", "pitch") if pairs else ():
         error = np.median([abs(guess[name] - row[name]) for row, guess in pairs])
         figures.append(f"{name} off by {error:4.1f}")
-    if "open" in truth[0]:
+    if pairs and "open" in truth[0]:
         openness = np.transpose([[row["open"] for row in pair] for pair in pairs])
         figures.append(f"open correlates at {np.corrcoef(openness)[0, 1]:.3f}")
     print(f"{title:42}", *figures, sep="  ")
@@ -130,20 +136,41 @@ def report_memory(puppet: Puppet, frames: Iterable[np.ndarray]) -> None:
             print(f"resident after {count:,} frames: {pages * resource.getpagesize() / 2**20:.1f} MB")
 
 
-def real(video: Path) -> None:
-    poses = read_rows(video.with_name(f"{video.stem}-poses.csv"))
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        teach, judge = (
-            write_half(video, poses, odd, work / name) for odd, name in enumerate(["teach.mp4", "judge.mp4"])
-        )
+def poses_of(video: Path) -> dict[int, Row]:
+    return read_rows(video.with_name(f"{video.stem}-poses.csv"))
+
+
+def halves(data: Path) -> Iterator[tuple[Path, Path, Path, list[Row], list[Row]]]:
+    """Each video, the other, a folder with the first as teach.mp4 and judge.mp4, and the poses in those."""
+    for video, other in itertools.permutations(data / "hands" / "video" / name for name in ("wall.mp4", "desk.mp4")):
+        with tempfile.TemporaryDirectory() as folder:
+            work = Path(folder)
+            taught = write_half(video, poses_of(video), False, work / "teach.mp4")
+            yield video, other, work, taught, write_half(video, poses_of(video), True, work / "judge.mp4")
+
+
+def labelled(data: Path) -> None:
+    for video, other, work, taught, judged in halves(data):
         for count in (12, 100):
-            report(f"{video.name}, {count} labels", judge, by_commands(work, evenly(teach, count)))
-        report(f"{video.name}, 100 OpenCV templates", judge, dict(by_templates(work, evenly(teach, 100))))
-        report_speed(Puppet.load(work / "model.diskel"), video)
+            teach(work, evenly(taught, count))
+            report(f"{video.name}, {count} labels", judged, run(work, work / "judge.mp4"))
+        report(f"{video.name}, 100 labels, on {other.name}", [*poses_of(other).values()], run(work, other))
+        report(f"{video.name}, 100 OpenCV templates", judged, dict(by_templates(work, evenly(taught, 100))))
 
 
-def rendered() -> None:
+def unlabelled(data: Path) -> None:
+    for video, other, work, _, judged in halves(data):
+        teach(work, None)
+        report(f"{video.name}, no labels", judged, run(work, work / "judge.mp4"))
+        report(f"{video.name}, no labels, on {other.name}", [*poses_of(other).values()], run(work, other))
+
+
+def speed(data: Path) -> None:
+    for video in sorted((data / "hands" / "video").glob("*.mp4")):
+        report_speed(Puppet.train(video, evenly([*poses_of(video).values()], 100)), video)
+
+
+def rendered(_: Path) -> None:
     lesson = Footage()
     puppet = Puppet.train([*lesson], evenly([*map(lesson.label, range(len(lesson)))], 100))
     takes = {"another take": Footage(200, seed=1), "another ground": Footage(200, seed=2, ground=1)}
@@ -153,12 +180,8 @@ def rendered() -> None:
     report_memory(puppet, takes["another take"])
 
 
-def main(data: Path) -> None:
-    cv2.setNumThreads(1)
-    for name in ("wall.mp4", "desk.mp4"):
-        real(data / "hands" / "video" / name)
-    rendered()
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    cv2.setNumThreads(1)
+    parts = {part.__name__: part for part in (labelled, unlabelled, rendered, speed)}
+    for chosen in sys.argv[2:] or parts:
+        parts[chosen](Path(sys.argv[1]))

@@ -3,6 +3,7 @@ import itertools
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -20,6 +21,9 @@ def folder(tmp_path_factory):
     with record(folder / "clip.mp4") as add:
         for frame in [*FOOTAGE, np.zeros((180, 240, 3), np.uint8)]:
             add(frame)
+    with record(folder / "blank.mp4") as add:
+        for _ in range(4):
+            add(np.full((180, 240, 3), 128, np.uint8))
     with (folder / "labels.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, FOOTAGE.label(0))
         writer.writeheader()
@@ -58,6 +62,20 @@ def test_an_interrupted_run_keeps_its_work(folder, monkeypatch, video):
     assert len(np.loadtxt("stopped.csv", delimiter=",", skiprows=1)) == len([*Video(video)]) == 7
 
 
+def test_it_teaches_itself_from_a_clip_with_no_labels(folder):
+    lesson = Footage(60, size=(240, 180))
+    with record("lesson.mp4") as add:
+        for frame in lesson:
+            add(frame)
+    assert puppet("train lesson.mp4 -o own.diskel") == puppet("run own.diskel lesson.mp4 --poses own.csv") == 0
+    said, truth = pd.read_csv("own.csv"), pd.DataFrame(map(lesson.label, range(len(lesson))))
+    assert [*said] == ["frame", "x", "y", "size", "yaw", "pitch", "open", "score"]
+    assert (np.hypot(said.x - truth.x, said.y - truth.y) < 0.15 * truth["size"]).all()
+    assert (said["size"] / truth["size"]).median() == pytest.approx(1, abs=0.15)
+    assert said.corrwith(truth)[["yaw", "pitch"]].min() > 0.5
+    assert said.open.median() == pytest.approx(1, abs=0.2)
+
+
 def test_show_draws_the_eigenimages(folder):
     assert puppet("show hand.diskel -o hand.svg") == 0
     assert "eigenimage 5" in Path("hand.svg").read_text()
@@ -75,7 +93,7 @@ def test_trains_from_grey_crops_alone(folder):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("train clip.mp4", "needs a CSV"),
+        ("train blank.mp4", "blank.mp4: a hand was found in 0 frames"),
         ("train clip.mp4 labels.csv -o labels.csv", "would overwrite"),
         ("train clip.mp4 labels.csv -o nowhere/a.diskel", "does not exist"),
         ("run hand.diskel", "give either"),

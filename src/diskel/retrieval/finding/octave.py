@@ -64,7 +64,7 @@ def search_octave(
     """
     poses = _propose(template, picture, radii, max_turn, min_score)
     radius = math.sqrt(radii[0] * radii[1])
-    level = max(int(math.log2(radius * max(min(_TOLERANCE, template.coarsest), template.detail))), 0)
+    level = max(int(math.log2(radius * max(min(_TOLERANCE, template.coarsest / 2), template.detail))), 0)
     edges, pixel = picture.edges(level), 2**level / radius
     tolerance = max(_TOLERANCE, pixel)
     sample = template.sample(pixel, round(_POINTS_PER_TOLERANCE / tolerance), tolerance)
