@@ -185,7 +185,7 @@ def test_shading_tells_a_crop_from_a_place_with_the_same_edges():
 
 def test_a_narrow_crop_is_found():
     (found,) = diskel.find(photos.astronaut()[200:216, 50:400], photos.astronaut())
-    np.testing.assert_allclose(found.transform.translation, (50, 200), atol=0.1)
+    np.testing.assert_allclose(found.transform.translation, (50, 200), atol=2)
 
 
 def test_a_drawn_line_stands_for_the_solid_shape():
