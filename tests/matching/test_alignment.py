@@ -44,10 +44,10 @@ def aligned(first, second):
     work = alignment.make_workspace()
     alignment.take_shape(work, 0, pack(first))
     alignment.take_shape(work, 1, pack(second))
-    alignment.fill_costs(work)
-    alignment.align(work, False)
+    alignment.fill_costs(work, alignment.EVERY_POINT)
+    alignment.align(work, alignment.EVERY_POINT, False)
     costs = [alignment.cheapest_start(work, side) for side in (0, 1)]
-    alignment.align(work, True)
+    alignment.align(work, alignment.EVERY_POINT, True)
     assert costs == [alignment.cheapest_start(work, side) for side in (0, 1)]
     return work, *costs
 

@@ -7,7 +7,19 @@ import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.matching.aligning._alignment import TRACED, Workspace, align, cheapest_start, fill_costs, take_shape
+from diskel.matching.aligning._alignment import (
+    EVERY_OTHER,
+    EVERY_POINT,
+    FIRST,
+    SECOND,
+    TRACED,
+    UNTRACED,
+    Workspace,
+    align,
+    cheapest_start,
+    fill_costs,
+    take_shape,
+)
 from diskel.matching.aligning._tracing import read_path, refine_path, rigid_misfit, trace_best
 from diskel.matching.aligning.layout import POINTS, TYPICAL_DISTANCE
 from diskel.matching.describing.variety import LEAST_INTRICACY
@@ -15,6 +27,10 @@ from diskel.matching.describing.views import WHOLE
 from diskel.matching.weighing import NEAR, Costs
 
 EITHER = -1
+
+# Most pairs are far apart in most views. Aligning every other point tells so for a quarter of the work.
+_FAR = 0.95  # from here on, the rough distance stands
+_ROUGH_SCALE = 1.97  # half the points, which fit a little worse
 
 
 class Aligned(NamedTuple):
@@ -31,30 +47,33 @@ def align_views(
     shapes: Aligned, pairs: Integers, wanted: Booleans, limits: Floats, work: Workspace, out: Costs
 ) -> None:
     """Fill in the costs of the (p, views) that are wanted, for each of some falling limits on the turn, in radians."""
+    codes, varieties, intricacies, spots = shapes
     found, misfits = out
-    codes, spots, limited = shapes.codes, shapes.spots, limits[-1] < math.pi
+    limited, rough = limits[-1] < math.pi, np.empty(2)
     for view in range(wanted.shape[1]):
         for p in range(len(pairs)):
             if not wanted[p, view]:
                 continue
             a, b = pairs[p, 0], pairs[p, 1]
+            take_shape(work, FIRST, codes[a, view])
+            take_shape(work, SECOND, codes[b, view])
+            unit, price = _units(varieties[a, view], varieties[b, view], min(intricacies[a], intricacies[b]))
+            fill_costs(work, EVERY_OTHER)
+            align(work, EVERY_OTHER, UNTRACED)
             for side in range(2):
-                take_shape(work, side, codes[pairs[p, side], view])
-            fill_costs(work)
-            unit, price = _units(shapes.varieties[:, view], shapes.intricacies, a, b)
-            traceable = limited
-            align(work, traceable)
+                rough[side] = _ROUGH_SCALE * cheapest_start(work, side) / unit
+            if limited or min(rough[0], rough[1]) < _FAR:
+                fill_costs(work, EVERY_POINT)
+                align(work, EVERY_POINT, limited or view == WHOLE)
             for side in range(found.shape[3]):
-                cheapest = cheapest_start(work, side)
-                near = view == WHOLE and cheapest < NEAR * unit
-                if near and not traceable:
-                    traceable = near
-                    align(work, traceable)
+                exact = cheapest_start(work, side) / unit
+                distance = exact if rough[side] < _FAR else rough[side]
+                near = view == WHOLE and distance < NEAR
                 for k in range(len(limits)):
-                    found[k, p, view, side] = cheapest / unit
+                    found[k, p, view, side] = distance
                     if near or limits[k] < math.pi:
                         total = trace_best(work, side, spots[a, view], spots[b, view], limits[k], price)
-                        found[k, p, view, side] = total / unit
+                        found[k, p, view, side] += total / unit - exact
                     if near:
                         refine_path(work, side)
                         misfits[k, p, side] = rigid_misfit(work, side, spots[a, view], spots[b, view])
@@ -76,11 +95,12 @@ def trace_outlines(
     """Align whole outlines, and read each path from the first shape or, where `backward`, from the second."""
     for p in range(len(pairs)):
         a, b = pairs[p, 0], pairs[p, 1]
-        for side in range(2):
-            take_shape(work, side, shapes.codes[pairs[p, side], WHOLE])
-        fill_costs(work)
-        align(work, TRACED)
-        unit, price = _units(shapes.varieties[:, WHOLE], shapes.intricacies, a, b)
+        take_shape(work, FIRST, shapes.codes[a, WHOLE])
+        take_shape(work, SECOND, shapes.codes[b, WHOLE])
+        fill_costs(work, EVERY_POINT)
+        align(work, EVERY_POINT, TRACED)
+        intricacy = min(shapes.intricacies[a], shapes.intricacies[b])
+        unit, price = _units(shapes.varieties[a, WHOLE], shapes.varieties[b, WHOLE], intricacy)
         best, given = math.inf, out.mirrored[p]
         for side in range(2):
             if given != 1 - side:
@@ -95,7 +115,7 @@ def trace_outlines(
 
 
 @kernel
-def _units(varieties: Floats, intricacies: Floats, a: int, b: int) -> tuple[float, float]:
+def _units(variety: float, other: float, intricacy: float) -> tuple[float, float]:
     """The total that makes a distance of 1, and the price of a radian's turn. Turning a disc changes nothing."""
-    unit = POINTS * TYPICAL_DISTANCE * math.sqrt(np.float64(varieties[a]) * varieties[b])
-    return unit, unit * math.sqrt(max(0.0, 1 - LEAST_INTRICACY / min(intricacies[a], intricacies[b])))
+    unit = POINTS * TYPICAL_DISTANCE * math.sqrt(np.float64(variety) * other)
+    return unit, unit * math.sqrt(max(0.0, 1 - LEAST_INTRICACY / intricacy))

@@ -20,6 +20,7 @@ SLACK = STEP // 2  # an alignment may begin and end this far from its lane's sta
 
 # Arguments of kernels. For a plain number or flag, numba would compile the callee once more.
 FIRST, SECOND = PLAIN, MIRRORED = cast(list[int], [*np.arange(2)])
+EVERY_POINT, EVERY_OTHER = cast(list[int], [*np.arange(1, 3)])
 UNTRACED, TRACED = cast(list[bool], [np.False_, np.True_])
 
 _PAIRS, _EVEN_PAIRS = VALUES // 2, EVEN_VALUES // 2
@@ -40,16 +41,15 @@ class Workspace(NamedTuple):
     halves: Integers  # (2, VALUES * POINTS): the values of both shapes, widened to 16 bits
     pairs: Integers  # (2, _PAIRS + 1, POINTS): the same memory, two values at a time; and then each point's square
     costs: Integers  # (POINTS, _ROW), less two gaps
-    totals: Integers  # (POINTS + 1, _WIDTH + 1, LANES, 2): the cheapest way to each place in the band
+    totals: Integers  # (POINTS + 1, _WIDTH + 2, LANES, 2): the cheapest way to each place in the band
     cheapest: Integers  # (LANES, 2): the cost of the best alignment from each start
     paths: Floats  # (2, POINTS): where each point of the first shape falls on the second; and a spare
 
 
 def make_workspace() -> Workspace:
     halves = _aligned((2, (VALUES + 2) * POINTS))
-    totals = _aligned((POINTS + 1, _WIDTH + 1, LANES, 2))
-    totals[0] = totals[:, -1] = _BARRED
-    totals[0, BAND - SLACK : BAND + SLACK + 1] = GAP * np.arange(SLACK, -SLACK - 1, -1)[:, None, None]
+    totals = _aligned((POINTS + 1, _WIDTH + 2, LANES, 2))
+    totals[0] = totals[:, _WIDTH:] = _BARRED
     pairs = halves.view(np.int32).reshape(2, _PAIRS + 1, POINTS)
     return Workspace(halves, pairs, _aligned((POINTS, _ROW)), totals, _aligned((LANES, 2)), np.empty((2, POINTS)))
 
@@ -75,16 +75,17 @@ def take_shape(work: Workspace, side: int, codes: Integers) -> None:
 
 
 @kernel
-def fill_costs(work: Workspace) -> None:
-    """The distance from each point of the first shape to each of the second.
+def fill_costs(work: Workspace, stride: int) -> None:
+    """The distance from each point of the first shape to each of the second; with a `stride` of 2, every other one.
 
     Mirroring reverses the first shape's points and negates the odd values, so the same products serve both sides.
     """
     first, second, costs = work.pairs[0], work.pairs[1], work.costs
     zero, gaps = spread(np.int32(0)), spread(np.int16(2 * GAP))
-    for stored in range(POINTS // 2):
-        twin, point = POINTS - 1 - stored, stored % LANES * STEP + stored // LANES
-        for run in range(0, POINTS, LANES):
+    for point in range(0, POINTS // 2, stride):
+        opposite = POINTS - stride - point
+        stored, twin = _stored(point), _stored(opposite)
+        for run in range(0, POINTS, stride * LANES):
             even = twin_even = odd = twin_odd = zero
             for pair in range(_EVEN_PAIRS):
                 columns = load(second, pair * POINTS + run)
@@ -101,27 +102,29 @@ def fill_costs(work: Workspace) -> None:
             twins = interleave(root(twin_even - twin_odd), root(even + odd)) - gaps
             for copy in range(4 * run, 4 * run + 2 * _VECTOR, _VECTOR):
                 store(costs, point * _ROW + copy, own)
-                store(costs, (POINTS - 1 - point) * _ROW + copy, twins)
+                store(costs, opposite * _ROW + copy, twins)
 
 
 @kernel
-def align(work: Workspace, to_trace: bool) -> None:
+def align(work: Workspace, stride: int, to_trace: bool) -> None:
     """Fill in ``work.cheapest``. Unless the totals are needed to trace a path, each row overwrites the one before."""
     costs, totals = work.costs, work.totals
     above = below = 0
-    for point in range(POINTS):
+    for offset in range(-SLACK, SLACK + 1):
+        store(totals, (BAND + offset) * _VECTOR, spread(np.int16(-GAP * offset // stride)))
+    for point in range(0, POINTS, stride):
         above = below
         if to_trace or not point:
-            below += (_WIDTH + 1) * _VECTOR
+            below += (_WIDTH + 2) * _VECTOR
         total, diagonal = spread(np.int16(_BARRED)), load(totals, above)
-        for offset in range(_WIDTH):
-            up = load(totals, above + (offset + 1) * _VECTOR)
+        for offset in range(0, _WIDTH, stride):
+            up = load(totals, above + (offset + stride) * _VECTOR)
             paired = diagonal + load(costs, point * _ROW + np.int64(_COLUMNS[np.uint64(point + offset)]))
             total, diagonal = least(least(paired, up), total), up
             store(totals, below + offset * _VECTOR, total)
     best = spread(np.int16(_BARRED))
-    for offset in range(BAND - SLACK, BAND + SLACK + 1):
-        best = least(best, load(totals, below + offset * _VECTOR) + spread(np.int16(gaps_left_out(offset))))
+    for offset in range(BAND - SLACK, BAND + SLACK + 1, stride):
+        best = least(best, load(totals, below + offset * _VECTOR) + spread(np.int16(gaps_left_out(offset) // stride)))
     store(work.cheapest, 0, best)
 
 
@@ -149,8 +152,13 @@ def cost_between(work: Workspace, mirrored: int, i: int, j: int) -> int:
 @kernel
 def squared_step(work: Workspace, i: int, j: int) -> int:
     """The squared distance between the values of two points of the second shape."""
-    a, b, total = i % STEP * LANES + i % POINTS // STEP, j % STEP * LANES + j % POINTS // STEP, 0
+    a, b, total = _stored(i % POINTS), _stored(j % POINTS), 0
     for value in range(VALUES):
         run = value // 2 * 2 * POINTS + value % 2
         total += (work.halves[1, run + 2 * a] - work.halves[1, run + 2 * b]) ** 2
     return total
+
+
+@kernel
+def _stored(point: int) -> int:
+    return point % STEP * LANES + point // STEP

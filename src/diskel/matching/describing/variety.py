@@ -9,6 +9,7 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
 from diskel.matching.aligning._alignment import (
+    EVERY_POINT,
     FIRST,
     MIRRORED,
     PLAIN,
@@ -54,6 +55,6 @@ def _align_references(codes: Integers, references: Integers, work: Workspace, to
         take_shape(work, FIRST, codes[view])
         for k in range(REFERENCES):
             take_shape(work, SECOND, references[view, k])
-            fill_costs(work)
-            align(work, UNTRACED)
+            fill_costs(work, EVERY_POINT)
+            align(work, EVERY_POINT, UNTRACED)
             totals[view, k] = min(cheapest_start(work, PLAIN), cheapest_start(work, MIRRORED))
