@@ -20,6 +20,14 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
+def leaf_kernel(function: Function) -> Function:
+    """Compile as `kernel` does a loop that neither makes nor returns an array, and calls none that does.
+
+    It then counts no references to its arrays, which is much of the time that a short loop takes to compile and run.
+    """
+    return _compiled(function, _nrt=False)
+
+
 def vector_kernel(function: Function) -> Function:
     """Compile as `kernel` does, but let sums be reordered and fused so that they use vector instructions."""
     return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})

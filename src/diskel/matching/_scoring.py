@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 from diskel.matching.aligning._alignment import (
     EVERY_OTHER,
     EVERY_POINT,
     FIRST,
+    MIRRORED,
+    PLAIN,
     SECOND,
     TRACED,
     UNTRACED,
@@ -42,14 +44,14 @@ class Aligned(NamedTuple):
     spots: Integers
 
 
-@kernel
+@leaf_kernel
 def align_views(
     shapes: Aligned, pairs: Integers, wanted: Booleans, limits: Floats, work: Workspace, out: Costs
 ) -> None:
     """Fill in the costs of the (p, views) that are wanted, for each of some falling limits on the turn, in radians."""
     codes, varieties, intricacies, spots = shapes
     found, misfits = out
-    limited, rough = limits[-1] < math.pi, np.empty(2)
+    limited = limits[-1] < math.pi
     for view in range(wanted.shape[1]):
         for p in range(len(pairs)):
             if not wanted[p, view]:
@@ -60,8 +62,8 @@ def align_views(
             unit, price = _units(varieties[a, view], varieties[b, view], min(intricacies[a], intricacies[b]))
             fill_costs(work, EVERY_OTHER)
             align(work, EVERY_OTHER, UNTRACED)
-            for side in range(2):
-                rough[side] = _ROUGH_SCALE * cheapest_start(work, side) / unit
+            scale = _ROUGH_SCALE / unit
+            rough = scale * cheapest_start(work, PLAIN), scale * cheapest_start(work, MIRRORED)
             if limited or min(rough[0], rough[1]) < _FAR:
                 fill_costs(work, EVERY_POINT)
                 align(work, EVERY_POINT, limited or view == WHOLE)
@@ -88,7 +90,7 @@ class Traces(NamedTuple):
     costs: Floats  # (p, POINTS)
 
 
-@kernel
+@leaf_kernel
 def trace_outlines(
     shapes: Aligned, pairs: Integers, backward: Booleans, limit: float, work: Workspace, out: Traces
 ) -> None:
@@ -114,7 +116,7 @@ def trace_outlines(
             out.costs[p, point] *= POINTS / unit
 
 
-@kernel
+@leaf_kernel
 def _units(variety: float, other: float, intricacy: float) -> tuple[float, float]:
     """The total that makes a distance of 1, and the price of a radian's turn. Turning a disc changes nothing."""
     unit = POINTS * TYPICAL_DISTANCE * math.sqrt(np.float64(variety) * other)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 
 _TOUCHING = 1e-9  # the sine of the angle within which a point counts as on an edge
 
@@ -38,7 +38,7 @@ def carry(ring: Floats, onto: Floats, points: Floats) -> Floats:
     return (points + onto[0])[:, None].view(float)
 
 
-@kernel
+@leaf_kernel
 def _move(ring: Floats, onto: Floats, points: Floats) -> None:
     for p in range(len(points)):
         total, weights = 0j, 0.0

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 from diskel.matching.aligning._lanes import LANES, dot_pairs, interleave, least, load, root, spread, store
 from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, TYPICAL_DISTANCE, VALUES
 
@@ -61,7 +61,7 @@ def _aligned(shape: tuple[int, ...]) -> Integers:
     return memory[start : start - _VECTOR].reshape(shape)
 
 
-@kernel
+@leaf_kernel
 def take_shape(work: Workspace, side: int, codes: Integers) -> None:
     """Make packed bytes the first (0) or the second (1) shape."""
     halves, pairs = work.halves[side], work.pairs[side]
@@ -74,7 +74,7 @@ def take_shape(work: Workspace, side: int, codes: Integers) -> None:
         store(pairs, _PAIRS * POINTS + run, squares)
 
 
-@kernel
+@leaf_kernel
 def fill_costs(work: Workspace, stride: int) -> None:
     """The distance from each point of the first shape to each of the second; with a `stride` of 2, every other one.
 
@@ -105,7 +105,7 @@ def fill_costs(work: Workspace, stride: int) -> None:
                 store(costs, opposite * _ROW + copy, twins)
 
 
-@kernel
+@leaf_kernel
 def align(work: Workspace, stride: int, to_trace: bool) -> None:
     """Fill in ``work.cheapest``. Unless the totals are needed to trace a path, each row overwrites the one before."""
     costs, totals = work.costs, work.totals
@@ -128,7 +128,7 @@ def align(work: Workspace, stride: int, to_trace: bool) -> None:
     store(work.cheapest, 0, best)
 
 
-@kernel
+@leaf_kernel
 def cheapest_start(work: Workspace, mirrored: int) -> int:
     """After `align`, the least total cost over all starts."""
     total = work.cheapest[0, mirrored]
@@ -137,19 +137,19 @@ def cheapest_start(work: Workspace, mirrored: int) -> int:
     return total
 
 
-@kernel
+@leaf_kernel
 def gaps_left_out(offset: int) -> int:
     """What a total in the last row lacks of the alignment's cost."""
     return GAP * (2 * POINTS + offset - BAND)
 
 
-@kernel
+@leaf_kernel
 def cost_between(work: Workspace, mirrored: int, i: int, j: int) -> int:
     """After `fill_costs`, that of point i of the first shape, counted backward if mirrored, and j of the second."""
     return work.costs[i % POINTS, np.int64(_COLUMNS[j % POINTS + BAND]) + mirrored] + 2 * GAP
 
 
-@kernel
+@leaf_kernel
 def squared_step(work: Workspace, i: int, j: int) -> int:
     """The squared distance between the values of two points of the second shape."""
     a, b, total = _stored(i % POINTS), _stored(j % POINTS), 0
@@ -159,6 +159,6 @@ def squared_step(work: Workspace, i: int, j: int) -> int:
     return total
 
 
-@kernel
+@leaf_kernel
 def _stored(point: int) -> int:
     return point % STEP * LANES + point // STEP

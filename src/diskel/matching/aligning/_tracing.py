@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 from diskel.matching.aligning._alignment import BAND, GAP, SLACK, Workspace, cost_between, gaps_left_out, squared_step
 from diskel.matching.aligning._lanes import LANES
 from diskel.matching.aligning.layout import POINTS, STEP
@@ -13,7 +13,7 @@ from diskel.matching.aligning.layout import POINTS, STEP
 _CHORD = 2  # in points: the stretches whose directions and lengths tell whether two outlines differ rigidly
 
 
-@kernel
+@leaf_kernel
 def trace_best(work: Workspace, mirrored: int, spots: Integers, others: Integers, limit: float, price: float) -> float:
     """After `align`, put in ``work.paths[0]`` the best alignment, where each radian turned past `limit` has a price.
 
@@ -37,7 +37,7 @@ def trace_best(work: Workspace, mirrored: int, spots: Integers, others: Integers
             best, best_lane = total, lane
 
 
-@kernel
+@leaf_kernel
 def _trace(work: Workspace, mirrored: int, lane: int) -> None:
     """For each point of the first shape, find its point of the second, counted on past POINTS."""
     totals, offset = work.totals, BAND - SLACK
@@ -52,7 +52,7 @@ def _trace(work: Workspace, mirrored: int, lane: int) -> None:
         offset += skipped
 
 
-@kernel
+@leaf_kernel
 def _turn(path: Floats, mirrored: int, spots: Integers, others: Integers) -> float:
     way, along, across = 1 - 2 * mirrored, 0, 0
     for point in range(POINTS):
@@ -62,7 +62,7 @@ def _turn(path: Floats, mirrored: int, spots: Integers, others: Integers) -> flo
     return math.atan2(across, along)
 
 
-@kernel
+@leaf_kernel
 def rigid_misfit(work: Workspace, mirrored: int, spots: Integers, others: Integers) -> float:
     """How much the chords that the path joins differ, after the best turn and scaling, as a share of their length."""
     path, own, other, along, across = work.paths[0], 0.0, 0.0, 0.0, 0.0
@@ -76,19 +76,19 @@ def rigid_misfit(work: Workspace, mirrored: int, spots: Integers, others: Intege
     return math.sqrt(max(0.0, 1 - (along**2 + across**2) / (own * other)))
 
 
-@kernel
+@leaf_kernel
 def _spot(spots: Integers, place: float) -> tuple[float, float]:
     i, j, part = int(place) % POINTS, int(place + 1) % POINTS, place - int(place)
     return spots[i, 0] + part * (spots[j, 0] - spots[i, 0]), spots[i, 1] + part * (spots[j, 1] - spots[i, 1])
 
 
-@kernel
+@leaf_kernel
 def _own(point: int, mirrored: int) -> int:
     """Which of the first shape's points comes at some place on the path."""
     return (-1 - point if mirrored else point) % POINTS
 
 
-@kernel
+@leaf_kernel
 def refine_path(work: Workspace, mirrored: int) -> None:
     """Slide each point of the path to where it fits best between two points, and make the path one smooth lap."""
     path, rough = work.paths[0], work.paths[1]
@@ -105,7 +105,7 @@ def refine_path(work: Workspace, mirrored: int) -> None:
         path[i] = (_at(rough, i - 1) + 2 * rough[i] + _at(rough, i + 1)) / 4
 
 
-@kernel
+@leaf_kernel
 def read_path(work: Workspace, mirrored: int, backward: bool, places: Floats, costs: Floats) -> None:
     """Fill in each point's place on the other shape and its cost, for the first shape or, `backward`, the second."""
     path = forward = work.paths[0]
@@ -125,7 +125,7 @@ def read_path(work: Workspace, mirrored: int, backward: bool, places: Floats, co
         costs[point] = cost_between(work, mirrored, i, j) + GAP * stretch
 
 
-@kernel
+@leaf_kernel
 def _at(path: Floats, point: int) -> float:
     """A path's value at any point, on whichever lap."""
     return path[point % POINTS] + point // POINTS * POINTS

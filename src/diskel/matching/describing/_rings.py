@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.compiled import kernel, leaf_kernel, vector_kernel
 from diskel.skeleton.outline import UNIT, inward, moments, resample, smooth
 
 _LEAST_DEPTH = 3  # the way round a pocket or twig, over the way across its mouth
@@ -90,7 +90,7 @@ def _without(ring: Floats, dropped: Floats) -> tuple[Floats, Floats]:
     return left, regions[:cuts]
 
 
-@kernel
+@leaf_kernel
 def _cross(ring: Floats, i: int, j: int) -> float:
     return ring[i, 0] * ring[j, 1] - ring[i, 1] * ring[j, 0]
 
@@ -113,7 +113,7 @@ def even_samples(ring: Floats, blur: float, count: int) -> Floats:
     return _evened(ring, count) if blur > step else ring  # blurring crowds the samples at a tip
 
 
-@kernel
+@leaf_kernel
 def restore_area(ring: Floats) -> None:
     """Scale the x and y of a ring, in place, to enclose the area that every outline has in its frame."""
     area = 0.0

@@ -7,7 +7,7 @@ divided by how much its points differ from one another, and by how far it lies f
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 from diskel.matching.aligning._alignment import (
     EVERY_POINT,
     FIRST,
@@ -49,7 +49,7 @@ def varieties(codes: Integers, intricacy: Floats) -> Floats:
     return intricacy * np.sort(distances)[:, :_NEAREST_REFERENCES].mean(axis=1) ** _RARITY_POWER
 
 
-@kernel
+@leaf_kernel
 def _align_references(codes: Integers, references: Integers, work: Workspace, totals: Floats) -> None:
     for view in range(len(codes)):
         take_shape(work, FIRST, codes[view])

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Floats
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 from diskel.skeleton import Skeleton
 from diskel.skeleton.holes import counted_holes
 from diskel.skeleton.outline import moments
@@ -21,7 +21,7 @@ def hole_regions(skeleton: Skeleton) -> Floats:
     return np.reshape([(region.area, *region.centroid) for region in regions], (-1, 3))
 
 
-@kernel
+@leaf_kernel
 def summarize_voids(regions: Floats, area: float, centroid: Floats, summary: Floats) -> None:
     """Fill (VOID_VALUES,) for (k, 3) regions within an outline of some area and centroid.
 
