@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 
 import diskel
 from diskel import ShapeClassifier, ShapeEmbedding, samples
+from diskel.classifier import estimator
 from diskel.errors import InputError
 
 
@@ -110,3 +111,16 @@ def test_a_classifier_of_the_first_format_opens():
     classifier = ShapeClassifier.load(Path(__file__).parents[1] / "fixtures" / "classifier.diskel")
     assert (classifier.priors, classifier.reject, classifier.classes_.tolist()) == (True, 0.1, ["fork", "hand"])
     assert classifier.predict([samples.figure("hand"), samples.figure("fish")]).tolist() == ["hand", "none of these"]
+
+
+def test_a_gallery_or_a_saved_file_is_not_described_or_learned_again(fitted, fresh, tmp_path, monkeypatch):
+    expected = fitted.predict_proba(fresh)
+    fitted.save(tmp_path / "c")
+    with monkeypatch.context() as patch:
+        patch.setattr(estimator, "store_all", None)
+        from_gallery = ShapeClassifier().fit(fitted.gallery_)
+        patch.setattr(estimator, "learn", None)
+        patch.setattr(diskel.ArticulationPrior, "fit", None)
+        opened = ShapeClassifier.load(tmp_path / "c")
+    for again in (opened, from_gallery):
+        assert again.predict_proba(fresh) == pytest.approx(expected, abs=0.02)

@@ -1,7 +1,5 @@
 """What follows from a query's being farther from every class than the examples are: it is spoiled, or a stranger."""
 
-import math
-
 import numpy as np
 from scipy.special import expit
 
@@ -12,17 +10,20 @@ _ENOUGH_HELD_OUT = 10
 _UNRELATED = 0.8  # shapes of different kinds are seldom nearer than this
 _FENCE = 2.5  # interquartile ranges past the third quartile, beyond which an example is a bad mask
 
-# In logarithms of distances.
-_USUAL_QUARTILE = math.log(0.7)  # the third quartile of members' strangeness, if the examples cannot tell
-_HALF_SPOILED = 0.06  # past that quartile
-_SPOILED_WIDTH = 0.055
+# In logarithms of distances. A query is as likely spoiled as whole at a strangeness that is partly the same for all
+# sets, and partly the third quartile of the examples' own.
+_USUAL_LIMIT = -0.14
+_OWN_SHARE = 0.4
+_USUAL_QUARTILE = -0.35
+_SPOILED_WIDTH = 0.036
+_LEAST_SPOILED = 0.05  # a smaller chance is not worth the search
 
 
-def spoiled_shares(strangeness: Floats, held_out: Floats) -> Floats:
-    """(m,) from 0 to 1: how far each query is to be judged by stretches of its outline, and not as a whole."""
+def spoiled_chances(strangeness: Floats, held_out: Floats) -> Floats:
+    """(m,): how likely each query is to be better judged by stretches of its outline than as a whole."""
     quartile = np.quantile(held_out, 0.75) if len(held_out) >= _ENOUGH_HELD_OUT else _USUAL_QUARTILE
-    shares, least = (expit((past - _HALF_SPOILED) / _SPOILED_WIDTH) for past in (strangeness - quartile, 0))
-    return ((shares - least) / (1 - least)).clip(0)
+    limit = max(quartile, _USUAL_LIMIT + _OWN_SHARE * (quartile - _USUAL_LIMIT))
+    return ((expit((strangeness - limit) / _SPOILED_WIDTH) - _LEAST_SPOILED) / (1 - _LEAST_SPOILED)).clip(0)
 
 
 def are_strangers(strangeness: Floats, nearest: Floats, held_out: Floats, share: float) -> Booleans:

@@ -13,7 +13,16 @@ from diskel.matching import Comparison, store_all
 from diskel.shape import ShapeLike
 
 # These make the traits count about equally among things in general.
-_WEIGHTS = {"margin": 1.2, "bends": 1.0, "limbs": 0.9, "region": 0.25, "upright": 0.9, "handed": 0.9, "size": 2.0}
+_WEIGHTS = {
+    "margin": 1.2,
+    "bends": 1.0,
+    "layout": 0.9,
+    "parts": 1.0,
+    "region": 0.25,
+    "upright": 0.9,
+    "handed": 0.9,
+    "size": 2.0,
+}
 _MOST_UPRIGHT_TURN = 45  # degrees
 
 

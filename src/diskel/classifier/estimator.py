@@ -66,7 +66,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     gallery_ : Gallery
         The examples.
     trait_weights_ : dict
-        The share that each trait was found to deserve: margin, bends, limbs, region, upright, handed and size.
+        The share that each trait was found to deserve: margin, bends, layout, parts, region, upright, handed, size.
     priors_ : dict
         The prior of each class; empty without `priors`.
 

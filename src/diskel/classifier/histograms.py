@@ -1,9 +1,13 @@
-"""Histograms of an outline: how it bends, and which way it runs in each part of its box."""
+"""Histograms of an outline: how it bends, how thin its parts are, and which way it runs where.
+
+A contour is one row of `Contours.channels`. All values are roots of shares, so that rare ones count.
+"""
 
 import numpy as np
 from scipy import fft
 
 from diskel.core.arrays import Array, Floats, as_complex
+from diskel.matching.fragments.contours import FAR_TURN, HEADING, THINNESS, X, Y
 from diskel.skeleton.outline import arc_lengths, resample
 
 SAMPLES = 512
@@ -14,8 +18,7 @@ _SLIGHT_TURN = 0.4  # radians; bins are even up to this, and wider beyond
 _SHARP_TURN = 2.5
 _STEP_BLUR = 0.7  # in pixels: what takes the staircase out of a traced outline
 
-_BOX_CELLS, _BOX_HEADINGS = 6, 12
-_CURVE_CELLS, _CURVE_HEADINGS, _CURVE_SPAN = 4, 8, 14
+_CURVE_SPAN = 14  # in samples
 _CELL_BLUR = 0.6  # in cells
 
 
@@ -44,29 +47,58 @@ def turn_histograms(outline: Array) -> Floats:
     return np.sqrt(np.hstack([following, within.reshape(len(own), -1)]) / SAMPLES)
 
 
-def upright_histograms(rings: list[Array]) -> tuple[Floats, Floats]:
-    """Which way the rings run and curve in each cell of a grid: what a flip from left to right keeps, and negates."""
+def part_histogram(contour: Floats) -> Floats:
+    """How much of a contour's outline has each width of limb, turn, and distance from the middle."""
+    thinness = _shared_out((contour[THINNESS].clip(0.3, 3.3) - 0.3) * 7 / 3, 8)
+    turns = _shared_out(2 * contour[FAR_TURN].clip(-1.5, 2) + 3, 8)
+    reaches = _shared_out((2 * np.abs(_standardized(contour))).clip(0, 4), 5)
+    return np.sqrt(_joint(thinness, turns).reshape(len(turns), -1).T @ reaches / len(turns)).ravel()
+
+
+def upright_histograms(rings: list[Array], contour: Floats) -> tuple[Floats, Floats]:
+    """What lies in each cell of some upright grids: the part that a flip from left to right keeps, and negates."""
+    grids = _edge_grid(rings), _curve_grid(rings[0]), _limb_grid(contour)
+    flipped = [grid[::-1, ..., -np.arange(grid.shape[-1])] for grid in grids]
+    lefts, rights = (np.concatenate([grid[: len(grid) // 2].ravel() for grid in side]) for side in (grids, flipped))
+    return lefts + rights, lefts - rights
+
+
+def _edge_grid(rings: list[Array]) -> Floats:
+    """The headings of all the rings, in the square round them."""
     points, steps = np.concatenate(rings), np.concatenate([np.roll(ring, -1) - np.roll(ring, 1) for ring in rings])
     low, high = (complex(end(points.real), end(points.imag)) for end in (np.min, np.max))
-    side = 0.55 * max((high - low).real, (high - low).imag)
-    edges = _shared_out(np.angle(steps) / (2 * np.pi) * _BOX_HEADINGS, _BOX_HEADINGS, around=True)
-    box = _gridded((points - (low + high) / 2) / side, edges[:, None] * np.abs(steps)[:, None, None], _BOX_CELLS)
+    places = (points - (low + high) / 2) / (0.55 * max((high - low).real, (high - low).imag))
+    return _gridded(places, _headings(np.angle(steps), 12) * np.abs(steps)[:, None], 6)
 
-    # This grid follows the outline's spread rather than its extremes, and stretches half way to its proportions.
-    outline = rings[0] - rings[0].mean()
-    spreads = np.array([outline.real.std(), outline.imag.std()]) + 1e-9 * side
-    width, height = 1.7 * np.sqrt(spreads * spreads.max())
+
+def _curve_grid(outline: Array) -> Floats:
+    """Headings that are hollow, straight or bulging, on a grid that stretches half way to the outline's spread."""
+    outline = outline - outline.mean()
+    spreads = np.array([outline.real.std(), outline.imag.std()])
+    width, height = 1.7 * np.sqrt(spreads.clip(1e-6 * spreads.max()) * spreads.max())
     ahead, behind = np.roll(outline, -_CURVE_SPAN) - outline, outline - np.roll(outline, _CURVE_SPAN)
-    headings = _shared_out(np.angle(ahead + behind) / (2 * np.pi) * _CURVE_HEADINGS, _CURVE_HEADINGS, around=True)
     bends = _shared_out(np.angle(ahead * behind.conj()).clip(-1, 1) + 1, 3)
-    curves = _gridded(
-        outline.real / width + 1j * outline.imag / height, bends[..., None] * headings[:, None], _CURVE_CELLS
-    )
+    places = outline.real / width + 1j * outline.imag / height
+    return _gridded(places, _joint(bends, _headings(np.angle(ahead + behind), 8)), 4)
 
-    lefts = np.concatenate([grid[: len(grid) // 2].ravel() for grid in (box, curves)])
-    flipped = [grid[::-1][: len(grid) // 2, ..., -np.arange(grid.shape[-1])] for grid in (box, curves)]
-    rights = np.concatenate([grid.ravel() for grid in flipped])
-    return lefts + rights, lefts - rights
+
+def _limb_grid(contour: Floats) -> Floats:
+    """The widths of limbs, and their slopes, which both sides of a limb share."""
+    thinness = _shared_out(contour[THINNESS].clip(0.5, 3.5) - 0.5, 4)
+    return _gridded(_standardized(contour) / 1.3, _joint(thinness, _headings(4 * np.pi * contour[HEADING], 4)), 4)
+
+
+def _standardized(contour: Floats) -> Array:
+    points = contour[X] + 1j * contour[Y]
+    return (points - points.mean()) / points.std()
+
+
+def _joint(first: Floats, second: Floats) -> Floats:
+    return first[:, :, None] * second[:, None]
+
+
+def _headings(angles: Floats, bins: int) -> Floats:
+    return _shared_out(angles / (2 * np.pi) * bins, bins, around=True)
 
 
 def _blurred(points: Array, sigma: float | Floats) -> Array:
@@ -88,5 +120,5 @@ def _gridded(places: Array, amounts: Floats, cells: int) -> Floats:
     across, down = (
         np.exp(-(((x[:, None] * cells / 2 - middles) / _CELL_BLUR) ** 2) / 2) for x in (places.real, places.imag)
     )
-    totals = (across[:, :, None] * down[:, None]).reshape(len(places), -1).T @ amounts.reshape(len(places), -1)
+    totals = _joint(across, down).reshape(len(places), -1).T @ amounts.reshape(len(places), -1)
     return np.sqrt(totals / totals.sum()).reshape(cells, cells, *amounts.shape[1:])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from diskel.classifier.doubt import spoiled_shares
+from diskel.classifier.doubt import spoiled_chances
 from diskel.classifier.model import Model
 from diskel.classifier.neighbors import ASKED, Alignments, Neighbors, Shortlists
 from diskel.classifier.posing import ClassPriors
@@ -83,25 +83,23 @@ class Judge:
         if self.priors is not None:
             log_odds += self.priors.log_odds(queries.descriptions, log_odds)
 
-        hits = [*zip(found.rows, found.distances[..., ASKED], strict=True)]
-        shares = spoiled_shares(strangeness, self.model.strangeness)
-        doubted = np.flatnonzero(shares)
-        for i, (rows, distances) in zip(
-            doubted.tolist(), self._search.nearest(queries.take(doubted), points[doubted, 0]), strict=True
-        ):
-            log_odds[i] += shares[i] * (
-                spoiled_log_odds(lookup.classes[rows], distances, trait_scores[i]) - log_odds[i]
-            )
-            hits[i] = (rows, distances) if shares[i] > 0.5 else hits[i]
+        chances, hits = softmax(log_odds, axis=1), [*zip(found.rows, found.distances[..., ASKED], strict=True)]
+        spoiled = spoiled_chances(strangeness, self.model.strangeness)
+        doubted = np.flatnonzero(spoiled)
+        searches = self._search.nearest(queries.take(doubted), points[doubted, 0])
+        for i, (rows, distances) in zip(doubted.tolist(), searches, strict=True):
+            if_spoiled = softmax(spoiled_log_odds(lookup.classes[rows], distances, trait_scores[i]))
+            chances[i] += spoiled[i] * (if_spoiled - chances[i])
+            hits[i] = (rows, distances) if spoiled[i] > 0.5 else hits[i]
 
         verdicts, least = [], weighed.distances[..., ASKED].min(axis=1)
         for i, (rows, distances) in enumerate(hits):
-            likeliest, partial = log_odds[i].argmax(), bool(shares[i] > 0.5)
+            likeliest, partial = chances[i].argmax(), bool(spoiled[i] > 0.5)
             if likeliest not in lookup.classes[rows]:
                 members = np.flatnonzero(lookup.classes == likeliest)
                 row = members[squared_distances(points[i, :1], lookup.points[members, 0]).argmin()]
                 distance = self.examples.distance(queries.take(np.array([i])), row, partial)
                 place = np.searchsorted(distances, distance)
                 rows, distances = np.insert(rows, place, row), np.insert(distances, place, distance)
-            verdicts.append(Verdict(softmax(log_odds[i]), strangeness[i], least[i], partial, rows, distances))
+            verdicts.append(Verdict(chances[i], strangeness[i], least[i], partial, rows, distances))
         return verdicts

@@ -21,11 +21,11 @@ from diskel.core.batch import batches, map_in_parallel
 Finder = Callable[[Integers, Shortlists], Neighbors]
 
 # The weights from which learning starts: of each of the `Traits`, and of the regression and each way's votes.
-_ANY_TURN = np.array([2, 1.5, 3, 0.8, 0, 0, 3]), np.array([8.0, 10, 0, 0, 0])
-_AS_TAUGHT = np.array([2, 1.5, 3, 0.8, 3, 1, 3]), np.array([9.0, 5, 1, 2, 2])
-_RIDGE = 0.02
+_ANY_TURN = np.array([2, 1.5, 3, 2, 0.8, 0, 0, 3]), np.array([8.0, 10, 0, 0, 0])
+_AS_TAUGHT = np.array([2, 1.5, 3, 2, 0.8, 4, 2, 3]), np.array([9.0, 5, 1, 2, 2])
+_RIDGE = 0.035
 
-_USUAL_SIGNS = np.array([[0.02, 0.0], [0.1, 0.6]])
+_USUAL_SIGNS = np.array([[0.01, 0.0], [0.06, 0.2]])
 _USUAL_SIGNS_WORTH = 5  # in examples
 
 _MOST_LANDMARKS = 1800
@@ -101,4 +101,4 @@ def _learn_rules(
 
 def _usual_signs(signs: Floats) -> Floats:
     share = len(signs) / (len(signs) + _USUAL_SIGNS_WORTH)
-    return (1 - share) * _USUAL_SIGNS + (share * np.quantile(signs, [0.5, 0.95], axis=0) if share else 0)
+    return (1 - share) * _USUAL_SIGNS + (share * np.quantile(signs, [0.5, 0.9], axis=0) if share else 0)

@@ -12,10 +12,9 @@ from diskel.classifier.voting import class_distances
 from diskel.core.arrays import Floats, Integers
 
 _COMPARED = 3  # examples by whose traits a query's stance is judged
-_LEAST_SQUARE = 0.01
-_TURNED_AT = 1.5  # the sum of a query's two signs of being turned, each of which is 1 for the examples' 95th percentile
-_TURNED_WIDTH = 0.4
-_LEAST_SIGN = 0.03
+_TURNED_AT = 1.2  # the mean of a query's two signs of being turned, each of which is 1 at the examples' ninth decile
+_TURNED_WIDTH = 0.3
+_LEAST_SIGN = 0.01
 
 
 class Lookup(NamedTuple):
@@ -39,8 +38,8 @@ class Lookup(NamedTuple):
         free, bound = (class_distances(found.distances[..., way], as_one, 1)[:, 0] for way in (ASKED, AS_IT_IS))
         squares = ((points[:, None] - self.points[found.rows]) ** 2).sum(axis=3)
         squares[np.isinf(found.distances[..., ASKED])] = squares.max(initial=0)
-        turned, upright = np.log(np.sort(squares, axis=1)[:, :_COMPARED].mean(axis=1) + _LEAST_SQUARE).T
-        return np.column_stack([bound - free, upright - turned])
+        turned, upright = np.sqrt(np.sort(squares, axis=1)[:, :_COMPARED].mean(axis=1)).T
+        return np.column_stack([np.exp(bound) - np.exp(free), upright - turned])
 
 
 class Rule(NamedTuple):
@@ -66,14 +65,14 @@ class Model(NamedTuple):
     landmarks: Traits  # scaled
     any_turn: Rule  # ignores which way is up, and handedness
     as_taught: Rule  # is for a query that stands as the examples do
-    usual_signs: Floats  # (2, 2): the median and the 95th percentile of each sign of being turned
+    usual_signs: Floats  # (2, 2): the median and the ninth decile of each sign of being turned
     strangeness: Floats  # of the examples that were held out
 
     def opinion(self, traits: Traits, points: Floats, found: Neighbors) -> Opinion:
         """From the queries' scaled and projected traits, and their neighbours."""
         votes, (median, high) = self.lookup.votes(found), self.usual_signs
         signs = (self.lookup.turn_signs(points, found) - median) / (high - median + _LEAST_SIGN)
-        trust = expit((_TURNED_AT - signs.sum(axis=1, keepdims=True)) / _TURNED_WIDTH)
+        trust = expit((_TURNED_AT - signs.mean(axis=1, keepdims=True)) / _TURNED_WIDTH)
         rules = self.any_turn, self.as_taught
         kernels = weighted_similarities(traits, self.landmarks, np.array([rule.trait_weights for rule in rules]))
         log_odds, trait_scores = np.zeros((2, *votes.shape[1:]))

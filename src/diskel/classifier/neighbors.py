@@ -50,7 +50,7 @@ class Projection(NamedTuple):
     def fit(traits: Traits, size: bool) -> "Projection":
         """The principal axes of some examples."""
         values, axes = np.hstack(traits), []
-        for names in (("bends", "limbs"), ("upright", "handed")):
+        for names in (("bends", "layout"), ("upright", "handed")):
             used = np.isin(Traits._fields, [*names, *["size"] * size]).repeat([trait.shape[1] for trait in traits])
             own = np.zeros((len(used), min(len(values), _COMPONENTS)), np.float32)
             own[used] = _principal_axes(values[:, used])

@@ -7,7 +7,7 @@ import numpy as np
 from diskel.classifier.traits import Traits
 from diskel.core.arrays import Floats
 
-_WIDTH = 4  # a similarity falls to 1/e at this many times the examples' mean squared distance
+_WIDTH = 2  # a similarity falls to 1/e at this many times the examples' mean squared distance
 _SIZE_SHARPNESS = 8  # size is one number, along which several classes may lie
 _LEAST_SPREAD = 1e-3  # of a trait: below this, examples differ only by rounding
 

@@ -15,8 +15,8 @@ MOST_TRIED = 384  # examples for each query
 
 _ALIGNED = 120  # placements
 _SOFTNESS = 60  # of the soft minimum over a class's examples
-_STRETCH_WEIGHT = 44  # log odds for each unit of partial distance
-_TRAIT_WEIGHT = 4.5  # the traits are sums along the outline, so what is left of it still tells
+_STRETCH_WEIGHT = 46  # log odds for each unit of partial distance
+_TRAIT_WEIGHT = 5.5  # the traits are sums along the outline, so what is left of it still tells
 
 
 class StretchSearch:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from diskel.classifier.histograms import SAMPLES, sample_ring, turn_histograms, upright_histograms
+from diskel.classifier.histograms import SAMPLES, part_histogram, sample_ring, turn_histograms, upright_histograms
 from diskel.core.arrays import Floats, Integers, as_points
 from diskel.core.batch import batches, map_in_parallel
 from diskel.matching import StoredShapes
+from diskel.matching.fragments.contours import Contours
 from diskel.retrieval.galleries.waves import Waves
 from diskel.skeleton.outline import arc_lengths, moments
 
@@ -25,7 +26,8 @@ class Traits(NamedTuple):
 
     margin: Floats  # the turns of the outline over a few thousandths of its length: teeth, corners, roughness
     bends: Floats  # its turns over longer stretches
-    limbs: Floats  # the waves along its description, which has the skeleton's tips, widths and reach
+    layout: Floats  # the slow waves along its description, which tell how its limbs are spaced
+    parts: Floats  # how thin its parts are, and how far out
     region: Floats  # proportions, convexity and holes
     upright: Floats  # where it runs which way, the same for its mirror image
     handed: Floats  # how its left differs from its right
@@ -44,14 +46,15 @@ def measure_traits(shapes: StoredShapes, holes: bool, n_jobs: int | None) -> Tra
 
 
 def _measure_batch(holes: bool, shapes: StoredShapes) -> Traits:
-    rows = [_measure(shapes.rings(i)[: None if holes else 1], float(shapes.traced[i])) for i in range(shapes.size)]
+    contours, kept = Contours.of(shapes).channels, slice(None if holes else 1)
+    rows = [_measure(shapes.rings(i)[kept], contours[i], float(shapes.traced[i])) for i in range(shapes.size)]
     margin, bends, *others = zip(*rows, strict=True)
     waves = Waves.of(shapes.descriptions)
-    limbs = (waves.strengths / waves.varieties[..., None] / 128).reshape(shapes.size, -1)
-    return Traits._make(np.array(trait, np.float16) for trait in (margin, bends, limbs, *others))
+    layout = (waves.strengths / waves.varieties[..., None] / 128).reshape(shapes.size, -1)
+    return Traits._make(np.array(trait, np.float16) for trait in (margin, bends, layout, *others))
 
 
-def _measure(rings: list[Floats], pixel: float) -> tuple[Floats, ...]:
+def _measure(rings: list[Floats], contour: Floats, pixel: float) -> tuple[Floats, ...]:
     length = arc_lengths(rings[0])[-1]
     area = max(moments(rings[0]).area, (length / 1000) ** 2)  # a hairline has next to none
     shares = np.abs(shapely.area([shapely.Polygon(ring) for ring in rings[1:]])) / area
@@ -60,7 +63,8 @@ def _measure(rings: list[Floats], pixel: float) -> tuple[Floats, ...]:
     turns = turn_histograms(sampled[0])
     region = _region(as_points(sampled[0]), area, shares[shares > _LEAST_HOLE])
     size = np.array([math.log(area) / 2])
-    return turns[:_FINE_SPANS].ravel(), turns[_FINE_SPANS:].ravel(), region, *upright_histograms(sampled), size
+    margin, bends = turns[:_FINE_SPANS].ravel(), turns[_FINE_SPANS:].ravel()
+    return margin, bends, part_histogram(contour), region, *upright_histograms(sampled, contour), size
 
 
 def _region(outline: Floats, area: float, holes: Floats) -> Floats:
