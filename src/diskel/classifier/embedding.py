@@ -69,7 +69,13 @@ class ShapeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[ShapeLike], y: object = None) -> Self:
-        """Do nothing, and give this embedding back."""
+        """Do nothing, since there is nothing to learn.
+
+        Returns
+        -------
+        ShapeEmbedding
+            This one.
+        """
         return self
 
     def transform(self, X: Iterable[ShapeLike]) -> Floats:

@@ -242,7 +242,9 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _learn(self, gallery: Gallery, shapes: StoredShapes, groups: Integers) -> Self:
         classes = number_labels(gallery.labels, len(gallery))[1]
         examples, traits = Examples(shapes.take, self._comparison()), measure_traits(shapes, self.holes, self.n_jobs)
-        model, held = learn(traits, classes, groups, examples.nearest_to_own, bool(self.size), self.n_jobs)
+        model, held = learn(
+            traits, shapes.descriptions.pixels, classes, groups, examples.nearest_to_own, bool(self.size), self.n_jobs
+        )
         priors = ClassPriors.fit(shapes, classes, held, self.mirror, self.n_jobs) if self.priors else None
         return self._keep(gallery, groups, model, priors)
 

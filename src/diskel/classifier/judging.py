@@ -12,7 +12,7 @@ from diskel.classifier.model import Model
 from diskel.classifier.neighbors import ASKED, Alignments, Neighbors, Shortlists
 from diskel.classifier.posing import ClassPriors
 from diskel.classifier.similarity import squared_distances
-from diskel.classifier.stretches import StretchSearch, spoiled_log_odds
+from diskel.classifier.stretches import StretchSearch, stretch_probabilities
 from diskel.classifier.traits import Traits
 from diskel.core.arrays import Floats, Integers
 from diskel.matching import Comparison, Descriptions, StoredShapes
@@ -79,7 +79,7 @@ class Judge:
         points = lookup.projection.apply(scaled)
         found = find(Shortlists.pick(points, lookup.points))
         weighed = found.with_sizes(traits.size[:, 0], lookup.sizes) if len(lookup.sizes) else found
-        log_odds, trait_scores, strangeness = self.model.opinion(scaled, points, weighed)
+        log_odds, trait_scores, strangeness = self.model.opinion(scaled, points, weighed, queries.descriptions.pixels)
         if self.priors is not None:
             log_odds += self.priors.log_odds(queries.descriptions, log_odds)
 
@@ -87,10 +87,10 @@ class Judge:
         spoiled = spoiled_chances(strangeness, self.model.strangeness)
         doubted = np.flatnonzero(spoiled)
         searches = self._search.nearest(queries.take(doubted), points[doubted, 0])
-        for i, (rows, distances) in zip(doubted.tolist(), searches, strict=True):
-            if_spoiled = softmax(spoiled_log_odds(lookup.classes[rows], distances, trait_scores[i]))
+        for i, best in zip(doubted.tolist(), searches, strict=True):
+            if_spoiled = stretch_probabilities(best, lookup.classes, trait_scores[i])
             chances[i] += spoiled[i] * (if_spoiled - chances[i])
-            hits[i] = (rows, distances) if spoiled[i] > 0.5 else hits[i]
+            hits[i] = (best.rows, best.distances) if spoiled[i] > 0.5 else hits[i]
 
         verdicts, least = [], weighed.distances[..., ASKED].min(axis=1)
         for i, (rows, distances) in enumerate(hits):

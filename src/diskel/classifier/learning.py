@@ -45,7 +45,7 @@ class HeldOut(NamedTuple):
 
 
 def learn(
-    traits: Traits, classes: Integers, groups: Integers, find: Finder, size: bool, n_jobs: int | None
+    traits: Traits, pixels: Floats, classes: Integers, groups: Integers, find: Finder, size: bool, n_jobs: int | None
 ) -> tuple[Model, HeldOut]:
     """The model of n examples. Classes and groups are numbered from 0."""
     marks = traits.take(np.sort(np.random.default_rng(0).permutation(len(classes))[:_MOST_LANDMARKS]))
@@ -70,9 +70,8 @@ def learn(
     # An example whose neighbours are all of its family tells nothing of how far others lie.
     told = np.isfinite(own.distances[held, :, ASKED]).any(axis=1)
     strangeness = -votes[ASKED, told].max(axis=1)
-    return Model(lookup, landmarks, any_turn, as_taught, _usual_signs(signs[told]), strangeness), HeldOut(
-        folds, held, log_odds
-    )
+    usual = _usual_signs(signs[told]), np.quantile(pixels, [0.05, 0.95])
+    return Model(lookup, landmarks, any_turn, as_taught, *usual, strangeness), HeldOut(folds, held, log_odds)
 
 
 def _find_others(find: Finder, points: Floats, groups: Integers, rows: Integers) -> Neighbors:

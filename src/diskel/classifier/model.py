@@ -12,9 +12,14 @@ from diskel.classifier.voting import class_distances
 from diskel.core.arrays import Floats, Integers
 
 _COMPARED = 3  # examples by whose traits a query's stance is judged
-_TURNED_AT = 1.2  # the mean of a query's two signs of being turned, each of which is 1 at the examples' ninth decile
+_TURNED_AT = 1.1  # the mean of a query's two signs of being turned, each of which is 1 at the examples' ninth decile
 _TURNED_WIDTH = 0.3
 _LEAST_SIGN = 0.01
+
+# The traits of a mask that is far coarser or finer than the examples mislead, whereas the alignment allows for it.
+# These are each rule's evidence weights for one whose pixels are twice the size of any example's, or half.
+_WEIGHTS_AT_OTHER_DETAIL = np.array([[1, 14, 0, 0, 0], [2, 10, 0, 2, 2]])
+_FINE_PIXEL = 1.3  # in cells; smaller pixels hide nothing
 
 
 class Lookup(NamedTuple):
@@ -27,9 +32,12 @@ class Lookup(NamedTuple):
     classes: Integers  # (n,): from 0
     crowding: Floats  # (n,): what each one's distances are divided by
 
-    def votes(self, found: Neighbors) -> Floats:
-        """(4, m, classes): how near each query is to each class, in each way of aligning."""
-        ways = np.moveaxis(found.distances / self.crowding[found.rows, None], 2, 0)
+    def votes(self, found: Neighbors, crowded: Floats | float = 1) -> Floats:
+        """(4, m, classes): how near each query is to each class, in each way of aligning.
+
+        `crowded`, (m, 1), is how far the crowding of the examples holds at each query's detail.
+        """
+        ways = np.moveaxis(found.distances / (self.crowding[found.rows] ** crowded)[..., None], 2, 0)
         return -np.array([class_distances(way, self.classes[found.rows], self.classes.max() + 1) for way in ways])
 
     def turn_signs(self, points: Floats, found: Neighbors) -> Floats:
@@ -66,18 +74,24 @@ class Model(NamedTuple):
     any_turn: Rule  # ignores which way is up, and handedness
     as_taught: Rule  # is for a query that stands as the examples do
     usual_signs: Floats  # (2, 2): the median and the ninth decile of each sign of being turned
+    pixel_range: Floats  # (2,): of the examples' `Descriptions.pixels`, but for the extremes
     strangeness: Floats  # of the examples that were held out
 
-    def opinion(self, traits: Traits, points: Floats, found: Neighbors) -> Opinion:
-        """From the queries' scaled and projected traits, and their neighbours."""
-        votes, (median, high) = self.lookup.votes(found), self.usual_signs
+    def opinion(self, traits: Traits, points: Floats, found: Neighbors, pixels: Floats) -> Opinion:
+        """From the queries' scaled and projected traits, their neighbours, and the sizes of their pixels."""
+        pixels = pixels.clip(_FINE_PIXEL)
+        mismatch = np.abs(np.log2(pixels / pixels.clip(*self.pixel_range.clip(_FINE_PIXEL)))).clip(0, 1)[:, None]
+        votes, (median, high) = self.lookup.votes(found, 1 - mismatch), self.usual_signs
         signs = (self.lookup.turn_signs(points, found) - median) / (high - median + _LEAST_SIGN)
         trust = expit((_TURNED_AT - signs.mean(axis=1, keepdims=True)) / _TURNED_WIDTH)
         rules = self.any_turn, self.as_taught
         kernels = weighted_similarities(traits, self.landmarks, np.array([rule.trait_weights for rule in rules]))
         log_odds, trait_scores = np.zeros((2, *votes.shape[1:]))
-        for rule, kernel, share in zip(rules, kernels, (1 - trust, trust), strict=True):
-            scores = kernel @ rule.coefficients
-            log_odds += share * (rule.evidence_weights[0] * scores + np.tensordot(rule.evidence_weights[1:], votes, 1))
-            trait_scores += share * scores
-        return Opinion(log_odds, trait_scores, -votes[ASKED].max(axis=1))
+        for rule, kernel, other, share in zip(
+            rules, kernels, _WEIGHTS_AT_OTHER_DETAIL, (1 - trust, trust), strict=True
+        ):
+            evidence = np.array([kernel @ rule.coefficients, *votes])
+            weights = (1 - mismatch) * rule.evidence_weights + mismatch * other
+            log_odds += share * np.einsum("me,emc->mc", weights, evidence)
+            trait_scores += share * evidence[0]
+        return Opinion(log_odds, trait_scores, -self.lookup.votes(found)[ASKED].max(axis=1))

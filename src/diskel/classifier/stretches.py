@@ -1,8 +1,10 @@
 """Judging spoiled queries by the stretches of their outlines that fit some example."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from diskel.classifier.neighbors import smallest_in_rows
 from diskel.classifier.similarity import squared_distances
@@ -15,8 +17,19 @@ MOST_TRIED = 384  # examples for each query
 
 _ALIGNED = 120  # placements
 _SOFTNESS = 60  # of the soft minimum over a class's examples
-_STRETCH_WEIGHT = 46  # log odds for each unit of partial distance
+_STRETCH_WEIGHT = 47  # log odds for each unit of partial distance
+_MOST_EXCESS = 1.5
 _TRAIT_WEIGHT = 5.5  # the traits are sums along the outline, so what is left of it still tells
+_TOO_LITTLE = 0.18  # if the best example explains only this much, the query is as likely a stranger as not
+_TOO_LITTLE_WIDTH = 0.03
+
+
+class BestExamples(NamedTuple):
+    """Those that leave the least of one query unexplained, best first."""
+
+    rows: Integers
+    distances: Floats
+    excess: float  # the query's perimeter over that of the best, at equal areas
 
 
 class StretchSearch:
@@ -35,14 +48,15 @@ class StretchSearch:
         self._take, self._points, self._options = take, points, (comparison.mirror, comparison.max_turn)
         self._contours: dict[int, Contours] = {}
 
-    def nearest(self, queries: StoredShapes, points: Floats) -> Iterator[tuple[Integers, Floats]]:
-        """The rows and the partial distances of each query's best examples, nearest first."""
+    def nearest(self, queries: StoredShapes, points: Floats) -> Iterator[BestExamples]:
+        """For each query, given its projected traits."""
         contours, tried, targets = Contours.of(queries), np.arange(0), None
         for query, rows in enumerate(np.sort(smallest_in_rows(squared_distances(points, self._points), MOST_TRIED))):
             if targets is None or not np.array_equal(rows, tried):
                 tried, targets = rows, Targets(self._contours_of(rows), *self._options)
             hits = targets.nearest(contours.take(np.array([query])), _ALIGNED)
-            yield rows[hits.rows], hits.distances
+            best = rows[hits.rows]
+            yield BestExamples(best, hits.distances, contours.perimeters[query] / self._contours[best[0]].perimeters[0])
 
     def _contours_of(self, rows: Integers) -> Contours:
         if new := [row for row in rows.tolist() if row not in self._contours]:
@@ -51,9 +65,13 @@ class StretchSearch:
         return Contours._make(map(np.concatenate, zip(*map(self._contours.__getitem__, rows.tolist()), strict=True)))
 
 
-def spoiled_log_odds(classes: Integers, distances: Floats, trait_scores: Floats) -> Floats:
-    """(classes,) for one query, from the classes and the partial distances of its best examples."""
-    totals = np.bincount(classes, np.exp(-_SOFTNESS * distances), len(trait_scores))
+def stretch_probabilities(best: BestExamples, classes: Integers, trait_scores: Floats) -> Floats:
+    """(classes,) for one query, given the class of every example."""
+    totals = np.bincount(classes[best.rows], np.exp(-_SOFTNESS * best.distances), len(trait_scores))
     # A class none of whose examples was worth aligning is somewhat farther than most that were.
-    nearness = np.log(np.where(totals > 0, totals, np.exp(-_SOFTNESS * np.quantile(distances, 0.75)) / 2))
-    return _STRETCH_WEIGHT * nearness / _SOFTNESS + _TRAIT_WEIGHT * trait_scores
+    nearness = np.log(np.where(totals > 0, totals, np.exp(-_SOFTNESS * np.quantile(best.distances, 0.75)) / 2))
+    # Distances are shares of the query's outline, so a long foreign stretch dilutes the same evidence.
+    excess = np.clip(best.excess, 1, _MOST_EXCESS)
+    chances = softmax(_STRETCH_WEIGHT * excess * nearness / _SOFTNESS + _TRAIT_WEIGHT * trait_scores)
+    stranger = expit((_TOO_LITTLE - excess * (1 - best.distances[0])) / _TOO_LITTLE_WIDTH)
+    return (1 - stranger) * chances + stranger / len(chances)

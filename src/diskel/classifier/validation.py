@@ -143,7 +143,8 @@ class Folds:
             groups = np.unique(self.groups[taught], return_inverse=True)[1]
             own, find = Traits._make(trait[taught] for trait in traits), partial(alignments.nearest_among, taught)
             examples = Examples(partial(_take, shapes, taught), comparison)
-            judge = Judge(learn(own, classes, groups, find, size, n_jobs)[0], examples, None)
+            model, _ = learn(own, shapes.descriptions.pixels[taught], classes, groups, find, size, n_jobs)
+            judge = Judge(model, examples, None)
             rows = [asked[batch] for batch in batches(len(asked), _AT_ONCE)]
             judged = map_on_threads(partial(_judge, judge, shapes, traits, alignments, taught), rows, n_jobs)
             for row, verdict in zip(asked, (verdict for batch in judged for verdict in batch), strict=True):
