@@ -52,6 +52,13 @@ def test_the_loss_and_its_slopes_are_those_of_leaving_each_family_out(family_siz
     assert slopes == pytest.approx(approx_fprime(weights, brute, 1e-6), 1e-2)
 
 
+def test_a_trait_that_decides_gains_on_one_that_is_noise():
+    noise = np.random.default_rng(1).normal(size=(30, 4)).astype(np.float32)
+    kernels = np.array([similarities(trait / 3, trait / 3) for trait in (TRAITS.margin, noise)])
+    telling, idle, _ = weighing.weigh_traits(kernels, np.array([0.5, 0.5, 0.05]), CLASSES, np.arange(30))
+    assert telling > 2 * idle
+
+
 def test_evidence_that_is_noise_loses_its_weight():
     rng = np.random.default_rng(0)
     truth = rng.integers(3, size=2000)

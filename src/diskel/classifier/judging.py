@@ -19,6 +19,8 @@ from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.search import partial_distances
 
+_CONVINCING = 0.3  # a query of which less is explained is just unusual, and is shown beside whole shapes
+
 
 class Verdict(NamedTuple):
     """What is made of one query."""
@@ -26,7 +28,7 @@ class Verdict(NamedTuple):
     probabilities: Floats  # (classes,)
     strangeness: float
     least_distance: float  # to any example, as a whole
-    partial: bool  # whether it was judged mainly by stretches, which its distances then measure
+    partial: bool  # whether it is taken for spoiled and named by stretches, which its distances then measure
     rows: Integers  # its nearest examples, among them one of its likeliest class
     distances: Floats
 
@@ -83,23 +85,30 @@ class Judge:
         if self.priors is not None:
             log_odds += self.priors.log_odds(queries.descriptions, log_odds)
 
-        chances, hits = softmax(log_odds, axis=1), [*zip(found.rows, found.distances[..., ASKED], strict=True)]
         spoiled = spoiled_chances(strangeness, self.model.strangeness)
         doubted = np.flatnonzero(spoiled)
         searches = self._search.nearest(queries.take(doubted), points[doubted, 0])
-        for i, best in zip(doubted.tolist(), searches, strict=True):
-            if_spoiled = stretch_probabilities(best, lookup.classes, trait_scores[i])
-            chances[i] += spoiled[i] * (if_spoiled - chances[i])
-            hits[i] = (best.rows, best.distances) if spoiled[i] > 0.5 else hits[i]
-
         verdicts, least = [], weighed.distances[..., ASKED].min(axis=1)
-        for i, (rows, distances) in enumerate(hits):
-            likeliest, partial = chances[i].argmax(), bool(spoiled[i] > 0.5)
-            if likeliest not in lookup.classes[rows]:
-                members = np.flatnonzero(lookup.classes == likeliest)
-                row = members[squared_distances(points[i, :1], lookup.points[members, 0]).argmin()]
-                distance = self.examples.distance(queries.take(np.array([i])), row, partial)
-                place = np.searchsorted(distances, distance)
-                rows, distances = np.insert(rows, place, row), np.insert(distances, place, distance)
-            verdicts.append(Verdict(chances[i], strangeness[i], least[i], partial, rows, distances))
+        for i, chances in enumerate(softmax(log_odds, axis=1)):
+            verdict = Verdict(chances, strangeness[i], least[i], False, found.rows[i], found.distances[i, :, ASKED])
+            if spoiled[i]:
+                best = next(searches)
+                mixed = chances + spoiled[i] * (stretch_probabilities(best, lookup.classes, trait_scores[i]) - chances)
+                verdict = verdict._replace(probabilities=mixed)
+                if mixed.argmax() != chances.argmax() or (spoiled[i] > 0.5 and best.explained > _CONVINCING):
+                    verdict = verdict._replace(partial=True, rows=best.rows, distances=best.distances)
+            if verdict.probabilities.argmax() not in lookup.classes[verdict.rows]:
+                verdict = self._with_example(verdict, queries.take(np.array([i])), points[i, :1])
+            verdicts.append(verdict)
         return verdicts
+
+    def _with_example(self, verdict: Verdict, query: StoredShapes, point: Floats) -> Verdict:
+        """The traits can choose a class that has no example among the nearest. This adds its likest one."""
+        lookup = self.model.lookup
+        members = np.flatnonzero(lookup.classes == verdict.probabilities.argmax())
+        row = members[squared_distances(point, lookup.points[members, 0]).argmin()]
+        distance = self.examples.distance(query, row, verdict.partial)
+        at = np.searchsorted(verdict.distances, distance)
+        return verdict._replace(
+            rows=np.insert(verdict.rows, at, row), distances=np.insert(verdict.distances, at, distance)
+        )

@@ -22,7 +22,7 @@ class Prediction:
     hits : tuple of Hit
         The nearest examples of any class.
     partial : bool
-        Whether the shape was far from every class as a whole, and so was judged mainly by stretches of its outline.
+        Whether the shape is taken for cut, hidden or joined, and is named by stretches of its outline.
         The distances are then those of ``match(..., partial=True)``.
     """
 

@@ -29,7 +29,12 @@ class BestExamples(NamedTuple):
 
     rows: Integers
     distances: Floats
-    excess: float  # the query's perimeter over that of the best, at equal areas
+    excess: float  # the query's perimeter over that of the best, at equal areas; from 1 to `_MOST_EXCESS`
+
+    @property
+    def explained(self) -> float:
+        """How much the best one explains. A distance is a share of the query, which a long foreign stretch dilutes."""
+        return self.excess * (1 - self.distances[0])
 
 
 class StretchSearch:
@@ -56,7 +61,8 @@ class StretchSearch:
                 tried, targets = rows, Targets(self._contours_of(rows), *self._options)
             hits = targets.nearest(contours.take(np.array([query])), _ALIGNED)
             best = rows[hits.rows]
-            yield BestExamples(best, hits.distances, contours.perimeters[query] / self._contours[best[0]].perimeters[0])
+            excess = contours.perimeters[query] / self._contours[best[0]].perimeters[0]
+            yield BestExamples(best, hits.distances, min(max(excess, 1), _MOST_EXCESS))
 
     def _contours_of(self, rows: Integers) -> Contours:
         if new := [row for row in rows.tolist() if row not in self._contours]:
@@ -70,8 +76,6 @@ def stretch_probabilities(best: BestExamples, classes: Integers, trait_scores: F
     totals = np.bincount(classes[best.rows], np.exp(-_SOFTNESS * best.distances), len(trait_scores))
     # A class none of whose examples was worth aligning is somewhat farther than most that were.
     nearness = np.log(np.where(totals > 0, totals, np.exp(-_SOFTNESS * np.quantile(best.distances, 0.75)) / 2))
-    # Distances are shares of the query's outline, so a long foreign stretch dilutes the same evidence.
-    excess = np.clip(best.excess, 1, _MOST_EXCESS)
-    chances = softmax(_STRETCH_WEIGHT * excess * nearness / _SOFTNESS + _TRAIT_WEIGHT * trait_scores)
-    stranger = expit((_TOO_LITTLE - excess * (1 - best.distances[0])) / _TOO_LITTLE_WIDTH)
+    chances = softmax(_STRETCH_WEIGHT * best.excess * nearness / _SOFTNESS + _TRAIT_WEIGHT * trait_scores)
+    stranger = expit((_TOO_LITTLE - best.explained) / _TOO_LITTLE_WIDTH)
     return (1 - stranger) * chances + stranger / len(chances)

@@ -69,8 +69,8 @@ def evaluate(
 
         inches = confusion.confusion_size(sizes["classes"])  # Too many classes are refused before the work.
     with workers.started() as n_jobs:
-        shapes: Sequence[ShapeLike] = diskel.skeletonize_all(batch.shapes, n_jobs=n_jobs) if report else batch.shapes
-        stored = store_all(shapes, n_jobs)
+        skeletons = diskel.skeletonize_all(batch.shapes, n_jobs=n_jobs) if report else []
+        stored = store_all(skeletons or batch.shapes, n_jobs)
         distances = comparison.matrix(stored.descriptions, n_jobs=n_jobs)
     # The classifier takes no prior, so distances that one has lengthened are of no use to it.
     known = distances if comparison.prior is None else None
@@ -99,12 +99,13 @@ def evaluate(
         reports.write_rankings(
             report,
             f"Evaluation of {folder}",
-            _rankings(batch, shapes, distances, validation),
-            shapes.__getitem__,
+            _rankings(batch, skeletons, distances, validation),
+            skeletons.__getitem__,
             figures=figures,
             failures=batch.failures,
             suspects=validation.suspects,
             comparison=comparison,
+            described=(skeletons, stored.descriptions),
             n_jobs=workers.jobs,
         )
     return int(bool(batch.failures))

@@ -8,14 +8,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from diskel.io.storage import FilePath
-from diskel.matching import Comparison, describe_all, match_pairs
+from diskel.matching import Comparison, Descriptions, describe_all, match_pairs
 from diskel.plot.colours import part_colour
 from diskel.report.drawings import Drawings
 from diskel.report.markup import element, fold, row, section, table, tiles
 from diskel.report.page import write_page
 from diskel.retrieval.search.refining import Hit
 from diskel.shape import ShapeLike
-from diskel.skeleton import skeletonize_all
+from diskel.skeleton import Skeleton, skeletonize_all
+
+Described = tuple[Sequence[Skeleton], Descriptions]
 
 MOST_QUERIES = 2000
 MOST_HITS = 12_000  # on one page
@@ -35,6 +37,11 @@ class Ranking(NamedTuple):
         The query's true class, if that is known.
     answer : hashable or None
         The class that it was taken for, if any.
+
+    Examples
+    --------
+    >>> Ranking("cat.png", [], label="cat", answer="dog").faults
+    (True, 0)
     """
 
     query: ShapeLike
@@ -42,19 +49,34 @@ class Ranking(NamedTuple):
     label: Hashable | None = None
     answer: Hashable | None = None
 
-    def is_wrong(self, label: Hashable | None) -> bool:
+    def _is_wrong(self, label: Hashable | None) -> bool:
         """Whether a class is known not to be the query's."""
         return self.label is not None and label != self.label
 
     @property
     def faults(self) -> tuple[bool, int]:
         """Whether the answer is wrong, and how many hits are."""
-        return self.is_wrong(self.answer), sum(self.is_wrong(hit.label) for hit in self.hits)
+        return self._is_wrong(self.answer), sum(self._is_wrong(hit.label) for hit in self.hits)
 
 
 def tally(rankings: Sequence[Ranking]) -> dict[str, object]:
-    """Headline figures: the number of queries and, of those whose class is known, the share of right answers."""
-    wrong = [ranking.is_wrong(ranking.answer) for ranking in rankings if ranking.label is not None]
+    """Headline figures: the number of queries and, of those whose class is known, the share of right answers.
+
+    Parameters
+    ----------
+    rankings : sequence of Ranking
+
+    Returns
+    -------
+    dict
+        Each figure by its name.
+
+    Examples
+    --------
+    >>> tally([Ranking("a.png", [], "cat", "cat"), Ranking("b.png", [], "cat", "dog")])
+    {'queries': 2, 'right, of 2 with a known class': '50.0%'}
+    """
+    wrong = [ranking._is_wrong(ranking.answer) for ranking in rankings if ranking.label is not None]
     score = {f"right, of {len(wrong):,} with a known class": f"{1 - sum(wrong) / len(wrong):.1%}"} if wrong else {}
     return {"queries": len(rankings), **score}
 
@@ -69,6 +91,7 @@ def write_rankings(
     failures: Iterable[object] = (),
     suspects: Sequence[int] = (),
     comparison: Comparison | None = None,
+    described: Described | None = None,
     n_jobs: int = -1,
 ) -> None:
     """Write a page with scores, the worst confusions, and each query beside its hits with matched limbs.
@@ -89,14 +112,23 @@ def write_rankings(
         Which rankings look mislabelled. They are shown first.
     comparison : diskel.matching.Comparison, optional
         How limbs are paired; by default, as `match` does.
+    described : (skeletons, descriptions), optional
+        If every query and hit is one of these skeletons, none is described again.
     n_jobs : int
+
+    Examples
+    --------
+    >>> from diskel import Gallery
+    >>> wedge, bar = [(0, 0), (9, 0), (0, 9)], [(0, 0), (90, 0), (90, 9), (0, 9)]
+    >>> gallery = Gallery([wedge, bar], ["wedge", "bar"])
+    >>> write_rankings("hits.html", "Wedges", [Ranking(wedge, gallery.search(wedge))], gallery.shape)
     """
     worst_first = sorted(range(len(rankings)), key=lambda index: rankings[index].faults, reverse=True)
     chosen = sorted(worst_first[:MOST_QUERIES])
     drawn = [rankings[index] for index in chosen]
     drawn = [ranking._replace(hits=ranking.hits[: MOST_HITS // len(drawn)]) for ranking in drawn]
     drawings = Drawings()
-    rows = _draw_rows(drawn, shape_of, drawings, comparison or Comparison(), n_jobs)
+    rows = _draw_rows(drawn, shape_of, drawings, comparison or Comparison(), described, n_jobs)
 
     content = [tiles(figures or {})]
     if problems := [{"file and cause": failure} for failure in failures]:
@@ -119,16 +151,20 @@ def _draw_rows(
     shape_of: Callable[[int], ShapeLike],
     drawings: Drawings,
     comparison: Comparison,
+    described: Described | None,
     n_jobs: int,
 ) -> list[Element]:
     found = {index: shape_of(index) for index in {hit.index for ranking in rankings for hit in ranking.hits}}
-    # In an evaluation every shape is a query and many hits, yet it is drawn and described once.
-    shapes = {id(shape): shape for shape in [*(ranking.query for ranking in rankings), *found.values()]}
-    places = {key: place for place, key in enumerate(shapes)}
-    skeletons = skeletonize_all(shapes.values(), n_jobs=n_jobs)
+    # A shape may be a query and many hits, yet it is drawn and described once.
+    if described is None:
+        shapes = {id(shape): shape for shape in [*(ranking.query for ranking in rankings), *found.values()]}
+        fresh = skeletonize_all(shapes.values(), n_jobs=n_jobs)
+        keys, described = [*shapes], (fresh, describe_all(fresh, n_jobs))
+    else:
+        keys = [*map(id, described[0])]
+    places, skeletons = {key: place for place, key in enumerate(keys)}, described[0]
     pairs = [(places[id(one.query)], places[id(found[hit.index])]) for one in rankings for hit in one.hits]
-    described = describe_all(skeletons, n_jobs)
-    matches = iter(match_pairs(comparison, skeletons, described, np.array(pairs, int).reshape(-1, 2)))
+    matches = iter(match_pairs(comparison, *described, np.array(pairs, int).reshape(-1, 2)))
 
     rows = []
     for ranking in rankings:
@@ -136,7 +172,7 @@ def _draw_rows(
         hues = {limb: part_colour(limb) for limb in range(len(query.protrusions))}
         answer = "" if ranking.answer is None else element("b", "→ ", ranking.answer)
         titles = query.shape.name, _text(ranking.label), answer
-        cells = [drawings.show(query, *titles, limbs=hues, wrong=ranking.is_wrong(ranking.answer))]
+        cells = [drawings.show(query, *titles, limbs=hues, wrong=ranking._is_wrong(ranking.answer))]
         for hit in ranking.hits:
             skeleton = skeletons[places[id(found[hit.index])]]
             paired = {
@@ -145,14 +181,14 @@ def _draw_rows(
                 if limb.kind == "protrusion"
             }
             caption = _text(hit.name), _text(hit.label), f"{hit.distance:.3f}"
-            cells.append(drawings.show(skeleton, *caption, limbs=paired, wrong=ranking.is_wrong(hit.label)))
+            cells.append(drawings.show(skeleton, *caption, limbs=paired, wrong=ranking._is_wrong(hit.label)))
         rows.append(row(cells, ranked=True))
     return rows
 
 
 def _confusions(rankings: Sequence[Ranking], drawn: Sequence[Ranking], rows: Sequence[Element]) -> list[Element]:
     sizes = Counter(ranking.label for ranking in rankings)
-    counts = Counter((ranking.label, ranking.answer) for ranking in rankings if ranking.is_wrong(ranking.answer))
+    counts = Counter((ranking.label, ranking.answer) for ranking in rankings if ranking._is_wrong(ranking.answer))
     examples = {(ranking.label, ranking.answer): example for ranking, example in zip(drawn, rows, strict=True)}
     return [
         fold(
