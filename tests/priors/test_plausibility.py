@@ -71,7 +71,7 @@ def test_copies_do_not_make_new_shapes_implausible(drawn):
 def test_the_frames_of_one_sequence_are_one_individual(drawn):
     def count(shapes):
         examples = Examples.of(shapes)
-        return individuals(contours_of(shapes), examples.runs).tolist()
+        return individuals(contours_of(shapes), examples.runs, examples.times).tolist()
 
     def frame(who, time):
         pose = {"shoulder1": 50 + 6 * time}

@@ -2,8 +2,6 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist, pdist
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
@@ -17,17 +15,31 @@ _SEQUENCE_STEP = 0.55  # shapes are a sequence if the next one is usually this m
 _JUMP = 3.0  # times the usual step
 _LEAST_STEP = 0.01  # of the root of the area
 _WINDOW = 4  # frames
+_SIZE_WEIGHT = 2.0  # against form, in finding a frame's neighbours
+_NEIGHBOUR_SHARE = 0.04
 
 
-def individuals(contours: Contours, runs: Integers) -> Integers:
-    """(n,): a number from 0 that the frames of one run share, and so do mirrored, turned or enlarged copies."""
-    forms = _forms(contours.traits[:, POSITION])
-    is_copy, originals = cdist(forms, forms) < _COPY_DISTANCE, np.arange(contours.size)
-    for index in range(contours.size):  # A copy of a copy need not be one, or a dense class would be one individual.
-        originals[index] = (is_copy[index] & (originals == np.arange(contours.size))).argmax()
-    _, firsts, members = np.unique(runs, return_index=True, return_inverse=True)
-    links = np.tile(np.arange(contours.size), 2), np.concatenate([originals, firsts[members]])
-    return connected_components(coo_array((np.ones(2 * contours.size), links), (contours.size,) * 2), False)[1]
+def individuals(contours: Contours, runs: Integers, times: Integers) -> Integers:
+    """(n,): a number from 0 that the frames of one individual share, and so do mirrored, turned or enlarged copies."""
+    forms, outlines = _forms(contours.traits[:, POSITION]), contours.traits[:, POSITION] * contours.radii[:, None]
+    is_copy = cdist(forms, forms) < _COPY_DISTANCE
+    states, nearest = np.hstack([_forms(outlines), _SIZE_WEIGHT * _sizes(outlines)]), int(_NEIGHBOUR_SHARE * len(runs))
+    neighbours = np.argsort(np.where(is_copy, np.inf, cdist(states, states)))[:, : 2 + nearest]
+    firsts = np.arange(contours.size)
+    for run in np.unique(runs):
+        frames = np.flatnonzero(runs == run)[np.argsort(times[runs == run])]
+        firsts[frames] = frames[_stretch_starts(frames, neighbours)]
+
+    # A stretch joins the first that most of its frames are copies from. A copy of a copy need not be one, or else a
+    # dense class would be one individual.
+    numbers, originals = np.full(contours.size, -1), np.zeros(contours.size, bool)
+    for first in np.unique(firsts):
+        own = firsts == first
+        frame, source = np.nonzero(is_copy[own] & originals)
+        votes = np.bincount(np.unique(np.column_stack([frame, numbers[source]]), axis=0)[:, 1], minlength=1)
+        is_new = votes.max() <= own.sum() / 2
+        numbers[own], originals[own] = numbers.max() + 1 if is_new else votes.argmax(), is_new
+    return numbers
 
 
 def run_starts(outlines: Array) -> Integers:
@@ -36,7 +48,7 @@ def run_starts(outlines: Array) -> Integers:
     Unless the (n, POINTS) outlines follow one another as the frames of a video do, each is a run of its own.
     """
     indexes, middles = np.arange(len(outlines)), as_points(outlines.mean(axis=1))
-    sizes = np.sqrt(abs((outlines.conj() * np.roll(outlines, -1, axis=1)).imag.sum(axis=1, keepdims=True)) / 2)
+    sizes = _sizes(outlines)
     # Frames that were cropped about their subject keep nothing but its size.
     states = np.hstack([_forms(outlines), middles])
     if not (_is_sequence(states, _FEWEST_FRAMES) or _is_sequence(sizes, _FEWEST_FOR_SIZE)):
@@ -50,12 +62,39 @@ def run_starts(outlines: Array) -> Integers:
     return np.maximum.accumulate(indexes * (gaps > _JUMP * usual).any(axis=1))
 
 
+def _stretch_starts(frames: Integers, neighbours: Integers) -> Integers:
+    """For each frame of a run, where its stretch starts. One individual may follow another with no jump between them.
+
+    An individual's frames are one another's nearest neighbours. So the stretches are those that hold most such links
+    beyond chance (Newman's modularity), and dynamic programming finds them.
+    """
+    count, ranks = len(frames), np.zeros(len(neighbours), int)
+    ranks[frames] = np.arange(1, count + 1)
+    links = np.zeros((count + 1, count + 1))
+    links[ranks[frames, None], ranks[neighbours[frames]]] = 1 / neighbours.shape[1]
+    totals, best, starts = links.cumsum(axis=0).cumsum(axis=1), np.zeros(count + 1), np.zeros(count + 1, int)
+    for end in range(_FEWEST_FRAMES // 2, count + 1):
+        start = np.append(0, np.arange(_FEWEST_FRAMES // 2, end + 1 - _FEWEST_FRAMES // 2))
+        within = totals[end, end] - totals[start, end] - totals[end, start] + totals[start, start]
+        gains = best[start] + within - (end - start) ** 2 / len(neighbours)
+        best[end], starts[end] = gains.max(), start[gains.argmax()]
+    firsts, end = np.zeros(count, int), count
+    while end:
+        firsts[starts[end] : end], end = starts[end], starts[end]
+    return firsts
+
+
 def _is_sequence(states: Floats, fewest: int) -> bool:
     steps = np.linalg.norm(np.diff(states, axis=0), axis=1)
     steps = steps[steps > 0]  # Exact repeats make no sequence.
     if len(steps) < fewest - 1:
         return False
     return bool(np.median(steps) < _SEQUENCE_STEP * np.median(pdist(states[:: -(-len(states) // 100)])))
+
+
+def _sizes(outlines: Array) -> Floats:
+    """(n, 1): the roots of the areas."""
+    return np.sqrt(abs((outlines.conj() * np.roll(outlines, -1, axis=1)).imag.sum(axis=1, keepdims=True)) / 2)
 
 
 def _forms(outlines: Array) -> Floats:

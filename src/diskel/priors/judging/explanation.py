@@ -114,7 +114,7 @@ def explain(
 
         own_tips, places = _protrusion_tips(bodies.take([row]), skeleton)
         points = abs(own_tips[:, None] - bodies.traits[row, POSITION]).argmin(axis=1)
-        chances = plausibilities(verdicts.misfits[row][:, points].mean(axis=0), judge.usual_oddness)
+        chances = plausibilities(verdicts.misfits[row][:, points].sum(axis=0), judge.usual_oddness)
         # An ear is part of its head, but a spur that the kind does not have is an extra limb wherever it grows.
         is_usual = limbs.take(anatomy.present[row]).cover(places).any(axis=0) & (chances >= IMPLAUSIBLE)
         extras = np.setdiff1d(np.flatnonzero(~is_usual), numbers[row])
@@ -148,7 +148,7 @@ def _locate_fault(
         apart = abs(wrapped(places - limbs.places[limb, TIP]))
         return limb, outline[_stretch(limbs.cover(places)[limb], int(apart.argmin()))]
 
-    misfit = verdicts.misfits[row].mean(axis=0)
+    misfit = verdicts.misfits[row].sum(axis=0)
     worst = int(misfit.argmax())
     stretch = _stretch(misfit >= misfit[worst] - _FAULT_DEPTH, worst)
     # The stretch is taken in the plan's own steps, since a missing limb has next to none of the outline.

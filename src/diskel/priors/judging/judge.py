@@ -12,22 +12,23 @@ from diskel.priors.declarations import Declaration
 from diskel.priors.examples import Examples, hole_shares
 from diskel.priors.gaussian import Gaussian
 from diskel.priors.individuals import individuals
-from diskel.priors.judging.calibration import plausibilities
+from diskel.priors.judging.calibration import plausibilities, without_outliers
 from diskel.priors.judging.joint import build, fit_joint
-from diskel.priors.judging.misfits import ASPECTS, beyond_profile, fit_profile, misfits
+from diskel.priors.judging.misfits import ASPECTS, Allowance, misfits
 from diskel.priors.judging.sections import SectionPrior, coordinates, fit_section
 from diskel.priors.plan.atlas import Placement
 from diskel.priors.plan.body import Anatomy, Bodies, BodyPlan
 from diskel.priors.plan.contours import POINTS, Contours, invert
 
 _MOST_HELD_OUT = 200
+_FOLDS = 10
 _BLOCKS = 4  # the examples of a lone individual are held out in so many parts
 _LONE_ODDNESS = np.linspace(1.8, 3.0, 9)  # of new individuals, where the examples cannot say
 _FREE_MARGIN = 6.0  # points: a limb's pose also changes the outline beside it
 _JOINT_WEIGHT = 0.5
 _USUAL_DEPARTURE = 1.5  # standard deviations for each dimension of the joint Gaussian
-_SMALL_HOLES = 0.01  # of the area
-_HOLE_WEIGHT = 0.5
+_SMALL_HOLES = 0.04  # of the area
+_HOLE_LEEWAY = 1.4  # times the most holes of any example
 
 
 class Verdicts(NamedTuple):
@@ -38,7 +39,7 @@ class Verdicts(NamedTuple):
     coordinates: Floats  # (n, m, 2)
     distances: Floats  # (n, m): Mahalanobis; 0 where missing
     chances: Floats  # (n, m): of so odd a pose, or of the section's absence
-    misfits: Floats  # (n, ASPECTS, POINTS), beyond what is usual there
+    misfits: Floats  # (n, ASPECTS, POINTS): what each would add to the oddness
     departures: Floats  # (n,): what the joint Gaussian adds to the oddness
     hollowness: Floats  # (n,): what holes add
     oddness: Floats  # (n,)
@@ -70,7 +71,7 @@ class Judge:
     @cached_property
     def individuals(self) -> Integers:
         """Which individual each example shows."""
-        return individuals(self.contours, self.examples.runs)
+        return individuals(self.contours, self.examples.runs, self.examples.times)
 
     @cached_property
     def anatomy(self) -> Anatomy:
@@ -107,11 +108,11 @@ class Judge:
             distances[:, index], surprises[:, index] = section.judge(points[:, index])
         chances = np.where(anatomy.present, np.exp(-surprises), 1 - self.presence)
 
-        found = self._unexcused(
-            np.reshape([*map(self._misfits, placements)], (-1, len(ASPECTS), POINTS)), bodies.places
+        found = self._excess(
+            self._allowance, np.reshape([*map(self._misfits, placements)], (-1, len(ASPECTS), POINTS)), bodies.places
         )
         departures = _departures(self.joint, self._joint_points(bodies.traits, bodies.places, anatomy))
-        hollowness = _HOLE_WEIGHT * np.log((holes + _SMALL_HOLES) / (self._most_holes + _SMALL_HOLES)).clip(0)
+        hollowness = np.log((holes + _SMALL_HOLES) / (self._most_holes + _SMALL_HOLES) / _HOLE_LEEWAY).clip(0)
         oddness = _worst(found) + departures + hollowness
         # The examples may flout a declaration, and must not thereby undo it. So it is held to its own law.
         is_held = self.has_kind("rigid", "given")
@@ -134,18 +135,25 @@ class Judge:
     @cached_property
     def usual_oddness(self) -> Floats:
         """The oddness of new individuals, in rising order."""
-        alone = _LONE_ODDNESS if len(np.unique(self.individuals[self.plan.atlas.examples])) == 1 else np.empty(0)
-        return np.sort(np.append(self.held_out_oddness[1], alone))
+        is_alone = (
+            min(len(np.unique(of[self.plan.atlas.examples])) for of in (self.individuals, self.examples.runs)) == 1
+        )
+        alone = _LONE_ODDNESS if is_alone else np.empty(0)
+        return np.sort(np.append(without_outliers(self.held_out_oddness[1]), alone))
 
     @cached_property
     def held_out_oddness(self) -> tuple[Integers, Floats]:
         """Some of the examples, and the oddness of each when its own individual is left out."""
         examples, groups, bodies, found = self._held_out
         points = self._joint_points(bodies.traits, bodies.places, self.plan.anatomy(bodies.traits, bodies.places))
-        oddness = _worst(self._unexcused(found, bodies.places))
-        for group in np.unique(groups[examples]):
-            own = groups[examples] == group
-            oddness[own] += _departures(self._fit_joint(groups[self.plan.atlas.examples] != group), points[own])
+        folds, oddness = groups % _FOLDS, np.empty(len(examples))
+        for fold in np.unique(folds[examples]):
+            own = folds[examples] == fold
+            allowance = Allowance.fit(found[~own], bodies.places[~own])
+            joint = self._fit_joint(folds[self.plan.atlas.examples] != fold)
+            oddness[own] = _worst(self._excess(allowance, found[own], bodies.places[own])) + _departures(
+                joint, points[own]
+            )
         return examples, oddness
 
     @cached_property
@@ -153,6 +161,7 @@ class Judge:
         used, groups = np.unique(self.plan.atlas.examples), self.individuals.copy()
         if len(np.unique(groups[used])) == 1:
             groups[used[np.argsort(self.examples.times[used])]] = np.arange(len(used)) * _BLOCKS // len(used)
+        groups[used] = np.unique(groups[used], return_inverse=True)[1]
         chosen = used[: _MOST_HELD_OUT * (len(used) > 1)]
         placements = [self.plan.without(groups == groups[k]).place_one(self.contours.traits[k]) for k in chosen]
         found = np.reshape([*map(misfits, placements)], (-1, len(ASPECTS), POINTS))
@@ -163,8 +172,8 @@ class Judge:
         return hole_shares(self.examples.shapes)[self.plan.atlas.examples].max()
 
     @cached_property
-    def _profile(self) -> Floats:
-        return fit_profile(self._held_out.misfits, self._held_out.bodies.places)
+    def _allowance(self) -> Allowance:
+        return Allowance.fit(self._held_out.misfits, self._held_out.bodies.places)
 
     def _misfits(self, placement: Placement) -> Floats:
         """A limb that swings far upsets the whole alignment, so one that may do so is first turned back."""
@@ -175,10 +184,10 @@ class Judge:
         same_points = np.rint(invert(resting.places[None], placement.places)[0]).astype(int) % POINTS
         return np.minimum(misfits(placement), misfits(resting)[:, same_points])
 
-    def _unexcused(self, found: Floats, places: Floats) -> Floats:
+    def _excess(self, allowance: Allowance, found: Floats, places: Floats) -> Floats:
         """Misfits beyond the usual, but for those of limbs that a declaration lets move."""
         excused = self.plan.limbs.take(self.has_kind("free", "given")).cover(places, _FREE_MARGIN).any(axis=0)
-        return np.where(np.expand_dims(excused, 1), 0, beyond_profile(found, places, self._profile))
+        return np.where(np.expand_dims(excused, 1), 0, allowance.excess(found, places))
 
     def _joint_points(self, traits: Array, places: Floats, anatomy: Anatomy) -> Floats:
         learned = self.has_kind("learned")
@@ -195,7 +204,7 @@ class Judge:
 
 
 def _worst(found: Floats) -> Floats:
-    return found.max(axis=2).mean(axis=1)
+    return found.max(axis=2).sum(axis=1)
 
 
 def _departures(joint: Gaussian, points: Floats) -> Floats:

@@ -1,17 +1,22 @@
 """Where an outline is unlike that of every example."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from diskel.core.arrays import Floats
 from diskel.priors.plan.alignment import residuals
 from diskel.priors.plan.atlas import Placement
-from diskel.priors.plan.contours import DIRECTION, GAUGE, POINTS, STEPS, invert
+from diskel.priors.plan.contours import DIRECTION, GAUGE, POINTS, POSITION, STEPS, invert
 
-ASPECTS = ("direction", "thickness", "clearance")
+ASPECTS = ("direction", "thickness", "clearance", "position")
 
-_BLURS = (1.5, 4.0, 4.0)  # in points
-_FLOORS = np.array([0.015, 0.015, 0.025])  # misfits this small are the noise of tracing
+_BLURS = (1.5, 4.0, 4.0, 5.0)  # in points
+_FLOORS = np.array([0.015, 0.015, 0.025, 0.05])  # misfits this small are the noise of tracing
+_USUAL_SHIFTS = 0.9  # the share of new shapes whose positions count for nothing
+_LONE_SHIFT = 2.0
+_SHIFT_WEIGHT = 1.5
 _PROFILE_BLUR = 3.0
 _ASSUMED_EXAMPLES = 2  # that say that all parts of the plan vary alike
 
@@ -22,21 +27,37 @@ def misfits(placement: Placement) -> Floats:
     Each stretch takes its own example, so the legs of one and the head of another make a good shape.
     """
     left = residuals(placement.traits, placement.neighbours)
-    aspects = abs(left[:, DIRECTION]), abs(left[:, GAUGE].real), abs(left[:, GAUGE].imag)
+    aspects = abs(left[:, DIRECTION]), abs(left[:, GAUGE].real), abs(left[:, GAUGE].imag), abs(left[:, POSITION])
     blurred = [gaussian_filter1d(aspect, blur, mode="wrap") for aspect, blur in zip(aspects, _BLURS, strict=True)]
     return np.log1p(np.min(blurred, axis=1) / _FLOORS[:, None])
 
 
-def fit_profile(found: Floats, places: Floats) -> Floats:
-    """(ASPECTS, POINTS): how much more than elsewhere new shapes misfit at each point of the plan.
+class Allowance(NamedTuple):
+    """How far new members of a kind usually misfit."""
 
-    `found` is the (n, ASPECTS, POINTS) misfits of examples that were held out, whose points lie at `places`.
-    """
-    where = np.rint(invert(places, STEPS)).astype(int)[:, None] % POINTS
-    excess = np.take_along_axis(found - found.mean(axis=2, keepdims=True), where, axis=2)
-    return gaussian_filter1d(excess.sum(axis=0) / (len(found) + _ASSUMED_EXAMPLES), _PROFILE_BLUR, mode="wrap")
+    profile: Floats  # (ASPECTS, POINTS): how much more at each point of the plan than elsewhere
+    shift: float  # the most that their positions misfit, beyond the profile
+
+    @staticmethod
+    def fit(found: Floats, places: Floats) -> "Allowance":
+        """From the (n, ASPECTS, POINTS) misfits of examples that were held out, whose points lie at `places`."""
+        where = np.rint(invert(places, STEPS)).astype(int)[:, None] % POINTS
+        excess = np.take_along_axis(found - found.mean(axis=2, keepdims=True), where, axis=2).sum(axis=0)
+        profile = gaussian_filter1d(excess / (len(found) + _ASSUMED_EXAMPLES), _PROFILE_BLUR, mode="wrap")
+        shifts = _beyond(profile, found, places)[:, -1].max(axis=1)
+        return Allowance(profile, float(np.quantile(shifts, _USUAL_SHIFTS)) if len(found) else _LONE_SHIFT)
+
+    def excess(self, found: Floats, places: Floats) -> Floats:
+        """(n, ASPECTS, POINTS): what each misfit would add to a shape's oddness, were it the worst of its aspect.
+
+        Position says little of a flaw, and differs most between good shapes. But a rough mask keeps its positions,
+        where another pose does not. So it counts only past what is usual, and then for much.
+        """
+        beyond = _beyond(self.profile, found, places)
+        beyond[:, :-1] /= len(ASPECTS) - 1
+        beyond[:, -1] = _SHIFT_WEIGHT * (beyond[:, -1] - self.shift).clip(0)
+        return beyond
 
 
-def beyond_profile(found: Floats, places: Floats, profile: Floats) -> Floats:
-    """(n, ASPECTS, POINTS) misfits, less what is usual at their places."""
+def _beyond(profile: Floats, found: Floats, places: Floats) -> Floats:
     return found - profile[:, np.rint(places).astype(int) % POINTS].swapaxes(0, 1)
