@@ -12,13 +12,14 @@ from diskel.priors.declarations import Declaration
 from diskel.priors.examples import Examples, hole_shares
 from diskel.priors.gaussian import Gaussian
 from diskel.priors.individuals import individuals
+from diskel.priors.judging.allowance import Allowance
 from diskel.priors.judging.calibration import plausibilities, without_outliers
 from diskel.priors.judging.joint import build, fit_joint
-from diskel.priors.judging.misfits import ASPECTS, Allowance, misfits
 from diskel.priors.judging.sections import SectionPrior, coordinates, fit_section
 from diskel.priors.plan.atlas import Placement
 from diskel.priors.plan.body import Anatomy, Bodies, BodyPlan
 from diskel.priors.plan.contours import POINTS, Contours, invert
+from diskel.priors.plan.misfits import ASPECTS
 
 _MOST_HELD_OUT = 200
 _FOLDS = 10
@@ -164,7 +165,7 @@ class Judge:
         groups[used] = np.unique(groups[used], return_inverse=True)[1]
         chosen = used[: _MOST_HELD_OUT * (len(used) > 1)]
         placements = [self.plan.without(groups == groups[k]).place_one(self.contours.traits[k]) for k in chosen]
-        found = np.reshape([*map(misfits, placements)], (-1, len(ASPECTS), POINTS))
+        found = np.reshape([*map(Placement.misfits, placements)], (-1, len(ASPECTS), POINTS))
         return _HeldOut(chosen, groups, Bodies.of(self.contours.take(chosen), placements), found)
 
     @cached_property
@@ -179,10 +180,10 @@ class Judge:
         """A limb that swings far upsets the whole alignment, so one that may do so is first turned back."""
         excused = self.has_kind("free", "given")
         if not excused.any():
-            return misfits(placement)
+            return placement.misfits()
         resting = self.plan.at_rest(placement, excused)
         same_points = np.rint(invert(resting.places[None], placement.places)[0]).astype(int) % POINTS
-        return np.minimum(misfits(placement), misfits(resting)[:, same_points])
+        return np.minimum(placement.misfits(), resting.misfits()[:, same_points])
 
     def _excess(self, allowance: Allowance, found: Floats, places: Floats) -> Floats:
         """Misfits beyond the usual, but for those of limbs that a declaration lets move."""

@@ -9,6 +9,7 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.priors.plan.alignment import Alignments, align, guess, spectra
 from diskel.priors.plan.contours import POINTS, POSITION, STEPS, follow, invert, oriented, values_at
+from diskel.priors.plan.misfits import misfits
 
 SAME_TURN = np.radians(45)
 
@@ -17,6 +18,7 @@ _NEIGHBOURS = 16
 _VOTERS = 7
 _SHARPNESS = 3  # an example's say falls by this power of its cost
 _TURNED_HANDICAP = 1.25  # where the examples stand upright, a turned reading must fit this much better
+_CLOSE_CALL = 0.2  # in log cost
 _JUMP_COST = 1.0  # in log cost: what a sequence must gain by a sudden turn between two frames
 _FLIP_COST = 2.0  # and further, by facing the other way
 
@@ -42,6 +44,10 @@ class Placement(NamedTuple):
     traits: Array  # (3, POINTS): the shape's own, mirrored and turned
     places: Floats  # (POINTS,): where each of these points lies round the plan, rising
     neighbours: Alignments  # the nearest examples, best first
+
+    def misfits(self) -> Floats:
+        """(ASPECTS, POINTS): how far each stretch differs from the example that it is most like."""
+        return misfits(self.traits, self.neighbours)
 
 
 class Atlas(NamedTuple):
@@ -81,7 +87,7 @@ class Atlas(NamedTuple):
         """The likeliest ways in which a contour lies, each with the support of all that are like it."""
         found = [self._try_turns(oriented(traits, side, 1), side, upright) for side in (False, True)[: 1 + may_mirror]]
         ways = Orientations._make(map(np.concatenate, zip(*found, strict=True)))
-        costs = ways.costs + np.log(_TURNED_HANDICAP) * (upright & (abs(np.angle(ways.turns)) > SAME_TURN))
+        costs = ways.costs + _handicaps(ways.turns, upright)
         says = np.exp(-2 * _SHARPNESS * costs)
         support = ways.alike(ways) * says
         # A way's own fit counts twice, so that many poor examples do not outvote one good one.
@@ -89,6 +95,17 @@ class Atlas(NamedTuple):
             turns=np.exp(1j * np.angle(support @ ways.turns)),
             costs=-np.log(support.sum(axis=1) * says**2) / (6 * _SHARPNESS),
         )
+
+    def read(self, traits: Array, may_mirror: bool, upright: bool) -> Placement:
+        """`place` a contour the way in which it lies. A close call is settled by a full look at both ways."""
+        ways = self.orientations(traits, may_mirror, upright)
+        best = ways.costs.argmin()
+        rivals = np.where(ways.alike(ways)[best], np.inf, ways.costs)
+        chosen = [best, rivals.argmin()][: 1 + (rivals.min() < ways.costs[best] + _CLOSE_CALL)]
+        found = [self.place(traits, bool(ways.mirrored[way]), complex(ways.turns[way])) for way in chosen]
+        if len(found) == 1:
+            return found[0]
+        return min(found, key=lambda one: one.misfits()[:-1].mean() + _handicaps(np.array(one.turn), upright))
 
     def place(self, traits: Array, mirrored: bool, turn: complex) -> Placement:
         """Align a contour with its nearest examples, and let them vote on where each of its points lies in the plan."""
@@ -135,6 +152,10 @@ def steadiest(frames: Sequence[Orientations]) -> list[tuple[bool, complex]]:
     for origin in reversed(origins):
         path.append(origin[path[-1]])
     return [(bool(ways.mirrored[k]), complex(ways.turns[k])) for ways, k in zip(frames, path[::-1], strict=True)]
+
+
+def _handicaps(turns: Array, upright: bool) -> Floats:
+    return np.log(_TURNED_HANDICAP) * (upright & (abs(np.angle(turns)) > SAME_TURN))
 
 
 def _weighted_medians(votes: Floats, weights: Floats) -> Floats:

@@ -130,7 +130,7 @@ class BodyPlan:
 
     def place_one(self, traits: Array) -> Placement:
         """Carry the plan onto the contour with these traits."""
-        return self.atlas.place(traits, *steadiest([self._orientations(traits)])[0])
+        return self.atlas.read(traits, self.may_mirror, self.upright)
 
     def anatomy(self, traits: Array, places: Floats) -> Anatomy:
         """Find the limbs on placed contours."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats
 from diskel.priors.plan.alignment import align, guess, residuals, spectra
-from diskel.priors.plan.atlas import SAME_TURN, Atlas, Placement, steadiest
+from diskel.priors.plan.atlas import SAME_TURN, Atlas, Placement
 from diskel.priors.plan.contours import GAUGE, POINTS, POSITION, STEPS, follow, invert, oriented
 
 _SURVEYED = 32  # examples that settle what holds for all: where to start, which way is up, and symmetry
@@ -43,7 +43,7 @@ def fit_atlas(traits: Array, mirror: bool, other_hand: bool = False) -> Fit:
         atlas = _mirror_image(traits, atlas)
 
     mean = _mean_atlas(atlas)
-    reflection = _place(mean, oriented(mean.traits[0], True, 1), may_mirror=False, upright=True)
+    reflection = mean.read(oriented(mean.traits[0], True, 1), may_mirror=False, upright=True)
     twins = _reflected(traits, atlas, reflection)
     symmetric = mirror and _sides_alike(mean, reflection, atlas, twins)
     if len(traits) > 1:
@@ -71,19 +71,15 @@ def _grow(traits: Array, first: int, mirror: bool, upright: bool) -> Atlas:
     order = np.argsort(squares, kind="stable")
     atlas = Atlas.of(traits, np.tile(STEPS * 1.0, (count, 1)), order, np.zeros(count, bool), np.ones(count, complex))
     for row in range(1, count):
-        found = _place(atlas.take(slice(row)), traits[order[row]], mirror, upright)
+        found = atlas.take(slice(row)).read(traits[order[row]], mirror, upright)
         atlas.traits[row], atlas.spectra[row], atlas.places[row] = found.traits, spectra(found.traits), found.places
         atlas.mirrored[row], atlas.turns[row] = found.mirrored, found.turn
     lean = np.angle(atlas.turns[abs(np.angle(atlas.turns)) < SAME_TURN].sum())  # of the first example
     return Atlas.of(traits, atlas.places, order, atlas.mirrored, atlas.turns * np.exp(-1j * lean))
 
 
-def _place(atlas: Atlas, traits: Array, may_mirror: bool, upright: bool) -> Placement:
-    return atlas.place(traits, *steadiest([atlas.orientations(traits, may_mirror, upright)])[0])
-
-
 def _placed_by_others(traits: Array, atlas: Atlas, may_mirror: bool, upright: bool) -> Atlas:
-    found = [_place(atlas.take(atlas.examples != k), own, may_mirror, upright) for k, own in enumerate(traits)]
+    found = [atlas.take(atlas.examples != k).read(own, may_mirror, upright) for k, own in enumerate(traits)]
     mirrored, turns, _, places, neighbours = zip(*found, strict=True)
     placed = Atlas.of(traits, np.array(places), np.arange(len(traits)), np.array(mirrored), np.array(turns))
     return placed.take(_regular(np.log([nearest.costs[:3].mean() for nearest in neighbours])))

@@ -1,4 +1,4 @@
-"""Where an outline is unlike that of every example."""
+"""How far the outlines of good shapes misfit, and what is left over of another's."""
 
 from typing import NamedTuple
 
@@ -6,30 +6,14 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from diskel.core.arrays import Floats
-from diskel.priors.plan.alignment import residuals
-from diskel.priors.plan.atlas import Placement
-from diskel.priors.plan.contours import DIRECTION, GAUGE, POINTS, POSITION, STEPS, invert
+from diskel.priors.plan.contours import POINTS, STEPS, invert
+from diskel.priors.plan.misfits import ASPECTS
 
-ASPECTS = ("direction", "thickness", "clearance", "position")
-
-_BLURS = (1.5, 4.0, 4.0, 5.0)  # in points
-_FLOORS = np.array([0.015, 0.015, 0.025, 0.05])  # misfits this small are the noise of tracing
 _USUAL_SHIFTS = 0.9  # the share of new shapes whose positions count for nothing
 _LONE_SHIFT = 2.0
 _SHIFT_WEIGHT = 1.5
 _PROFILE_BLUR = 3.0
 _ASSUMED_EXAMPLES = 2  # that say that all parts of the plan vary alike
-
-
-def misfits(placement: Placement) -> Floats:
-    """(ASPECTS, POINTS): the logarithm of how far each stretch differs from the example that it is most like.
-
-    Each stretch takes its own example, so the legs of one and the head of another make a good shape.
-    """
-    left = residuals(placement.traits, placement.neighbours)
-    aspects = abs(left[:, DIRECTION]), abs(left[:, GAUGE].real), abs(left[:, GAUGE].imag), abs(left[:, POSITION])
-    blurred = [gaussian_filter1d(aspect, blur, mode="wrap") for aspect, blur in zip(aspects, _BLURS, strict=True)]
-    return np.log1p(np.min(blurred, axis=1) / _FLOORS[:, None])
 
 
 class Allowance(NamedTuple):
