@@ -34,7 +34,7 @@ def test_the_ellipse_is_at_two_sigma_and_each_silhouette_at_its_point(prior, ax)
     rim = ellipse.get_patch_transform().transform([(1, 0), (0, 1), (0.6, -0.8)])
     assert prior.sections["arm1"].mahalanobis(rim) == pytest.approx(2)
     boxes = [patch.get_path().get_extents() for patch in ax.patches if isinstance(patch, PathPatch)]
-    middles = np.array([(box.min + box.max) / 2 for box in boxes[:-2:2]])  # each is followed by its limb
+    middles = np.array([(box.min + box.max) / 2 for box in boxes[:-1]])
     np.testing.assert_allclose(middles, prior.sections["arm1"].points, atol=1e-5)
     assert ax.texts[0].get_text().startswith("person-J")
     with pytest.raises(InputError, match="no section 'tail'"):

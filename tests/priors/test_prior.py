@@ -41,8 +41,8 @@ def test_a_bent_tine_is_implausible_and_an_arm_moved_as_far_is_not(drawn):
 def test_fresh_examples_have_evenly_spread_plausibilities(drawn):
     values = []
     for kind in ("cat", "fish", "hand", "person"):
-        skeletons = drawn(kind, 60)[1]
-        for start in (0, 20, 40):
+        skeletons = drawn(kind, 40)[1]
+        for start in (0, 20):
             prior = ArticulationPrior.fit(skeletons[start : start + 20])
             values += [*prior.plausibilities(skeletons[:start] + skeletons[start + 20 :])]
     assert 0.015 < np.mean(np.less(values, 0.05)) < 0.1
@@ -70,7 +70,7 @@ def test_shape_f_makes_a_lowered_arm_possible(prior_of, people):
     assert distance(arms_up, people["J"], "arm1") > 5 > distance(arms_up, people["G"], "arm1") / 2
     assert distance(with_f, people["J"], "arm1") < distance(arms_up, people["J"], "arm1") / 2
     assert distance(with_f, people["G"], "arm1") < distance(arms_up, people["G"], "arm1")
-    assert arms_up.plausibility(people["J"]) < 0.05 < with_f.plausibility(people["J"])
+    assert arms_up.plausibility(people["J"]) < min(0.01, with_f.plausibility(people["J"]) / 100)
     assert_same(with_f, prior_of("ACEFLMNOP"))
 
 

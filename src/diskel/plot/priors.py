@@ -15,15 +15,16 @@ from diskel.plot import colours
 from diskel.plot.canvas import PLAIN_TEXT, Size, axes_or_new, pixel_axes
 from diskel.plot.labels import Label, add_labels
 from diskel.plot.matches import draw_hits
+from diskel.plot.parts import add_limbs
 from diskel.plot.sheets import ROW_HEIGHT, add_caption, sheet_size
 from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_dots
 from diskel.priors import ArticulationPrior, Finding, Gaussian, SectionPrior, Trajectory
 from diskel.priors.naming import check_names
 from diskel.retrieval import Gallery
-from diskel.shape import Shape, ShapeLike, read_shape
+from diskel.shape import ShapeLike, read_shape
 from diskel.shape.batches import list_shapes
-from diskel.skeleton import Part, skeletonize
+from diskel.skeleton import skeletonize
 
 PLANE_SIZE = (5.5, 5.0)
 SHAPE_SIZE = (6.0, 4.5)
@@ -58,6 +59,13 @@ def draw_limbs(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_limbs(prior)
     """
     shown = (
         sorted(prior.examples[:MOST_SILHOUETTES], key=lambda shape: shape.name)
@@ -77,7 +85,18 @@ def draw_limbs(
 def draw_prior(prior: ArticulationPrior, ax: Axes | None = None) -> Axes:
     """Draw the examples' poses and the 2-sigma ellipses of all sections, each in its own frame.
 
-    The arguments and the result are as for `draw_limbs`.
+    The arguments are as for `draw_limbs`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_prior(prior)
     """
     ax = _plane(ax)
     for index, section in enumerate(prior.sections.values()):
@@ -90,7 +109,18 @@ def draw_prior(prior: ArticulationPrior, ax: Axes | None = None) -> Axes:
 def draw_overview(prior: ArticulationPrior, ax: Axes | None = None) -> Axes:
     """Draw a typical example with its limbs named, beside it what `draw_prior` draws, and below what `draw_limbs` does.
 
-    The arguments and the result are as for `draw_limbs`.
+    The arguments are as for `draw_limbs`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_overview(prior)
     """
     ax = axes_or_new(ax, OVERVIEW_SIZE)
     ax.set_axis_off()
@@ -117,6 +147,13 @@ def draw_poses(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_poses(prior, "section1")
     """
     check_names([section], prior.sections)
     ax, index, poses = _plane(ax), [*prior.sections].index(section), prior.sections[section]
@@ -136,7 +173,7 @@ def draw_poses(
         hue = colours.WRONG if is_other else colours.part_colour(index)
         place = place_in_cell(shape, 0, 0, side).scale(1, -1).translate(*points[number])
         add_silhouette(ax, shape, place, lw=0.4, ec=hue if is_other else colours.EDGE, zorder=3.5)
-        _add_part(ax, prior.parts(shape)[section], place, fc=hue, zorder=3.5)
+        ax.plot(*place.transform(prior.parts(shape)[section].axis).T, color=hue, linewidth=1.5, zorder=4)
         if is_other:
             labels.append(Label(tuple(points[number]), f"{shape.name}: {judged.distances[number, index]:.1f}", hue))
     add_labels(ax, labels)
@@ -158,6 +195,13 @@ def draw_trajectories(trajectories: Mapping[str, Trajectory], ax: Axes | None = 
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_trajectories(prior.trajectories(cats))
     """
     ax = axes_or_new(ax, trajectories_size(len(trajectories)))
     ax.set_axis_off()
@@ -197,9 +241,16 @@ def draw_explanation(prior: ArticulationPrior, shape: ShapeLike, ax: Axes | None
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_explanation(prior, cats[0])
     """
     skeleton, ax = skeletonize(shape), pixel_axes(ax, SHAPE_SIZE)
-    _add_limbs(ax, prior, skeleton.shape, Affine2D())
+    _add_limbs(ax, prior, skeleton, Affine2D())
     findings = prior.explain(skeleton)
     for finding in findings:
         if finding.fault is not None:
@@ -216,7 +267,18 @@ def draw_landmarks(
 ) -> Axes:
     """Draw a contact sheet of shapes with the landmarks that a prior finds on them, each in its own colour.
 
-    The arguments and the result are as for `draw_limbs`.
+    The arguments are as for `draw_limbs`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats[:1], [cats[0].tips])
+    >>> ax = draw_landmarks(prior, cats[1:])
     """
     shown = [*map(read_shape, list_shapes(shapes))]
     ax, hues = (
@@ -254,6 +316,13 @@ def draw_feedback(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_feedback(cats[0], diskel.Gallery(cats[1:]), prior, k=2)
     """
     width, height = sheet_size(k + 1)
     skeleton, ax = skeletonize(query), axes_or_new(ax, (width, 2.2 * height))
@@ -265,17 +334,10 @@ def draw_feedback(
     return ax
 
 
-def _add_limbs(ax: Axes, prior: ArticulationPrior, shape: Shape, place: Affine2D) -> None:
-    add_silhouette(ax, shape, place, lw=0)
-    parts = prior.parts(shape)
-    for index, name in enumerate(prior.sections):
-        _add_part(ax, parts[name], place, fc=to_rgba(colours.part_colour(index), 0.75))
-    add_silhouette(ax, shape, place, fc="none")
-
-
-def _add_part(ax: Axes, part: Part, place: Affine2D, **style: Any) -> None:
-    if not part.polygon.is_empty:
-        add_silhouette(ax, Shape(part.polygon), place, lw=0, **style)
+def _add_limbs(ax: Axes, prior: ArticulationPrior, shape: ShapeLike, place: Affine2D) -> None:
+    limbs = [*prior.parts(shape).values()]
+    add_silhouette(ax, read_shape(shape), place)
+    add_limbs(ax, limbs, [*map(colours.part_colour, range(len(limbs)))], place)
 
 
 def _add_legend(ax: Axes, names: Iterable[str], **place: Any) -> None:

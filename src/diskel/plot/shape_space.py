@@ -36,6 +36,13 @@ def draw_components(prior: ArticulationPrior, ax: Axes | None = None, *, count: 
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_components(prior)
     """
     _check_components(prior, [0])
     deviations = prior.deviations[: max(count, 1)]
@@ -80,6 +87,13 @@ def draw_scores(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> ax = draw_scores(prior)
     """
     _check_components(prior, components)
     shown = prior.examples if shapes is None else [*map(read_shape, list_shapes(shapes))]

@@ -31,6 +31,11 @@ class Declaration:
         The poses of a "given" section.
     frame : "affine", "bookstein", "bookstein-before", "bookstein-after" or None
         By default, the frame that suits the examples.
+
+    Examples
+    --------
+    >>> Declaration("rigid", frame="bookstein").kind
+    'rigid'
     """
 
     kind: Kind = "learned"
@@ -48,13 +53,23 @@ class Declaration:
             raise InputError(f"a section has 2 coordinates, not {len(self.gaussian.mean)}")
 
     def to_dict(self) -> dict[str, Any]:
-        """As plain values."""
+        """As plain values.
+
+        Returns
+        -------
+        dict
+        """
         spread = self.gaussian and [self.gaussian.mean.tolist(), self.gaussian.covariance.tolist()]
         return {"kind": self.kind, "gaussian": spread, "frame": self.frame}
 
     @staticmethod
     def from_dict(values: Mapping[str, Any]) -> "Declaration":
-        """The reverse of `to_dict`."""
+        """The reverse of `to_dict`.
+
+        Returns
+        -------
+        Declaration
+        """
         return Declaration(values["kind"], values["gaussian"] and Gaussian(*values["gaussian"]), values["frame"])
 
 
@@ -69,9 +84,24 @@ def as_declaration(declared: Declared) -> Declaration:
 
 
 def read_declarations(path: FilePath) -> dict[str, Declaration]:
-    """Read a table with the columns ``section`` and ``kind``.
+    r"""Read a table with the columns ``section`` and ``kind``.
 
     A "given" section also needs ``mean_a``, ``mean_b``, ``var_a``, ``cov_ab`` and ``var_b``. ``frame`` is optional.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    dict of Declaration
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("limbs.csv").write_text("section,kind\nhead,rigid")
+    >>> read_declarations("limbs.csv")["head"].kind
+    'rigid'
     """
     table = read_table(path, expected=("section", "kind"))
     names, kinds = table.text("section"), [kind.casefold() for kind in table.text("kind")]

@@ -60,6 +60,10 @@ class Gaussian:
         floor : (d, d) array, optional
             A covariance, such as that of the measuring noise. The result is widened in just those directions in which
             it is narrower than this. By default only points that lie on a line are widened, and equal ones are refused.
+
+        Returns
+        -------
+        Gaussian
         """
         sample = finite(points, "the points")
         if sample.ndim != 2 or not sample.size:
@@ -84,14 +88,31 @@ class Gaussian:
     def mahalanobis(self, x: ArrayLike, y: ArrayLike | None = None) -> Any:
         """The distance, not squared, from `x` to `y` or by default to the mean.
 
-        Each is a point or an (..., d) array of them; the result is a float or an array.
+        Parameters
+        ----------
+        x, y : (..., d) arrays
+
+        Returns
+        -------
+        float, or (...) array
         """
         offsets = self._points(x) - (self.mean if y is None else self._points(y))
         distances = np.linalg.norm(offsets @ self.whitening.T, axis=-1)
         return distances if distances.ndim else float(distances)
 
     def similarity(self, x: ArrayLike, y: ArrayLike, theta: float = 1.0) -> Any:
-        """``1 / (1 + d**2 / theta**2)``, where d is the Mahalanobis distance between `x` and `y`."""
+        """``1 / (1 + d**2 / theta**2)``, where d is the Mahalanobis distance between `x` and `y`.
+
+        Parameters
+        ----------
+        x, y : (..., d) arrays
+        theta : float
+            The distance at which the similarity is a half.
+
+        Returns
+        -------
+        float, or (...) array
+        """
         return similarity(self.mahalanobis(x, y), checked_theta(theta))
 
     def _points(self, points: ArrayLike) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral, Real
+from numbers import Integral
 
 import numpy as np
 import shapely
@@ -37,6 +37,7 @@ from diskel.priors.space import ShapeSpace, blend
 from diskel.priors.trajectories import LEAST_SWING, Trajectory, follow_sections, swings
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.skeleton import Part, skeletonize, skeletonize_all
+from diskel.skeleton.measuring import checked_pixel_size
 
 KIND = "prior"
 MOST_SAMPLES = 100_000
@@ -234,14 +235,24 @@ class ArticulationPrior:
         return [self.examples[k].name for k in np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)]
 
     def typical_example(self) -> Shape:
-        """The example that shows most sections and, of those, is nearest to the mean."""
+        """The example that shows most sections and, of those, is nearest to the mean.
+
+        Returns
+        -------
+        Shape
+        """
         apart = np.linalg.norm(self._space.scores(self._plan.outlines), axis=1)
         return self.examples[
             self._plan.atlas.examples[np.lexsort([-apart, self._judge.anatomy.present.sum(axis=1)])[-1]]
         ]
 
     def oddest_examples(self) -> list[Shape]:
-        """The examples, from the least plausible on, each judged without its own individual. Bad masks come first."""
+        """The examples, from the least plausible on, each judged without its own individual. Bad masks come first.
+
+        Returns
+        -------
+        list of Shape
+        """
         judged, oddness = self._judge.held_out_oddness
         aside = np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)
         return [self.examples[index] for index in (*aside, *judged[np.argsort(-oddness)])]
@@ -261,7 +272,12 @@ class ArticulationPrior:
         return float(self.plausibilities([read_shape(shape)])[0])
 
     def plausibilities(self, shapes: Series | Descriptions, *, n_jobs: int | None = -1) -> Floats:
-        """The `plausibility` of each of many shapes, as an (n,) array."""
+        """The `plausibility` of each of many shapes. The arguments are those of `assess`.
+
+        Returns
+        -------
+        (n,) array
+        """
         return self.assess(shapes, n_jobs=n_jobs).plausibilities
 
     def assess(self, shapes: Series | Descriptions, *, n_jobs: int | None = -1) -> Assessment:
@@ -303,7 +319,12 @@ class ArticulationPrior:
         return self.explanations([skeletonize(shape)])[0]
 
     def explanations(self, shapes: Series, *, n_jobs: int | None = -1) -> list[list[Finding]]:
-        """`explain` each of many shapes."""
+        """`explain` each of many shapes. The arguments are those of `assess`.
+
+        Returns
+        -------
+        list of list of Finding
+        """
         skeletons = read_skeletons(shapes, n_jobs)
         verdicts = self._verdicts([skeleton.shape for skeleton in skeletons], n_jobs)
         return explain(self._judge, [*self._declarations], skeletons, verdicts)
@@ -338,17 +359,15 @@ class ArticulationPrior:
         -------
         dict of (n,) arrays
             The column ``name``, and for a limb called head, ``head_length``, ``head_width`` and ``head_angle``, as a
-            `Part` has them. ``pandas.DataFrame`` takes it as it is.
+            `Part` has them. A limb that lies against the body is measured only as far as it shows.
         """
-        if not isinstance(pixel_size, Real) or not 0 < pixel_size < np.inf:
-            raise InputError(f"pixel_size must be a finite number above 0, not {pixel_size!r}")
-        skeletons = read_skeletons(shapes, n_jobs)
+        unit = checked_pixel_size(pixel_size)
+        skeletons, units = read_skeletons(shapes, n_jobs), {"length": unit, "width": unit, "angle": 1.0}
         found = map_on_threads(self.parts, skeletons, n_jobs)
-        units = {"length": float(pixel_size), "width": float(pixel_size), "angle": 1.0}
         return {"name": np.array([skeleton.shape.name for skeleton in skeletons], str)} | {
-            f"{name}_{measure}": unit * np.array([getattr(parts[name], measure) for parts in found])
+            f"{name}_{measure}": factor * np.array([getattr(parts[name], measure) for parts in found])
             for name in self._declarations
-            for measure, unit in units.items()
+            for measure, factor in units.items()
         }
 
     def pose(self, shape: ShapeLike, turns: Mapping[str, float]) -> Shape:
@@ -484,15 +503,30 @@ class ArticulationPrior:
         return [*map(self._space.shape_at, self._space.checked(scores))]
 
     def poses(self, shapes: Descriptions) -> Floats:
-        """What matching keeps of each shape for `agreement` and `lengthen`: a row of numbers."""
+        """What matching keeps of each shape for `agreement` and `lengthen`.
+
+        Returns
+        -------
+        (n, k) array
+        """
         return self._feedback.poses(shapes)
 
     def agreement(self, first: Floats, second: Floats) -> Floats:
-        """For pairs of `poses`, the factor from 0 to 1 by which matching multiplies their score."""
+        """For pairs of `poses`, the factor from 0 to 1 by which matching multiplies their score.
+
+        Returns
+        -------
+        (p,) array
+        """
         return self._feedback.agreement(first, second)
 
     def lengthen(self, first: Floats, second: Floats, distances: Floats) -> Floats:
-        """For pairs of `poses`, what matching makes of their distances."""
+        """For pairs of `poses`, what matching makes of their distances.
+
+        Returns
+        -------
+        (p,) array
+        """
         return self._feedback.lengthen(first, second, distances)
 
     def save(self, path: FilePath) -> None:
@@ -502,11 +536,21 @@ class ArticulationPrior:
 
     @staticmethod
     def load(path: FilePath) -> "ArticulationPrior":
-        """Read a saved prior. One from release 0.1 is fitted again, with its names and declarations."""
+        """Read a saved prior. One from release 0.1 is fitted again, with its names and declarations.
+
+        Returns
+        -------
+        ArticulationPrior
+        """
         return ArticulationPrior.from_stored(storage.load(path, KIND))
 
     def to_stored(self) -> storage.Stored:
-        """The values and arrays that `save` writes."""
+        """The values and arrays that `save` writes.
+
+        Returns
+        -------
+        Stored
+        """
         packed = saving.pack(self._examples, self._plan)
         sections = {name: declaration.to_dict() for name, declaration in self._declarations.items()}
         values = {"count": self.count, "mirror": self.mirror, "theta": self.theta, "landmarks": self.landmark_names}
@@ -514,7 +558,12 @@ class ArticulationPrior:
 
     @staticmethod
     def from_stored(stored: storage.Stored) -> "ArticulationPrior":
-        """The reverse of `to_stored`."""
+        """The reverse of `to_stored`.
+
+        Returns
+        -------
+        ArticulationPrior
+        """
         values, arrays = stored.values, stored.arrays
         declarations = {name: Declaration.from_dict(declared) for name, declared in values["sections"].items()}
         about = values["count"], values["mirror"], values["theta"]

@@ -23,11 +23,29 @@ _SAMPLES = 33
 
 
 class HiddenJoint(NamedTuple):
-    """A joint partway along a limb, where it is most bent."""
+    """A joint partway along a limb, where it is most bent.
 
-    frame: int  # the frame's index in the sequence
-    point: tuple[float, float]  # in that frame's pixels
-    angle: float  # degrees from straight
+    Attributes
+    ----------
+    frame : int
+        The frame's index in the sequence.
+    point : (float, float)
+        In that frame's pixels.
+    angle : float
+        Degrees from straight.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> frames = [diskel.samples.figure("person", {"elbow1": angle}) for angle in range(0, 80, 8)]
+    >>> prior = diskel.ArticulationPrior.fit(frames).name_after(frames[0], frames[0].tips)
+    >>> prior.trajectories(frames)["arm1"].joint.angle > 40
+    True
+    """
+
+    frame: int
+    point: tuple[float, float]
+    angle: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +68,14 @@ class Trajectory:
         How far the tip leaves the circular arc that a rigid limb would describe, as a share of the radius.
     joint : HiddenJoint or None
         The joint that explains a departure of more than 0.03.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> prior.trajectories(cats)["section1"].frames
+    array([0, 1, 2])
     """
 
     frames: Integers = field(repr=False)
@@ -66,7 +92,12 @@ class Trajectory:
         return self.swing > LEAST_SWING or self.joint is not None
 
     def to_dict(self) -> dict[str, Any]:
-        """As plain values."""
+        """As plain values.
+
+        Returns
+        -------
+        dict
+        """
         arrays = {name: getattr(self, name).tolist() for name in ("frames", "coordinates", "tips", "angles")}
         figures = {name: getattr(self, name) for name in ("swing", "moves", "departure")}
         return arrays | figures | {"joint": self.joint and self.joint._asdict()}

@@ -28,6 +28,12 @@ def write_prior(
     prior : ArticulationPrior
     trajectories : dict of Trajectory, optional
         A sequence to show too, as `ArticulationPrior.trajectories` gives it.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> write_prior("cat.html", "A cat", diskel.ArticulationPrior.fit(cats[:1]))
     """
     rows = section_rows(prior)
     figures = {"examples": prior.count, "sections": len(rows), "that move": len(prior.moving)}

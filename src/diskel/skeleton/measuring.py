@@ -47,6 +47,13 @@ _STAIRCASE = 0.8  # pixels by which a traced outline strays from the true one, w
 _MOST_HULL_POINTS = 2000
 
 
+def checked_pixel_size(pixel_size: float) -> float:
+    """The length of a pixel's side, if it is one."""
+    if not isinstance(pixel_size, Real) or not 0 < pixel_size < math.inf:
+        raise InputError(f"pixel_size must be a number above 0, not {pixel_size!r}")
+    return float(pixel_size)
+
+
 def measurements(
     shapes: ShapeLike | Iterable[ShapeLike],
     pixel_size: float = 1.0,
@@ -84,8 +91,7 @@ def measurements(
     >>> table["parent"], table["length"].round()
     (array([-1,  0]), array([8., 6.]))
     """
-    if not isinstance(pixel_size, Real) or not 0 < pixel_size < math.inf:
-        raise InputError(f"pixel_size must be a number above 0, not {pixel_size!r}")
+    pixel_size = checked_pixel_size(pixel_size)
     series: Any = [shapes] if is_one_shape(shapes) else shapes
     found = map_shapes(partial(_rows, parts), series, "measuring", n_jobs)
     rows = [{"shape": index} | row for index, its_rows in enumerate(found) for row in its_rows]
@@ -93,7 +99,7 @@ def measurements(
     table = {}
     for name, power in {"shape": None, "name": None, **own, **_REGION_COLUMNS}.items():
         column = np.array([row[name] for row in rows], object if name == "name" else int if power is None else float)
-        table[name] = column * float(pixel_size) ** power if power else column
+        table[name] = column * pixel_size**power if power else column
     return table
 
 

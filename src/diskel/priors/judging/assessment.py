@@ -32,6 +32,14 @@ class Assessment:
         Mahalanobis; 0 where a section is missing.
     limbs : (n, m) array
         Which protrusion of the shape's skeleton each section is, or -1.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> prior.assess(cats).distances.shape == (3, len(prior.sections))
+    True
     """
 
     log_likelihoods: Floats

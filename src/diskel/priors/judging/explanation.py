@@ -23,7 +23,7 @@ IMPLAUSIBLE = 0.05
 
 _FAULT_DEPTH = 0.3  # a fault takes in the points about its worst whose log misfit is within this
 _SAME_TIP = 0.2  # radii
-_NEAR = 8.0  # points: a fault this near a limb that is unlikely anyway is put down to that limb
+_NEAR = 4.0  # points: a fault this near a limb that is unlikely anyway is put down to that limb
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,14 @@ class Finding:
         Where the limb ends, in the shape's pixels.
     fault : (k, 2) array or None
         The stretch of outline that is wrong, in pixels. One finding has it if the plausibility is under 0.05.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> [finding.name for finding in prior.explain(cats[0]) if finding.unlikely]
+    []
     """
 
     name: str
@@ -65,7 +73,12 @@ class Finding:
         return self.chance < UNLIKELY or self.fault is not None
 
     def to_dict(self) -> dict[str, Any]:
-        """As plain values."""
+        """As plain values.
+
+        Returns
+        -------
+        dict
+        """
         keys = ("name", "status", "distance", "chance", "unlikely", "coordinates", "tip")
         return {key: getattr(self, key) for key in keys} | {
             "fault": None if self.fault is None else self.fault.tolist()

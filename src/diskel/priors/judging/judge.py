@@ -15,7 +15,7 @@ from diskel.priors.individuals import individuals
 from diskel.priors.judging.allowance import Allowance
 from diskel.priors.judging.calibration import plausibilities, without_outliers
 from diskel.priors.judging.joint import build, fit_joint
-from diskel.priors.judging.sections import SectionPrior, coordinates, fit_section
+from diskel.priors.judging.sections import SectionPrior, coordinates, fit_section, judge_poses
 from diskel.priors.plan.atlas import Placement
 from diskel.priors.plan.body import Anatomy, Bodies, BodyPlan
 from diskel.priors.plan.contours import POINTS, Contours, invert
@@ -106,7 +106,7 @@ class Judge:
         points = self.coordinates(anatomy)
         distances, surprises = np.zeros((2, *anatomy.present.shape))
         for index, section in enumerate(self.sections):
-            distances[:, index], surprises[:, index] = section.judge(points[:, index])
+            distances[:, index], surprises[:, index] = judge_poses(section, points[:, index])
         chances = np.where(anatomy.present, np.exp(-surprises), 1 - self.presence)
 
         found = self._excess(

@@ -53,6 +53,15 @@ class SectionPrior(Gaussian):
         Which of the prior's examples each point comes from.
     noise : (2, 2) array
         The covariance below which no learned mode falls.
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cats = [diskel.samples.random_figure("cat", seed, size=100) for seed in range(3)]
+    >>> prior = diskel.ArticulationPrior.fit(cats)
+    >>> tail = prior.name_after(cats[0], cats[0].tips).sections["tail"]
+    >>> tail.frame, tail.points.shape
+    ('affine', (3, 2))
     """
 
     frame_name: FrameName
@@ -69,23 +78,24 @@ class SectionPrior(Gaussian):
         """Which kind of coordinates the section has, as in `Section.frame`."""
         return "affine" if self.frame_name == "affine" else "bookstein"
 
-    def judge(self, points: Floats) -> Judgement:
-        """Compare (n, 2) poses with each mode, under the Student law that allows for how few examples it has."""
-        if self.kind == "free":
-            return Judgement(*np.zeros((2, len(points))))
-        distances, surprises = [], []
-        for mode, count in zip(self.modes, self.mode_counts, strict=True):
-            freedom, widening = min(count + 1, _MOST_FREEDOM), 1 + 1 / count
-            if self.kind != "learned":
-                freedom, widening = _MOST_FREEDOM, 1
-            centres = np.vstack([mode.mean, self.strays]) if mode is self.modes[0] else mode.mean[None]
-            rarity = np.append(0, np.full(len(centres) - 1, math.log(count)))[:, None]
-            apart = mode.mahalanobis(points, centres[:, None])
-            falloff = np.log1p(apart**2 / (freedom * widening))
-            distances.append(apart)
-            surprises.append(rarity + freedom / 2 * falloff)
-        best = np.vstack(surprises).argmin(axis=0), np.arange(len(points))
-        return Judgement(np.vstack(distances)[best], np.vstack(surprises)[best])
+
+def judge_poses(section: SectionPrior, points: Floats) -> Judgement:
+    """Compare (n, 2) poses with each mode, under the Student law that allows for how few examples it has."""
+    if section.kind == "free":
+        return Judgement(*np.zeros((2, len(points))))
+    distances, surprises = [], []
+    for mode, count in zip(section.modes, section.mode_counts, strict=True):
+        freedom, widening = min(count + 1, _MOST_FREEDOM), 1 + 1 / count
+        if section.kind != "learned":
+            freedom, widening = _MOST_FREEDOM, 1
+        centres = np.vstack([mode.mean, section.strays]) if mode is section.modes[0] else mode.mean[None]
+        rarity = np.append(0, np.full(len(centres) - 1, math.log(count)))[:, None]
+        apart = mode.mahalanobis(points, centres[:, None])
+        falloff = np.log1p(apart**2 / (freedom * widening))
+        distances.append(apart)
+        surprises.append(rarity + freedom / 2 * falloff)
+    best = np.vstack(surprises).argmin(axis=0), np.arange(len(points))
+    return Judgement(np.vstack(distances)[best], np.vstack(surprises)[best])
 
 
 def coordinates(corners: Array, frame: FrameName) -> Floats:

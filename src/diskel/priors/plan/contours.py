@@ -37,11 +37,12 @@ class Contours(NamedTuple):
         start = outlines - outlines[:, :1]
         end = np.roll(start, -1, axis=1)
         shares = (start.conj() * end).imag
-        shares /= shares.sum(axis=1, keepdims=True)
+        areas = shares.sum(axis=1, keepdims=True)
+        shares /= np.where(areas, areas, 1)
         middles = (shares * (start + end)).sum(axis=1) / 3
         squares = (shares * (abs(start) ** 2 + (start * end.conj()).real + abs(end) ** 2)).sum(axis=1) / 6
         # The smoothed sides of a hairline may cross, and then its region means nothing.
-        is_sound = (np.abs(shares).sum(axis=1) < 1e3) & (squares > abs(middles) ** 2)
+        is_sound = (areas[:, 0] != 0) & (np.abs(shares).sum(axis=1) < 1e3) & (squares > abs(middles) ** 2)
         middles = np.where(is_sound, middles, start.mean(axis=1))
         radii = np.sqrt(np.where(is_sound, squares - abs(middles) ** 2, start.var(axis=1)))
         positions = (start - middles[:, None]) / radii[:, None]

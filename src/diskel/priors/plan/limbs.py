@@ -19,6 +19,7 @@ _MOST_OVERLAP = 0.35  # of the shorter of two limbs; that little is shared out b
 _WITHIN = 0.7  # of a limb, lies within another that it is a fork of
 _FORKED_SHARE = 0.78  # of a stretch: if limbs take up more, it is those limbs and not one with spurs
 _MOST_ASKEW = 0.38  # of a limb's outline, from its middle to its tip: more, and the cut only clips a corner
+_JOINT = 0.5 + 1j  # as deep in the body as the base is wide
 _BLUNT_FLANK = 0.1  # of the outline, at most
 _SHORTEST = 3.0  # points
 
@@ -36,7 +37,9 @@ class Limbs(NamedTuple):
         rising = np.column_stack([tip - (tip - before) % POINTS, tip, tip + (after - tip) % POINTS])
         bases = corners[:, AFTER] - corners[:, BEFORE]
         is_sound = (np.ptp(rising, axis=1) < POINTS - _SHORTEST) & (abs(bases) > 0)
-        return Limbs(rising[is_sound], (corners[:, END] - corners[:, BEFORE])[is_sound] / bases[is_sound])
+        # A limb whose corners have passed one another is known only by its tip.
+        ends = np.where(is_sound, (corners[:, END] - corners[:, BEFORE]) / np.where(is_sound, bases, 1), _JOINT)
+        return Limbs(np.where(is_sound[:, None], rising, tip[:, None] + np.arange(-1, 2)), ends)
 
     @staticmethod
     def join(parts: "list[Limbs]") -> "Limbs":
@@ -97,7 +100,6 @@ def section_corners(skeleton: Skeleton) -> Array:
     """(k, 4): the corners of the limbs that a skeleton shows, in pixels.
 
     A forked limb counts, and so do its forks. So does a blunt end that no cut sets off, such as a fish's head.
-    The end point is the joint, which lies as deep in the body as the base is wide.
     """
     cuts, samples = [*skeleton.cuts], as_complex(skeleton.outline.exact)
     for cut in cuts:
@@ -113,7 +115,7 @@ def section_corners(skeleton: Skeleton) -> Array:
             flank = min(((bounds - tip) % count).min(), ((tip - bounds) % count).min(), int(_BLUNT_FLANK * count))
             stretches.append((tip - flank, tip, tip + flank))
     corners = samples[np.array(stretches, int).reshape(-1, 3) % count]
-    return np.column_stack([corners, corners[:, BEFORE] + (0.5 + 1j) * (corners[:, AFTER] - corners[:, BEFORE])])
+    return np.column_stack([corners, corners[:, BEFORE] + _JOINT * (corners[:, AFTER] - corners[:, BEFORE])])
 
 
 def common_limbs(seen: list[Limbs]) -> Limbs:
