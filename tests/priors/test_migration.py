@@ -1,4 +1,4 @@
-"""Files that release 0.1 saved."""
+"""Files that releases have saved."""
 
 from pathlib import Path
 
@@ -40,3 +40,11 @@ def test_a_given_gaussian_keeps_its_numbers_and_its_meaning(drawn, tmp_path):
         assert np.median(tail.mahalanobis(tail.points)) < 1.5
         parts = prior.parts(cats[13])
         assert all(parts[name].polygon.distance(shapely.Point(tip)) < 2 for name, tip in figures[13].tips.items())
+
+
+def test_a_file_with_a_plan_keeps_its_landmarks(people):
+    """Of release 0.2: the postures A to H, with the tips of A marked."""
+    prior = ArticulationPrior.load(FIXTURES / "prior-with-plan.diskel")
+    assert (len(prior.examples), prior.sections["arm2"].kind) == (8, "free")
+    for found in (tips(prior, people["M"]), prior.landmarks(people["M"])):
+        assert all(found[name] == pytest.approx(tip, abs=12) for name, tip in postures()["M"].tips.items())

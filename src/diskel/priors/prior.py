@@ -613,4 +613,4 @@ class ArticulationPrior:
 
     @cached_property
     def _space(self) -> ShapeSpace:
-        return ShapeSpace.fit(self._plan.outlines, float(np.median(self._judge.contours.radii)))
+        return ShapeSpace.fit(self._plan.outlines, self._plan.limbs, float(np.median(self._judge.contours.radii)))

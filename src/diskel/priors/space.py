@@ -6,11 +6,13 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from diskel.core.arrays import Array, Floats, as_complex, as_points
+from diskel.core.arrays import Array, Floats, as_points
 from diskel.errors import InputError
 from diskel.priors.gaussian import finite
 from diskel.priors.plan.atlas import Atlas
 from diskel.priors.plan.contours import POINTS, POSITION, values_at
+from diskel.priors.plan.hinges import Hinges
+from diskel.priors.plan.limbs import Limbs
 from diskel.shape import Shape
 
 _MOST_COMPONENTS = 30
@@ -24,33 +26,39 @@ _WELD = 0.012  # radii: the half width that is left where the sides of a limb cr
 
 @dataclass(frozen=True, eq=False)
 class ShapeSpace:
-    """Principal components of the plan's points, after Procrustes superimposition."""
+    """Principal components of a kind, after Procrustes superimposition.
 
-    mean: Array  # (POINTS,) in radii
-    components: Array  # (k, POINTS): each moves the points by a root mean square of 1
+    A shape's vector holds the plan's points with all limbs turned to rest, and then those turns.
+    """
+
+    target: Array  # (POINTS,): what shapes are superimposed on
+    hinges: Hinges
+    mean: Floats  # (2 POINTS + m,)
+    components: Floats  # (k, 2 POINTS + m), of length 1
     deviations: Floats  # (k,): of the examples' scores
     variance_shares: Floats  # (k,)
     radius: float  # of a typical example, in pixels
 
     @staticmethod
-    def fit(outlines: Array, radius: float) -> "ShapeSpace":
+    def fit(outlines: Array, limbs: Limbs, radius: float) -> "ShapeSpace":
         """From the (n, POINTS) points of the plan in the examples."""
-        mean = outlines.mean(axis=0) - outlines.mean()
+        size = np.linalg.norm(outlines - outlines.mean(axis=1, keepdims=True), axis=1).mean()
+        target = outlines.mean(axis=0) - outlines.mean()
         for _ in range(3):
-            superimposed = _superimposed(outlines, mean)
-            mean = superimposed.mean(axis=0)
-        _, values, axes = np.linalg.svd(as_points(superimposed - mean).reshape(len(outlines), -1), full_matrices=False)
-        deviations = values[:_MOST_COMPONENTS] / np.sqrt(POINTS * max(len(outlines) - 1, 1))
-        axes = axes[: np.count_nonzero(deviations > _LEAST_DEVIATION)]
-        axes *= np.sign(np.take_along_axis(axes, abs(axes).argmax(axis=1)[:, None], axis=1))
-        components = as_complex(axes.reshape(-1, POINTS, 2)) * np.sqrt(POINTS)
-        return ShapeSpace(
-            mean, components, deviations[: len(axes)], values[: len(axes)] ** 2 / (values @ values), radius
-        )
+            target = _superimposed(outlines, target).mean(axis=0)
+            target *= size / np.linalg.norm(target)
+        hinges = Hinges.fit(limbs, _superimposed(outlines, target))
+        vectors = _vectors(outlines, target, hinges)
+        _, values, axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+        deviations = values[:_MOST_COMPONENTS] / np.sqrt(max(len(outlines) - 1, 1))
+        kept = slice(np.count_nonzero(deviations > _LEAST_DEVIATION))
+        axes = axes[kept] * np.sign(np.take_along_axis(axes, abs(axes).argmax(axis=1)[:, None], axis=1))[kept]
+        shares = values[kept] ** 2 / (values @ values)
+        return ShapeSpace(target, hinges, vectors.mean(axis=0), axes, deviations[kept], shares, radius)
 
     def scores(self, outlines: Array) -> Floats:
         """(n, k): where shapes with these (n, POINTS) points of the plan lie along each component."""
-        return ((_superimposed(outlines, self.mean) - self.mean) @ self.components.conj().T).real / POINTS
+        return (_vectors(outlines, self.target, self.hinges) - self.mean) @ self.components.T
 
     def checked(self, scores: ArrayLike) -> Floats:
         """(n, j) scores on the first j components, if that is what they are."""
@@ -66,7 +74,11 @@ class ShapeSpace:
 
     def shape_at(self, scores: Floats, name: str = "") -> Shape:
         """The shape with these scores on the first few components."""
-        return self.shape_of(self.mean + scores @ self.components[: len(scores)], name)
+        x, y, swings = np.split(
+            (self.mean + scores @ self.components[: len(scores)]) * POINTS**0.5, [POINTS, 2 * POINTS]
+        )
+        angles = swings / self.hinges.levers(self.target)
+        return self.shape_of(self.hinges.turned((x + 1j * y)[None], angles[None])[0], name)
 
     def shape_of(self, outline: Array, name: str) -> Shape:
         """A valid shape of typical size near the origin, from an outline in radii that may cross itself."""
@@ -92,6 +104,14 @@ def blend(atlas: Atlas, row: int, rng: np.random.Generator) -> Array:
     partners = values_at(found.traits[chosen, POSITION], found.places[chosen])
     shares = _MOST_BLEND * rng.dirichlet(np.full(len(chosen) + 1, 2.0))[1:]
     return (1 - shares.sum()) * atlas.traits[row, POSITION] + shares @ partners
+
+
+def _vectors(outlines: Array, target: Array, hinges: Hinges) -> Floats:
+    """Scaled so that a step of 1 moves the points by a root mean square of one radius."""
+    superimposed = _superimposed(outlines, target)
+    angles = hinges.angles(superimposed)
+    resting = hinges.turned(superimposed, -angles)
+    return np.hstack([resting.real, resting.imag, angles * hinges.levers(target)]) / POINTS**0.5
 
 
 def _superimposed(outlines: Array, target: Array) -> Array:
