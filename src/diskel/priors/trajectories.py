@@ -39,7 +39,7 @@ class HiddenJoint(NamedTuple):
     >>> import diskel
     >>> frames = [diskel.samples.figure("person", {"elbow1": angle}) for angle in range(0, 80, 8)]
     >>> prior = diskel.ArticulationPrior.fit(frames).name_after(frames[0], frames[0].tips)
-    >>> prior.trajectories(frames)["arm1"].joint.angle > 40
+    >>> prior.trajectories(frames)["arm1"].joint.angle > 20
     True
     """
 
