@@ -58,3 +58,17 @@ def test_damage_is_refused_or_harmless(name, tmp_path):
             np.testing.assert_equal(vars(storage.load(path, kind)), vars(storage.load(fixture, kind)))
     assert len(messages) > CASES / 2
     assert all(message.startswith(str(path)) for message in messages)
+
+
+@pytest.mark.parametrize("name", ["gallery", "classifier", "chamfer-index"])
+def test_what_stays_on_disk_answers_as_what_is_read_at_once(name, tmp_path, monkeypatch):
+    def answer(opened):
+        if name == "chamfer-index":
+            return opened.search(opened.images[1])
+        horse = diskel.samples.figure("horse")
+        return opened.search(horse, 1, candidates=1) if name == "gallery" else opened.explain(horse).neighbor
+
+    whole = LOADERS[name](Path(__file__).parent / "fixtures" / f"{name}.diskel")
+    monkeypatch.setattr(storage, "LARGE_FROM_BYTES", 0)
+    whole.save(tmp_path / name)
+    assert answer(LOADERS[name](tmp_path / name)) == answer(whole)

@@ -179,7 +179,8 @@ def test_another_kind_of_file_is_refused(tmp_path):
         Gallery.load(tmp_path / "p")
 
 
-def test_a_gallery_of_the_first_format_opens():
-    gallery = Gallery.load(Path(__file__).parents[1] / "fixtures" / "gallery.diskel")
+@pytest.mark.parametrize("name", ["gallery.diskel", "gallery-waves.diskel"])
+def test_galleries_that_releases_saved_open(name):
+    gallery = Gallery.load(Path(__file__).parents[1] / "fixtures" / name)
     assert (gallery.indexes, gallery.labels) == ([0, 2, 3], ["fork", "horse", 7])
     assert gallery.search(samples.figure("horse"), 1, rerank=True)[0].name == "horse-1"

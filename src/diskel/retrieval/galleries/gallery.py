@@ -27,7 +27,7 @@ from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
 
 KIND = "gallery"
-MAPPED_ARRAYS = (*BULKY_ARRAYS, "wave_codes")
+MAPPED_ARRAYS = (*BULKY_ARRAYS, "spots", "outline_steps", "wave_codes")
 
 # Held only while a catalogue is changed. One for all galleries, since a lock of their own would not pickle.
 _CHANGING = fork_safe_lock()

@@ -1,12 +1,12 @@
 """Re-ranking: two items are near if short random walks over the neighbour graph take them to the same places."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from diskel.core.arrays import Floats, Integers
+from diskel.core.forks import cached_property
 from diskel.retrieval.search.refining import smallest
 
 NEIGHBORS = 32

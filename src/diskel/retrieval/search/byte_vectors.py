@@ -1,12 +1,12 @@
 """Vectors kept at one byte a value, and the scan that compares a query with all of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.compiled import kernel
+from diskel.core.forks import cached_property
 from diskel.errors import InputError
 
 _CODE_PEAK = 127
@@ -24,7 +24,6 @@ class ByteVectors:
     Attributes
     ----------
     codes : (n, d) int8 array
-        May be mapped from a file.
     scales : (n,) float32 array
 
     Examples
@@ -69,7 +68,7 @@ class ByteVectors:
 
 
 def read_only(array: Array) -> Array:
-    """A view that has the type of a mapped array, so that one compiled loop serves both."""
+    """A view that has the type of an array from a file, so that one compiled loop serves both."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
