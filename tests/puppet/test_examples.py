@@ -120,3 +120,12 @@ def test_one_crop_repeated_finds_that_hand(taught, lesson):
     hand = puppet.track(next(iter(lesson)))
     assert hand.box == pytest.approx(lesson.box(0), abs=8)
     assert hand.pose == pytest.approx({"a": 2, "b": 4}, abs=1)
+
+
+def test_where_the_hand_tracker_is_unsure_its_pose_is_kept_and_its_box_is_not(take, frames, monkeypatch):
+    rows = [take.label(number) for number in range(30)]
+    misplaced = [row | {"x": row["x"] + 40} for row in rows[1::2]]
+    monkeypatch.setattr("diskel.puppet.teaching.gathering.tracker_labels", lambda _: (rows[::2], misplaced))
+    examples, truth = gather_examples(frames[:30], None), gather_examples(frames[:30], rows)
+    np.testing.assert_array_equal(examples.poses, truth.poses)
+    assert np.abs(examples.patches.astype(int) - truth.patches).mean() < 6

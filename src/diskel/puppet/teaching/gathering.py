@@ -19,7 +19,7 @@ from diskel.puppet.examples import Examples, choose_examples, cut_patch, cut_sce
 from diskel.puppet.following import advance, moved_to
 from diskel.puppet.frames import as_rgb
 from diskel.puppet.teaching.labels import Label, LabelSource, read_labels
-from diskel.puppet.teaching.self_labels import self_labels
+from diskel.puppet.teaching.tracker_labels import Row, tracker_labels
 
 _ENOUGH = 200  # examples, up to which more are gathered
 _SCENES = 12
@@ -32,9 +32,7 @@ def gather_examples(video: FilePath | Iterable[PictureLike], labels: LabelSource
     frames = Video(video) if isinstance(video, str | os.PathLike) else video
     if isinstance(frames, Iterator):
         raise InputError("training reads the frames more than once: give a path or a list, not an iterator")
-    if labels is None:
-        labels = self_labels(frames, str(getattr(frames, "path", "the frames")))
-    names, rows = read_labels(labels)
+    names, rows = read_labels(_own_labels(frames) if labels is None else labels)
     examples = _labelled_examples(frames, names, rows)
     wanted = _ENOUGH - len(rows)
     if wanted <= 0 or rows[-1].frame - rows[0].frame < len(rows):
@@ -45,6 +43,23 @@ def gather_examples(video: FilePath | Iterable[PictureLike], labels: LabelSource
         patches=np.array([*examples.patches, *patches]),
         poses=np.pad(examples.poses, ((0, len(patches)), (0, 0)), constant_values=np.nan),
     )
+
+
+def _own_labels(frames: Iterable[PictureLike]) -> list[Row]:
+    """The hand tracker's labels. Where it is unsure it often misplaces the hand, so a first puppet gives the box.
+
+    Such frames are worth keeping for their poses: a fist is seldom sure to be a hand.
+    """
+    rows, unsure = tracker_labels(frames)
+    if not unsure:
+        return rows
+    examples = _labelled_examples(frames, *read_labels(rows))
+    appearance, state, row_of = learn_appearance(examples), None, {int(row["frame"]): row for row in unsure}
+    for number, frame in enumerate(progress(itertools.islice(frames, max(row_of) + 1), "tracking", max(row_of) + 1)):
+        state = advance(appearance, examples.size, state, as_rgb(frame))
+        if state.hand and number in row_of:
+            rows.append(row_of[number] | state.hand.box._asdict())
+    return rows
 
 
 def _labelled_examples(frames: Iterable[PictureLike], names: tuple[str, ...], labels: list[Label]) -> Examples:

@@ -14,31 +14,33 @@ from diskel.io.pictures import PictureLike
 from diskel.puppet.examples import MIN_EXAMPLES
 from diskel.puppet.frames import BOX_MM
 
-_LEAST_CONFIDENCE = 0.5
+Row = dict[str, float]
+
+_SURE = 0.5
 _SIZE_FRAMES = 61  # a fit's size wavers with its shape, so each is the median of so many
 
 _KNUCKLE = JOINT_NAMES.index("middle1")
 _FINGERTIPS = [JOINT_NAMES.index(f"{finger}4") for finger in ("index", "middle", "ring", "little")]
 
 
-def self_labels(frames: Iterable[PictureLike], name: str) -> list[dict[str, float]]:
-    """A row for each frame in which the tracker is sure of a hand, with the pose values yaw, pitch and open."""
+def tracker_labels(frames: Iterable[PictureLike]) -> tuple[list[Row], list[Row]]:
+    """Rows for the frames in which the tracker is sure of a hand, and for those in which it only still holds one."""
+    sure: list[Row] = []
+    unsure: list[Row] = []
     estimates = progress(HandDatabase.default().track(frames), "finding the hand", getattr(frames, "length", None))
-    rows = [
-        {"frame": number, **_label(estimate)}
-        for number, estimate in enumerate(estimates)
-        if estimate and estimate.confidence >= _LEAST_CONFIDENCE
-    ]
-    if len(rows) < MIN_EXAMPLES:
+    for number, estimate in enumerate(estimates):
+        if estimate:
+            (sure if estimate.confidence >= _SURE else unsure).append({"frame": number, **_label(estimate)})
+    if len(sure) < MIN_EXAMPLES:
         raise InputError(
-            f"{name}: a hand was found in {len(rows)} frames, of at least {MIN_EXAMPLES} that are needed;"
-            " show the whole hand in good light, or label some frames"
+            f"{getattr(frames, 'path', 'the frames')}: a hand was found in {len(sure)} frames, and {MIN_EXAMPLES} are"
+            " needed; show the whole hand in good light, or label some frames"
         )
-    sizes = ndimage.median_filter([row["size"] for row in rows], min(_SIZE_FRAMES, len(rows)))
-    return [row | {"size": size} for row, size in zip(rows, sizes.tolist(), strict=True)]
+    sizes = ndimage.median_filter([row["size"] for row in sure], min(_SIZE_FRAMES, len(sure)))
+    return [row | {"size": size} for row, size in zip(sure, sizes.tolist(), strict=True)], unsure
 
 
-def _label(estimate: Estimate) -> dict[str, float]:
+def _label(estimate: Estimate) -> Row:
     x, y, _ = estimate.joints[_KNUCKLE].tolist()
     # Whichever of the palm and the back shows is the side that faces.
     normal = estimate.orientation.apply([0, 0, 1])
