@@ -19,6 +19,7 @@ _AT_CENTER = 3.0  # cells
 _FULL_DEPTH = 3.0  # cells; a thinner stretch of a way counts for less than its length
 
 Kind = Literal["protrusion", "indentation"]
+_KINDS = get_args(Kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +91,10 @@ def trace_branches(field: Field, centers: Centers, tips: Integers, inner_nodes: 
     limbs = (2 * limb for limb in sorted(range(len(tips)), key=lambda limb: -bulks[limb]))
     branches = {}
     for i in (*limbs, *range(1, len(samples), 2)):
-        path = ways[i][: _free_length(ways[i], claimed)]
-        gaps = np.hypot(*(centers.points - path[-1]).T)
-        major = bool(gaps.min() < _AT_CENTER)
-        if major:
-            path = np.concatenate([path[: max(len(path) - 2, 1)], centers.points[gaps.argmin(), None]])
-        if i % 2 == 0:
-            _claim(path, field.depth, centers.points, claimed)
-        pixels = np.concatenate([outline.exact[samples[i], None], outline.to_pixels(path[len(path) > 2 :])])
-        branches[i] = Branch(get_args(Kind)[i % 2], pixels, major, samples[i], bulks[i // 2] if i % 2 == 0 else 0.0)
+        path, major = _advance(ways[i], field.depth, centers.points, claimed, i % 2 == 0)
+        pixels = outline.to_pixels(path)
+        pixels[0] = outline.exact[samples[i]]
+        branches[i] = Branch(_KINDS[i % 2], pixels, major, samples[i], bulks[i // 2] if i % 2 == 0 else 0.0)
     return tuple(branches[i] for i in range(len(samples)))
 
 
@@ -113,11 +109,23 @@ def _bulk(way: Floats, depth: Floats) -> float:
 
 
 @kernel
-def _free_length(way: Floats, claimed: Booleans) -> int:
-    for k in range(1, len(way)):
-        if claimed[round(way[k, 1]), round(way[k, 0])]:
-            return k
-    return len(way)
+def _advance(way: Floats, depth: Floats, centers: Floats, claimed: Booleans, claims: bool) -> tuple[Floats, bool]:
+    """As much of a way as is unclaimed, with a first row to spare for the tip, and whether it reaches a centre."""
+    count = 1
+    while count < len(way) and not claimed[round(way[count, 1]), round(way[count, 0])]:
+        count += 1
+    path, major = np.empty((count + 2, 2)), False
+    for k in range(count):
+        path[k + 1, 0], path[k + 1, 1] = way[k, 0], way[k, 1]
+    for center in range(len(centers)):
+        x, y = centers[center, 0], centers[center, 1]
+        if not major and math.hypot(path[count, 0] - x, path[count, 1] - y) < _AT_CENTER:
+            count, major = max(count - 1, 2), True
+            path[count, 0], path[count, 1] = x, y
+    if claims:
+        _claim(path[1 : count + 1], depth, centers, claimed)
+    path[0, 0] = path[0, 1] = 0
+    return path[int(count > 2) : count + 1], major  # In a longer way, the tip takes the place of the first node.
 
 
 @kernel

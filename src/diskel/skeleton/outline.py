@@ -93,22 +93,38 @@ def _lengthened(segments: Floats) -> Floats:
 
 def moments(ring: Floats) -> Moments:
     """Of the region within a ring. In complex numbers, the long axis has half the angle of the second moment."""
-    a = (ring[:, 0] - ring[0, 0]) + 1j * (ring[:, 1] - ring[0, 1])
-    b = np.concatenate([a[1:], a[:1]])
-    triangles = (a.conj() * b).imag / 2
-    area = triangles.sum()
-    middle = (triangles * (a + b)).sum() / (3 * area)
-    second = (triangles * (a * a + a * b + b * b)).sum() / (6 * area) - middle**2
-    polar = (triangles * (a * a.conj() + a * b.conj() + b * b.conj()).real).sum() / (6 * area) - abs(middle) ** 2
+    area, middle, second, polar = _integrate(np.ascontiguousarray(ring, float))
     elongation = math.sqrt((polar + abs(second)) / (polar - abs(second))) if polar > abs(second) else math.inf
     angle, length = math.atan2(second.imag, second.real) / 2, math.sqrt(8 * abs(polar + abs(second)))
     return Moments(area, ring[0] + (middle.real, middle.imag), angle, elongation, length)
 
 
+@kernel
+def _integrate(ring: Floats) -> tuple[float, complex, complex, float]:
+    """The area, the mean of z from the first vertex, and the means of z² and |z|² about that."""
+    area, middle, second, polar, a = 0.0, 0j, 0j, 0.0, 0j
+    for i in range(1, len(ring)):
+        b = complex(ring[i, 0] - ring[0, 0], ring[i, 1] - ring[0, 1])
+        triangle = (a.conjugate() * b).imag / 2
+        area += triangle
+        middle += triangle * (a + b)
+        second += triangle * (a * a + a * b + b * b)
+        polar += triangle * (a * a.conjugate() + a * b.conjugate() + b * b.conjugate()).real
+        a = b
+    middle *= 1 / (3 * area)
+    return area, middle, second * (1 / (6 * area)) - middle * middle, polar / (6 * area) - abs(middle) ** 2
+
+
+@kernel
 def arc_lengths(ring: Floats) -> Floats:
-    """How far along a closed ring each of its m vertices lies, and then its whole length: (m + 1,)."""
+    """How far along a closed ring each of its m vertices lies, and then its whole length: (m + 1,).
+
+    The ring's first two columns are x and y.
+    """
     lengths = np.zeros(len(ring) + 1)
-    np.cumsum(np.hypot(*(np.concatenate([ring[1:], ring[:1]]) - ring).T), out=lengths[1:])
+    for i in range(len(ring)):
+        after = i + 1 if i + 1 < len(ring) else 0
+        lengths[i + 1] = lengths[i] + math.sqrt((ring[after, 0] - ring[i, 0]) ** 2 + (ring[after, 1] - ring[i, 1]) ** 2)
     return lengths
 
 

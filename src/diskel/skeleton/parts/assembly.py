@@ -130,8 +130,7 @@ def _in_order(cuts: Sequence[Cut], start: int, end: int, count: int) -> list[Cut
 
 def _long_axis(ring: Floats, toward: Floats) -> Floats | None:
     """The (2, 2) ends of the line along a region through its centroid, unless the region bends away from it."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        region = moments(ring)
+    region = moments(ring)
     if not region.area > 0:
         return None
     middle, direction = as_complex(region.centroid), np.exp(1j * region.angle)

@@ -9,10 +9,9 @@ from diskel.core.arrays import Array, Floats, as_complex
 from diskel.skeleton.branches import Branch
 from diskel.skeleton.outline import Outline, smooth
 from diskel.skeleton.parts._chords import local_bests, rate_chords, sharpnesses
+from diskel.skeleton.parts._nesting import NO_PARENT, holds, nest_chords
 
 _NOTCH_SMOOTHING = 2.0  # in samples
-_SLACK = 8  # a limb lies within another if it juts out by under one in this many of its samples
-_SHARED = 2  # samples by which neighbours may overlap
 
 # A forked limb has a stem: the way round it, less its forks, is this many times its base.
 _LEAST_STEM = 1.55
@@ -34,22 +33,21 @@ class Cut:
 
     def holds(self, sample: int, count: int) -> bool:
         """Whether a sample lies on the limb, of the `count` that the outline has."""
-        return 0 < (sample - self.start) % count < self.end - self.start
+        return holds(self.start, self.end - self.start, sample, count)
 
 
 def find_cuts(outline: Outline, protrusions: Sequence[Branch], depth: float) -> list[Cut]:
     """The limbs that grow from the body, given the greatest `depth` of the field."""
     points = as_complex(outline.points)
+    chords = _best_chords(outline, protrusions, depth)
+    bulkiest_first = sorted(protrusions, key=lambda branch: -branch.bulk)
+    samples = np.array([branch.sample for branch in bulkiest_first], np.int64)
     cuts: list[Cut] = []
-    for start, span, share, merit in _best_chords(outline, protrusions, depth).tolist():
-        cut = Cut(int(start), int(start + span), 0, share=share, merit=merit)
-        held = (branch for branch in protrusions if cut.holds(branch.sample, len(points)))
-        cut.branch = max(held, key=lambda branch: branch.bulk)
-        cut.tip = cut.branch.sample
-        if not any(_cross(cut, other, len(points)) for other in cuts):
-            cuts.append(cut)
-
-    limbs = _nest(sorted(cuts, key=lambda cut: cut.start - cut.end), len(points))
+    limbs: list[Cut] = []
+    for chord, held, parent in nest_chords(chords, samples, len(points)).tolist():
+        (start, span, share, merit), branch = chords[chord].tolist(), bulkiest_first[held]
+        cuts.append(Cut(int(start), int(start + span), branch.sample, branch, share, merit))
+        (limbs if parent == NO_PARENT else cuts[parent].children).append(cuts[-1])
     while false := _false_limb(limbs, points):
         limbs = [limb for limb in limbs if limb is not false] + false.children
     for limb in limbs:
@@ -67,30 +65,6 @@ def _best_chords(outline: Outline, protrusions: Sequence[Branch], depth: float) 
     chords = rate_chords(points, blurred, sharpness, np.flatnonzero(ends), tips_before, depth)
     chords = chords[np.argsort(-chords[:, 3], kind="stable")]
     return chords[local_bests(chords, points)]
-
-
-def _within(inner: Cut, outer: Cut, count: int) -> bool:
-    slack = (inner.end - inner.start) // _SLACK
-    end = (inner.start - outer.start + slack) % count - slack + inner.end - inner.start
-    return end <= outer.end - outer.start + slack and outer.holds(inner.tip, count)
-
-
-def _cross(one: Cut, other: Cut, count: int) -> bool:
-    ahead = (other.start - one.start) % count
-    apart = one.end - one.start - _SHARED <= ahead <= count - (other.end - other.start) + _SHARED
-    apart = apart and not one.holds(other.tip, count) and not other.holds(one.tip, count)
-    return not (apart or _within(one, other, count) or _within(other, one, count))
-
-
-def _nest(longest_first: list[Cut], count: int) -> list[Cut]:
-    """The cuts that lie within no other, with the rest as their descendants."""
-    roots: list[Cut] = []
-    for cut in longest_first:
-        siblings = roots
-        while parent := next((other for other in siblings if _within(cut, other, count)), None):
-            siblings = parent.children
-        siblings.append(cut)
-    return roots
 
 
 def _false_limb(limbs: list[Cut], points: Array) -> Cut | None:
