@@ -44,6 +44,16 @@ def from_level(places: Array, level: int) -> Array:
     return (places + (0.5 + 0.5j)) * 2.0**level - (0.5 + 0.5j)
 
 
+def poses_from_level(poses: Array, level: int) -> Array:
+    """As `from_level`, for rows of a complex factor and a place."""
+    return np.column_stack([poses[:, 0] * 2.0**level, from_level(poses[:, 1], level)])
+
+
+def radii_at(level: int, radii: tuple[float, float]) -> tuple[float, float]:
+    """A range of lengths in the picture, in the pixels of a level."""
+    return radii[0] / 2**level, radii[1] / 2**level
+
+
 def _opaque(image: Image.Image) -> Image.Image:
     """What is clear becomes grey, against which both black ink and white show."""
     if image.mode == "RGB":
