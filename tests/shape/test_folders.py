@@ -99,6 +99,10 @@ def test_every_frame_of_the_action_sequences_reads(data):
         ("class1/object1/a class2/object1/a", "class1 class2"),
         ("animals/cat/1 animals/dog/1 tools/saw/1", "cat dog saw"),
         ("set/apple/1 set/device0/1 set/device1/1", "apple device0 device1"),
+        ("cat/side/cat-1 cat/top/cat-2 dog/side/dog-1 dog/top/dog-2", "cat cat dog dog"),
+        ("ann/cat/cat1 ann/dog/dog1 bob/cat/cat1 bob/dog/dog1", "cat dog cat dog"),
+        ("cat/1/a cat/2/a dog/1/a dog/2/a", "cat cat dog dog"),
+        (" ".join(f"writer{who}/{digit}/a" for who in "12" for digit in range(10)), "0 1 2 3 4 5 6 7 8 9 " * 2),
         ("gloves/1 masks/1", "gloves masks"),
         ("masks/cat-1 masks/dog-1", "cat dog"),
         ("cats/tom-1", "cats"),
@@ -124,10 +128,10 @@ def test_classes_and_groups_from_a_table(tmp_path, text):
     assert "d.png: has no row in" in str(*folder.failures)
 
 
-def test_crossed_folders_leave_a_doubt(tmp_path):
+def test_crossed_folders_never_merge_classes(tmp_path):
     fill(tmp_path, "cat/side/1.png", "cat/top/1.png", "dog/side/1.png", "dog/top/1.png")
-    with pytest.warns(InputWarning, match=r"side lie in both cat and dog.*set labels"):
-        read_folder(tmp_path)
+    with pytest.warns(InputWarning, match=r"either level.*set labels"):
+        assert read_folder(tmp_path).labels == ["cat/side", "cat/top", "dog/side", "dog/top"]
     assert read_folder(tmp_path, labels=lambda path: path.parts[-3]).labels == ["cat", "cat", "dog", "dog"]
 
 

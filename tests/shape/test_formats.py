@@ -10,7 +10,7 @@ import shapely
 from PIL import Image
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi, roiwrite
 
-from diskel import read_folder, read_shape, read_shapes
+from diskel import read_files, read_folder, read_shape, read_shapes
 from diskel.errors import InputError, InputWarning
 
 BOX = np.zeros((40, 80), bool)
@@ -47,6 +47,36 @@ def test_yolo_without_its_picture_says_what_it_assumes(saved):
 def test_yolo_boxes_and_key_points_are_named(saved, line):
     with pytest.raises(InputError, match=r"YOLO.*export segments"):
         read_shapes(saved(f"{line}\n" * 12, "a.txt"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 0 0 1 0 0.5 0.5",
+        "0\n0 0 0 1 0 0.5 0.5",
+        " ".join(f"{number:.18e}" for number in (0, 0, 0, 1, 0, 0.5, 0.5)),
+        "0 0 0 1 0 0.5 0.5 0.9 7",
+        "0 0 0 1 0 0.5 0.5 0.9 1\n0 0 0 1 0 0.5 0.5 0.8 2",
+    ],
+)
+def test_yolo_from_a_corner_from_numpy_and_from_a_tracker(saved, tmp_path, text):
+    Image.new("L", (200, 100)).save(tmp_path / "a.png")
+    folder = read_files(saved(text, "a.txt"))
+    assert ({shape.polygon.area for shape in folder.shapes}, {*folder.labels}, folder.failures) == ({5000}, {"0"}, [])
+
+
+def test_tps_is_scaled_if_every_specimen_says_how(saved):
+    near, far = "LM=3\n0 0\n40 0\n0 30\nSCALE=0,1\n", "LM=3\n0 0\n8 0\n0 6\nscale=0.5\n"
+    assert areas(saved(near + far, "a.tps")) == pytest.approx([6, 6])
+    with pytest.raises(InputError, match="missing"):
+        read_shapes(saved("LM=4\n5 5\n40 5\n-1 -1\n5 30\n", "a.tps"))
+
+
+@pytest.mark.parametrize("size", ["", 'width="1em" height="1em"'])
+def test_an_svg_icon_with_a_bare_path_and_an_outline_of_its_own(saved, size):
+    paths = '<path/><path d="M1 1h4v4H1z"/><path d="M1 1h4v4H1z" fill="none" stroke="red"/>'
+    drawing = f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 9 9">{paths}</svg>'
+    assert areas(saved(drawing, "a.svg")) == [16]
 
 
 @pytest.mark.parametrize("lefts", [[0], [0, 30, 60], [10, 10]])

@@ -112,3 +112,8 @@ def test_a_missing_extra_is_named_and_ends_no_batch(saved, monkeypatch):
     with pytest.raises(MissingExtraError, match=r"a\.shp.*diskel\[geo\]"):
         read_shape(saved("?", "a.shp"))
     assert len(read_files([saved("?", "a.shp"), saved(LETTER.wkt, "b.wkt")]).shapes) == 1
+
+
+def test_a_border_saved_as_lines():
+    border = shapely.MultiLineString([in_degrees(60).exterior.coords])
+    assert_is_letter(read_shape(feature(border)), DEGREE)

@@ -77,12 +77,27 @@ def test_more_frames_than_columns(step):
     softmax=lambda logits: special.softmax(logits, axis=0).astype("f4"),
     log_softmax=lambda logits: special.log_softmax(logits, axis=0),
     logits=lambda logits: logits,
+    negative_logits=lambda logits: logits - 12,
     raised_logits=lambda logits: logits + 2.5 * (np.arange(len(logits)) < 2)[:, None, None],
 )
 def test_a_channel_for_each_class(form, count, axis):
     classes = np.stack([~np.any(MASKS[: count - 1], axis=0), *MASKS[: count - 1]])
     logits = np.where(classes, 4, -2) + 0.3 * NOISE[:count, :60, :80]
     assert_masks(np.moveaxis(form(logits), 0, axis)[None], MASKS[: count - 1])
+
+
+def test_two_positive_logits_are_classes():
+    assert_masks(np.stack([8 - DEPTH.clip(-5, 5), 8 + DEPTH.clip(-5, 5)]), [CAT])
+
+
+@pytest.mark.parametrize("ground", [0, 255])
+@each(
+    bytes=lambda planes: planes,
+    floats=lambda planes: planes / 255,
+    tiff=lambda planes: encoded(planes, "TIFF", photometric="rgb", planarconfig="separate"),
+)
+def test_colours_along_the_first_axis_are_one_picture(form, ground):
+    assert_masks(form(np.where(CAT, np.reshape([200, 30, 60], (3, 1, 1)), ground).astype("u1")), [CAT])
 
 
 def test_masks_stacked_last_are_never_a_series_of_rows():
@@ -165,6 +180,19 @@ def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
         assert_masks(np.where(mask[..., None], (200, 30, 30), (250, 250, 240)).astype("u1"), [mask])
 
 
+def test_a_dark_shape_cropped_to_its_box_and_read_as_floats():
+    tight = CAT[ndimage.find_objects(CAT * 1)[0]]
+    assert_masks(~tight * 1.0, [tight])
+    cup = (np.abs(X - 100) > 60) | (Y > 150)
+    assert_masks(cup * 1.0, [cup])
+
+
+def test_a_dark_shape_that_fills_its_corners_is_not_taken_for_the_ground():
+    notched = (np.hypot(np.abs(X - 100) - 100, Y - 100) < 30) | (np.hypot(X - 100, Y) < 30)
+    with pytest.raises(InputError, match="set ground"):
+        read_shapes(notched * 255)
+
+
 def test_a_dark_shape_that_leaves_two_corners_is_in_doubt():
     with pytest.raises(InputError, match="set ground"):
         read_shape(((np.abs(X - 100) > 60) & (Y > 120)) * 255)
@@ -185,6 +213,17 @@ def test_a_mask_resized_with_blending(value, order, scale):
     assert overlap(shape.mask, blended > value / 2) > 0.97
 
 
+def test_bytes_of_zero_and_one_that_scikit_image_resized():
+    assert (
+        overlap(read_shape(transform.rescale(CAT.astype("u1"), 2)).mask, transform.rescale(CAT * 1.0, 2) > 0.5) > 0.97
+    )
+
+
+def test_labels_resized_to_floats_are_refused():
+    with pytest.raises(InputError, match="nearest neighbour"):
+        read_shapes(transform.rescale(LABELS, 2, preserve_range=True))
+
+
 @pytest.mark.parametrize("block", [2, 4, 8])
 def test_a_soft_mask_enlarged_in_blocks(block):
     soft = np.asarray(Image.fromarray(CAT * np.uint8(255)).reduce(3)).repeat(block, 0).repeat(block, 1)
@@ -197,7 +236,7 @@ def test_labels_resized_with_blending_are_refused(step):
         read_shapes(Image.fromarray(LABELS * np.uint8(step)).resize((200, 150), Image.Resampling.BILINEAR))
 
 
-def plotted(mask, axes, **options):
+def plotted(mask, axes, transparent=False, **options):
     file, ax = io.BytesIO(), Figure(figsize=(4, 3)).add_subplot()
     shown = ax.imshow(mask, **options)
     if axes:
@@ -205,7 +244,7 @@ def plotted(mask, axes, **options):
         ax.figure.colorbar(shown)
     else:
         ax.axis("off")
-    ax.figure.savefig(file)
+    ax.figure.savefig(file, transparent=transparent)
     return file.getvalue()
 
 
@@ -221,6 +260,7 @@ def plotted(mask, axes, **options):
         (lambda: encoded(np.pad(~CAT * np.uint8(255), 4), "JPEG"), "light"),
         (lambda: plotted(CAT, axes=False, cmap="gray"), "dark"),
         (lambda: plotted(CAT, axes=False), "dark"),
+        (lambda: plotted(CAT, axes=False, transparent=True), "dark"),
         (lambda: plotted(CAT, axes=True), "dark"),
         (lambda: plotted(CAT, axes=True, cmap="gray_r"), "light"),
     ],
@@ -288,6 +328,9 @@ def indexed(**options):
     class_and_id=lambda: np.dstack([(LABELS > 0) * np.uint8(7), LABELS, 0 * LABELS]),
     divided=lambda: LABELS.astype("f4") / 255,
     ignored=lambda: np.where(np.eye(60, 80, 78), -100, LABELS.astype(int)),
+    from_zero_on_minus_one=lambda: LABELS.astype(int) - 1,
+    from_zero_on_255=lambda: LABELS - np.uint8(1),
+    float_colours=lambda: np.array([(0.0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 1)])[LABELS],
     tiff_64=lambda: encoded(LABELS.astype("i8"), "TIFF"),
     tiff_floats=lambda: encoded(LABELS.astype("f4"), "TIFF", byteorder=">", compression="zlib"),
     tiff_halves=lambda: encoded(LABELS.astype("f2"), "TIFF", bigtiff=True, tile=(16, 16), compression="zstd"),
@@ -295,6 +338,11 @@ def indexed(**options):
 )
 def test_forms_of_a_label_image(form):
     assert_masks(form(), MASKS)
+
+
+def test_small_ids_that_touch_on_a_clear_ground():
+    ids = np.pad(X[:40, :60] // 20 + 1, 9).astype("u1")
+    assert_masks(np.dstack([ids, ids, ids, (ids > 0) * np.uint8(255)]), [ids == label for label in (1, 2, 3)])
 
 
 CELLS = np.hypot(Y % 40 - 20, X % 40 - 20) < 10
@@ -311,7 +359,10 @@ def test_many_objects_are_each_a_shape(form):
 
 
 def test_a_few_objects_far_apart_and_a_body_in_slices():
-    assert len(read_shapes(CELLS[:40, :120])) == 3
+    assert len(read_shapes(CELLS[:40, :160])) == 1
+    assert len(read_shapes(CELLS[:40])) == 5
+    with pytest.raises(InputError, match="several separate objects"):
+        read_shape(CELLS[:40])
     sliced = CAT & (np.arange(CAT.shape[1]) % 35 > 1)
     assert len(read_shapes(sliced)) == 1
     assert len(read_shapes(sliced, pieces="split")) >= 4

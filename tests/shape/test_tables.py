@@ -1,5 +1,7 @@
 """Tables and records that hold outlines."""
 
+import csv
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,9 +68,7 @@ def test_rows_sorted_by_point_and_columns_named_by_the_user():
     table = long_table(APART, shape=outline, point=point).sort_values("point", kind="stable")
     assert sizes(table) == [10, 20, 30]
     table = table.rename(columns={"shape": "bug"})
-    with pytest.raises(InputError):
-        read_shapes(table)
-    assert sizes(table, by="Bug") == [10, 20, 30]
+    assert sizes(table) == sizes(table, by="Bug") == [10, 20, 30]
     assert sizes(long_table(APART[:1], label=lambda _, point: point // 12), by="") == [10]
 
 
@@ -152,3 +152,54 @@ def test_a_record_for_each_outline(saved, key):
     assert [shape.name for shape in shapes] == ["leaf-0", "leaf-1", "leaf-2"]
     assert sizes(saved({name: ring.tolist() for name, ring in zip("abc", APART, strict=True)})) == [10, 20, 30]
     assert sizes(saved([{"x": ring[:, 0].tolist(), "y": ring[:, 1].tolist()} for ring in APART])) == [10, 20, 30]
+
+
+@pytest.mark.parametrize("row", ['{},"{}"', "{};{}"])
+def test_a_table_of_wkt_without_a_header_keeps_its_first_row(saved, row):
+    text = "\n".join(row.format(name, shapely.Polygon(ring)) for name, ring in zip("abc", APART, strict=True))
+    assert sizes(saved(text, "a.csv")) == [10, 20, 30]
+
+
+def test_a_long_cell_leaves_the_limit_of_the_csv_module_alone(saved):
+    before = csv.field_size_limit()
+    disc = shapely.Point(0, 0).buffer(100, quad_segs=2000)
+    assert len(disc.wkt) > before
+    assert read_shapes(saved(f'id,wkt\n1,"{disc}"\n', "a.csv"))[0].polygon.area == pytest.approx(disc.area)
+    assert csv.field_size_limit() == before
+
+
+def test_the_index_of_a_data_frame_tells_outlines_apart():
+    assert sizes(long_table(APART, cell=outline).set_index("cell")) == [10, 20, 30]
+    assert sizes(pd.concat([long_table([ring]) for ring in APART])) == [10, 20, 30]
+
+
+@pytest.mark.parametrize("orient", ["split", "table"])
+def test_other_json_of_pandas(saved, orient):
+    assert sizes(saved(long_table(APART, cell=outline).to_json(orient=orient))) == [10, 20, 30]
+
+
+def test_outlines_within_a_larger_document(saved):
+    contours = [ring[:, None].tolist() for ring in APART]
+    assert sizes(saved({"version": 1, "contours": contours})) == [10, 20, 30]
+    objects = [{"label": "car", "polygon": ring.tolist()} for ring in APART]
+    assert sizes(saved({"imgHeight": 9, "objects": objects})) == [10, 20, 30]
+    assert len(read_shapes([APART[0].tolist(), APART[1][::2].tolist()])) == 2
+
+
+def test_the_segments_of_gmt(saved):
+    text = "".join("> next\n" + "".join(f"{x} {y}\n" for x, y in ring) for ring in APART)
+    assert sizes(saved(text, "a.xy")) == [10, 20, 30]
+
+
+def test_an_ellipse_that_napari_drew_on_a_stack(saved):
+    corners = enumerate([(0, 0), (0, 20), (10, 20), (10, 0)])
+    rows = "".join(f"0,ellipse,{place},5,{row},{column}\n" for place, (row, column) in corners)
+    [shape] = read_shapes(saved(f"index,shape-type,vertex-index,axis-0,axis-1,axis-2\n{rows}", "a.csv"))
+    assert (*shape.polygon.bounds, shape.polygon.area) == pytest.approx((0, 0, 20, 10, 50 * np.pi), 1e-3, 1e-9)
+
+
+def test_bare_measurements_are_no_mask(saved):
+    rings = RING * 20 + np.random.default_rng(0).uniform(50, 450, (12, 1, 2))
+    text = "".join(" ".join(map(str, ring.ravel())) + "\n" for ring in rings)
+    with pytest.raises(InputError, match="not a mask"):
+        read_shapes(saved(text, "a.txt"))

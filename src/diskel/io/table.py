@@ -1,6 +1,6 @@
 """Tables, read as people and spreadsheets save them."""
 
-import csv
+import importlib.util
 import io
 import math
 import re
@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
-from diskel.io.limits import MAX_CELLS, MAX_ROWS
+from diskel.io.limits import MAX_CELLS, MAX_ROWS, MAX_TEXT_BYTES
 from diskel.io.numerals import MISSING, decimal_marks, is_number, parse_number
 from diskel.io.outputs import FilePath
 from diskel.io.text import folded, read_text
@@ -23,8 +24,23 @@ _SAMPLE_ROWS = 200
 _UNIT = re.compile(r"|-|°|px|pixels?|deg(rees)?|mm|[(\[]\D*[)\]]", re.IGNORECASE)
 _UNIT_AFTER_NAME = re.compile(r"(?<=\S) ?[(\[][^(\[]*[)\]]$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])", re.IGNORECASE)
+_POINT_LIST = re.compile(r"\(\s*-?[\d.]+ -?\d")
 
 _Row = tuple[int, list[str]]
+
+
+def _load_csv() -> ModuleType:
+    """An instance of Python's CSV reader for us alone. A cell may hold a whole outline, so we raise its limit."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None
+    assert spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(MAX_TEXT_BYTES)
+    return module
+
+
+_csv = _load_csv()
 
 
 @dataclass(frozen=True)
@@ -59,6 +75,13 @@ class Table:
         if not rows:
             raise InputError(f"{name}: the table has no rows")
         return cls(name, tuple(folded(str(key)) for key in columns), rows, [*range(1, len(rows) + 1)], ",")
+
+    @classmethod
+    def from_frame(cls, frame: Any) -> "Table":
+        """As `from_columns`, from a data frame. An index that has names or repeats counts among the columns."""
+        if hasattr(frame, "reset_index") and (any(frame.index.names) or not frame.index.is_unique):
+            frame = frame.reset_index(drop=not {*frame.index.names}.isdisjoint(frame.columns))
+        return cls.from_columns({name: frame[name].to_list() for name in frame.columns})
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[Any, object]], name: str = "the table") -> "Table":
@@ -131,13 +154,12 @@ def parse_table(text: str, path: FilePath, expected: Collection[str] = ()) -> Ta
     """As `read_table`, for a file's text."""
     if text.count("\n") > MAX_ROWS:
         raise LimitError(f"{path}: over the limit of {MAX_ROWS:,} rows")
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # One cell may hold a whole outline as WKT.
     try:
         separator = _separator(text)
         if text.count(separator) > MAX_CELLS:
             raise LimitError(f"{path}: over the limit of {MAX_CELLS:,} cells")
         rows = list(_split(text, separator))
-    except csv.Error as error:
+    except _csv.Error as error:
         raise InputError(f"{path}: not a table: {error}") from error
 
     rows[:_SAMPLE_ROWS] = [row for row in rows[:_SAMPLE_ROWS] if not all(map(_UNIT.fullmatch, row[1]))]
@@ -165,7 +187,7 @@ def parse_table(text: str, path: FilePath, expected: Collection[str] = ()) -> Ta
 
 def _split(text: str, separator: str) -> Iterator[_Row]:
     """The rows that hold anything, each with its line number and without empty cells at its end."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = _csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     for row in reader:
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
@@ -177,7 +199,7 @@ def _split(text: str, separator: str) -> Iterator[_Row]:
 def _separator(text: str) -> str:
     """The separator that splits most of the last rows, where no title can mislead."""
     sample = [line for line in text.rstrip().rsplit("\n", _SAMPLE_ROWS)[-_SAMPLE_ROWS:] if line.strip()]
-    splits = {mark: [*csv.reader(sample, delimiter=mark, skipinitialspace=True)] for mark in "\t;|, "}
+    splits = {mark: [*_csv.reader(sample, delimiter=mark, skipinitialspace=True)] for mark in "\t;|, "}
     marks = [mark for mark, rows in splits.items() if 2 * sum(len(row) > 1 for row in rows) >= len(rows)]
     if marks != [",", " "]:
         return marks[0] if marks else ","
@@ -225,7 +247,8 @@ def _count_titles(rows: list[_Row]) -> int:
 
 def _is_data(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    return not _is_comment(cells) and (_share_of_numbers(filled) > 0.5 or _share_of_numbers(filled[:1]) == 1)
+    has_numbers = _share_of_numbers(filled) > 0.5 or _share_of_numbers(filled[:1]) == 1
+    return not _is_comment(cells) and (has_numbers or any(map(_POINT_LIST.search, filled)))
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -40,12 +41,37 @@ def class_in_name(path: Path) -> str:
 
 
 def classes_by_folder(files: Sequence[Path]) -> tuple[list[str], str]:
-    """The class of each of the files under one folder, given their paths from there, and any doubt about them.
+    """The class of each of the files under one folder, given their paths from there, and a warning if it is unsure.
 
-    It is the innermost folder that names a kind: not one like ``masks`` or ``train``, nor one of a numbered series
-    like ``object1``, nor one whose name all the files share.
+    It is the innermost folder that names a kind. Where two levels cross, as in ``cat/side`` and ``dog/side``, it is
+    the one that the file is named for, or else both.
     """
-    chains = {file.parent.parts for file in files}
+    kinds = _kinds_in({file.parent.parts for file in files})
+    paths = defaultdict(set)
+    for names in filter(None, kinds.values()):
+        paths[names[-1]].add(names[-2:])
+    classes, warning = [], ""
+    for file in files:
+        names = kinds[file.parent.parts][-2:]
+        if len(names) < 2 or len(paths[names[-1]]) == 1:
+            classes.append(names[-1] if names else _class_without_folder(file))
+        elif len(named := [name for name in names if _plain(name) == _plain(class_in_name(file))]) == 1:
+            classes.append(named[0])
+        else:
+            classes.append("/".join(names))
+            warning = warning or (
+                f"folders called {names[1]} lie in several others, so either level could be the class."
+                f" Both were taken, as in {classes[-1]}; set labels to choose"
+            )
+    return classes, warning
+
+
+def _kinds_in(chains: set[_Names]) -> dict[_Names, _Names]:
+    """For each chain of folders, those that may name a kind.
+
+    One like ``masks`` or ``train`` does not, nor one whose name all the chains share. One of a numbered series like
+    ``object1`` does only if no other does.
+    """
     children = defaultdict(set)
     for chain in chains:
         for depth, name in enumerate(chain):
@@ -53,26 +79,16 @@ def classes_by_folder(files: Sequence[Path]) -> tuple[list[str], str]:
     shared = set.intersection(*map(set, chains)) if len(chains) > 1 else set()
     series = {above for above, names in children.items() if _is_series(names)}
     has_only_forms = all(map(_FORM.fullmatch, children[()]))
-
-    classes: dict[_Names, str] = {}
-    parents = defaultdict(set)
+    kinds = {}
     for chain in chains:
         is_kind = len(chain) == 1 and not has_only_forms  # as with a folder of masks beside one of gloves
         kept = [
             depth for depth, name in enumerate(chain) if name not in shared and (is_kind or not _FORM.fullmatch(name))
         ]
-        named = [depth for depth in kept if chain[:depth] not in series]
-        if kept:
-            classes[chain] = chain[named[-1] if named else kept[0]]
-        if len(kept) > 1 and (chain[kept[-1]].isdecimal() or len(named) > 1):
-            parents[chain[kept[-1]]].add((chain[kept[-2]], classes[chain]))
-    doubts = [
-        f"folders called {name} lie in both {min(pairs)[0]} and {max(pairs)[0]}, so either level could be the class,"
-        f" and one called {min(pairs)[1]} was taken; set labels to say which"
-        for name, pairs in parents.items()
-        if len(pairs) > 1
-    ]
-    return [classes.get(file.parent.parts) or _class_without_folder(file) for file in files], min(doubts, default="")
+        kinds[chain] = tuple(
+            chain[depth] for depth in [each for each in kept if chain[:each] not in series] or kept[:1]
+        )
+    return kinds
 
 
 class LabelTable:
@@ -82,7 +98,7 @@ class LabelTable:
         if isinstance(labels, str | os.PathLike):
             table = read_table(labels, expected=("file", "label"))
         elif hasattr(labels, "columns"):
-            table = Table.from_columns({name: labels[name].to_list() for name in labels.columns})
+            table = Table.from_frame(labels)
         elif hasattr(labels, "items"):
             table = Table.from_records([{"file": name, "label": label} for name, label in labels.items()])
         else:
@@ -131,6 +147,8 @@ def _folders_of(path: Path) -> _Names:
 
 
 def _is_series(names: set[str]) -> bool:
+    if names == {*string.digits}:
+        return False
     stems = {found[1].casefold() if (found := _NUMBERED.fullmatch(name)) else None for name in names}
     return len(stems) == 1 and None not in stems
 

@@ -8,7 +8,7 @@ import shapely
 from diskel.errors import DiskelError, InputError, LimitError
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.options import Options, Pieces
-from diskel.shape.pieces import are_a_crowd, join_pieces, lie_apart
+from diskel.shape.pieces import are_separate_objects, join_pieces
 from diskel.shape.shape import Shape
 from diskel.shape.sources import entries_in, path_of
 
@@ -20,7 +20,7 @@ class Contents:
     shapes: list[Shape] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
     errors: list[DiskelError] = field(default_factory=list)
-    doubt: str = ""  # what had to be assumed
+    assumption: str = ""  # to warn of
 
 
 def read_contents(source: object, options: Options, only_one: bool = False) -> Contents:
@@ -31,7 +31,7 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
     blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
     try:
         entries = entries_in(path or source, options, all_pages=not only_one)
-        for entry, outcome in _traced(entries, options.pieces, only_one):
+        for entry, outcome in _traced(entries, options.pieces):
             if isinstance(outcome, NoShapeError):
                 blank = outcome
             elif isinstance(outcome, Exception):
@@ -42,7 +42,7 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
                 name = "-".join(filter(None, [entry.category or stem, entry.number])) if entry.number else stem
                 contents.shapes.append(Shape(outcome, name, grid=entry.grid))
                 contents.categories.append(entry.category)
-                contents.doubt = entry.doubt and f"{origin}: {entry.doubt}"
+                contents.assumption = entry.assumption and f"{origin}: {entry.assumption}"
     except Exception as error:  # No input may end a batch.
         contents.errors.append(_located(error, origin))
     if not contents.shapes and not contents.errors:
@@ -52,16 +52,12 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
     return contents
 
 
-def _traced(
-    entries: Iterator[Entry], choice: Pieces, only_one: bool
-) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
+def _traced(entries: Iterator[Entry], choice: Pieces) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
     for entry in entries:
         try:
             pieces = entry.trace()
-            is_split = len(pieces) > 1 and choice == "split"
-            if len(pieces) > 2 and choice == "auto" and not entry.is_one_object:
-                # A caller who wants one shape says that a few pieces are one.
-                is_split = are_a_crowd(pieces) or (not only_one and lie_apart(pieces))
+            may_split = choice == "auto" and not entry.is_one_object
+            is_split = len(pieces) > 1 and (choice == "split" or (may_split and are_separate_objects(pieces)))
             polygons = pieces if is_split else [join_pieces(pieces)]
         except Exception as error:
             yield entry, error

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     number: str = ""  # which page, label or annotation it is
     category: str = ""
     is_one_object: bool = True  # The pieces of a mask may instead be an object each.
-    doubt: str = ""  # what had to be assumed to read it
+    assumption: str = ""  # to warn of, if it could not be read without one
 
 
 def numbered(groups: Iterable[Iterable[Entry]], noun: str) -> Iterator[Entry]:

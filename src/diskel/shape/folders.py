@@ -57,6 +57,11 @@ class Folder:
         Files that are not about shapes, such as a README. Hidden files are not listed.
     groups : list of str
         Each shape's group, if a table of labels gave them; otherwise empty.
+
+    Examples
+    --------
+    >>> read_files(["absent.png"])
+    <Folder: 0 shapes, 0 classes, 1 failures>
     """
 
     shapes: list[Shape] = field(default_factory=list)
@@ -165,7 +170,7 @@ def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: in
         files = [file._replace(label=str(labels(file.path))) for file in files]
     table = None if labels is None or callable(labels) else LabelTable(labels, (file.path for file in files))
 
-    doubts = []
+    assumptions = []
     outcomes = map_in_parallel(
         partial(read_contents, options=options), [file.path for file in files], "reading", n_jobs
     )
@@ -174,11 +179,12 @@ def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: in
             result.skipped.append(file.path)
         else:
             _add(result, file, contents, table, by_category=not callable(labels))
-            doubts += [contents.doubt] if contents.doubt else []
+            assumptions += [contents.assumption] if contents.assumption else []
     if not result.shapes and not result.failures:
         raise InputError(f"{', '.join(map(str, given)) or 'no paths'}: no image or outline files")
-    if doubts:
-        warnings.warn(doubts[0] + f" (so too for {len(doubts) - 1} more files)" * (len(doubts) > 1), InputWarning, 3)
+    if assumptions:
+        more = f" (so too for {len(assumptions) - 1} more files)" if len(assumptions) > 1 else ""
+        warnings.warn(assumptions[0] + more, InputWarning, 3)
     return result
 
 
@@ -201,9 +207,9 @@ def _files_at(path: Path, result: Folder, is_labelled: bool) -> list[_File]:
     if not path.is_dir():
         return [_File(path, class_in_name(path), named=True)]
     found = [*_walk(path, (), result)]
-    classes, doubt = classes_by_folder([file.relative_to(path) for file in found])
-    if doubt and not is_labelled:
-        warnings.warn(f"{path}: {doubt}", InputWarning, 5)
+    classes, warning = classes_by_folder([file.relative_to(path) for file in found])
+    if warning and not is_labelled:
+        warnings.warn(f"{path}: {warning}", InputWarning, 5)
     return [_File(file, label, named=False) for file, label in zip(found, classes, strict=True)]
 
 

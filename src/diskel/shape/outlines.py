@@ -48,6 +48,8 @@ def pieces_from_geometry(geometry: shapely.Geometry) -> list[shapely.Polygon]:
     points = shapely.get_coordinates(geometry)
     if isinstance(geometry, shapely.LineString):
         return pieces_from_points(points)
+    if isinstance(geometry, shapely.MultiLineString):  # as a GIS saves the border of an area
+        geometry = shapely.build_area(geometry)
     _check_points(points)
     parts = polygons_in(shapely.force_2d(geometry) if geometry.has_z or geometry.has_m else geometry)
     return _full(_valid_pieces(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)))

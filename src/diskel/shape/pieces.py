@@ -24,22 +24,21 @@ SEAM_FLARE = 1.6
 # A crowd weighs as more than so many pieces of equal area, or has so many over a small share of the largest.
 MANY_PIECES = 7.5
 MANY_SMALL_PIECES, CROWD_SHARE = 24, 0.01
-# So many pieces over this share of the largest are separate objects, if they lie apart.
-MANY_APART, ALIKE_SHARE = 3, 0.3
+# So many pieces over this share of the largest are separate objects, if they lie apart. Something in front
+# of one body can leave three or four.
+MANY_APART, ALIKE_SHARE = 5, 0.3
 
 
-def are_a_crowd(pieces: Sequence[shapely.Polygon]) -> bool:
-    """Whether some pieces are too many to be one body, even beside one large clump."""
+def are_separate_objects(pieces: Sequence[shapely.Polygon]) -> bool:
+    """Whether some pieces are too many to be one body, or several large ones are out of reach of all the others."""
+    if len(pieces) < MANY_APART:
+        return False
     areas = shapely.area(pieces)
     sizeable = np.count_nonzero(areas > CROWD_SHARE * areas.max())
-    return bool(areas.sum() ** 2 > MANY_PIECES * (areas**2).sum() or sizeable > MANY_SMALL_PIECES)
-
-
-def lie_apart(pieces: Sequence[shapely.Polygon]) -> bool:
-    """Whether several pieces of like size are each out of reach of all the others."""
-    areas = shapely.area(pieces)
-    alike = np.array(pieces)[areas >= ALIKE_SHARE * areas.max()]
-    near, _ = shapely.STRtree(alike).query(alike, "dwithin", REACH_SHARE * math.sqrt(areas.max()))
+    if areas.sum() ** 2 > MANY_PIECES * (areas**2).sum() or sizeable > MANY_SMALL_PIECES:
+        return True
+    large = np.array(pieces)[areas >= ALIKE_SHARE * areas.max()]
+    near, _ = shapely.STRtree(large).query(large, "dwithin", REACH_SHARE * math.sqrt(areas.max()))
     return bool(np.count_nonzero(np.bincount(near) == 1) >= MANY_APART)
 
 

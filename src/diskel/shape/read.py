@@ -139,8 +139,8 @@ def _read(source: Any, options: Options, only_one: bool) -> list[Shape]:
         warnings.warn(
             f"{count} of its parts {'was' if count == 1 else 'were'} left out: {contents.errors[0]}", InputWarning, 3
         )
-    if contents.doubt:
-        warnings.warn(contents.doubt, InputWarning, 3)
+    if contents.assumption:
+        warnings.warn(contents.assumption, InputWarning, 3)
     return contents.shapes
 
 
@@ -171,6 +171,7 @@ def _is_collection(source: object) -> bool:
     if not isinstance(source, list | tuple) or not source or holds_point_records(source):
         return False
     first = source[0]
-    if isinstance(first, list | tuple):
-        return False
+    if isinstance(first, list | tuple):  # Outlines of different lengths make no array.
+        has_points = bool(first) and isinstance(first[0], list | tuple)
+        return has_points and any(isinstance(other, list | tuple) and len(other) != len(first) for other in source)
     return first.ndim > 1 if hasattr(first, "ndim") else not isinstance(first, int | float)

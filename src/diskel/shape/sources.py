@@ -57,7 +57,7 @@ def entries_in(source: Any, options: Options, all_pages: bool) -> Iterator[Entry
     if isinstance(source, Mapping) or hasattr(source, "__geo_interface__") or holds_point_records(source):
         return document_entries(getattr(source, "__geo_interface__", source), options)
     if any(isinstance(name, str) for name in getattr(source, "columns", ())):
-        return table_entries(Table.from_columns({name: source[name].to_list() for name in source.columns}), options)
+        return table_entries(Table.from_frame(source), options)
     return array_entries(source, options)
 
 
@@ -66,7 +66,7 @@ def holds_point_records(source: object) -> bool:
     match source:
         case [{"points": _}, *_]:
             return False
-        case [{"x": int() | float(), "y": _}, *_]:
+        case [{"x": int() | float(), "y": _} | {"X": int() | float(), "Y": _}, *_]:
             return True
     return False
 
@@ -111,7 +111,7 @@ def _archive_entries(path: Path, options: Options) -> Iterator[Entry]:
 _READERS: dict[str, Callable[[Path, Options], Iterator[Entry]]] = {
     **dict.fromkeys(IMAGE_SUFFIXES, _picture_entries),
     **dict.fromkeys([".json", ".geojson"], json_file_entries),
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".xy", ".wkt", ".tps"], text_file_entries),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".xy", ".xyz", ".wkt", ".tps"], text_file_entries),
     **dict.fromkeys([".svg", ".svgz"], svg_entries),
     **dict.fromkeys([".shp", ".gpkg"], layer_entries),
     ".npy": npy_entries,

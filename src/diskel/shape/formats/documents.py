@@ -22,6 +22,7 @@ from diskel.shape.options import Options
 from diskel.shape.pixels.arrays import array_entries
 
 _OUTLINE_KEYS = ("points", "outline", "contour", "polygon", "vertices", "segments")
+_ITEMS_SEARCHED = 100
 
 
 def json_file_entries(path: Path, options: Options) -> Iterator[Entry]:
@@ -48,7 +49,7 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
             )
         case {"annotations": list(annotations)}:
             return coco_entries(annotations, document)
-        case [{"segmentation": _}, *_] | [_, {"segmentation": _}, *_]:
+        case [*items] if any(isinstance(item, Mapping) and "segmentation" in item for item in items[:_ITEMS_SEARCHED]):
             return coco_entries(document, {})
         case {"segmentation": _}:
             return coco_entries([document], {})
@@ -64,11 +65,13 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
             return geojson_entries([document], document.get("crs"), options)
         case [{"geometry": _} | {"type": _, "coordinates": _}, *_]:
             return geojson_entries(document, None, options)
-        case [{"x": int() | float() | str() | None, "y": _} as first, *_] if not _outline_key(first):
+        case [{} as first, *_] if _is_point_record(first):
             return table_entries(Table.from_records(document), options)
+        case {"columns": [*names], "data": [[*_], *_] as rows}:
+            return table_entries(Table.from_columns(dict(zip(names, zip(*rows, strict=True), strict=True))), options)
         case {"x": [*_] | {}, "y": [*_] | {}}:
             return _column_entries(document, options)
-        case [[int() | float(), int() | float(), *_], *_]:
+        case [[int() | float(), int() | float(), *_] | [[int() | float(), _]], *_]:
             return array_entries(np.array(document, float), options)
         case {} if key := _outline_key(document):
             category = category_in({key: value for key, value in document.items() if key != "name"})
@@ -79,9 +82,11 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
                 for name, item in document.items()
                 for entry in spared(document_entries(item, options))
             )
-        case [*items] if any(map(_is_outline, items[:10])):
+        case [*items] if any(map(_is_outline, items[:_ITEMS_SEARCHED])):
             check_limit(len(document), MAX_OBJECTS, "outlines")
             return numbered((spared(document_entries(item, options)) for item in document), "outline")
+        case {} if len(lists := [*filter(_lists_shapes, document.values())]) == 1:
+            return _entries(lists[0], options)
     raise ForeignFileError("not COCO, LabelMe, GeoJSON or a list of [x, y] points")
 
 
@@ -91,9 +96,26 @@ def _outline_key(record: Mapping[str, Any]) -> str | None:
 
 def _is_outline(item: Any) -> bool:
     match item:
-        case [[_, _, *_] | {"x": _}, _, _, *_] | {"counts": _, "size": _} | {"x": [*_], "y": [*_]}:
+        case [[_, _, *_] | [[_, _]] | {"x": _}, _, _, *_] | {"counts": _, "size": _} | {"x": [*_], "y": [*_]}:
             return True
     return isinstance(item, Mapping) and bool(_outline_key(item))
+
+
+def _is_point_record(item: Any) -> bool:
+    """Whether something is a row of a table of points. A detection has an x and y too, beside its outline."""
+    if not isinstance(item, Mapping) or _outline_key(item):
+        return False
+    row = {folded(str(key)): value for key, value in item.items()}
+    return {"x", "y"} <= row.keys() and not isinstance(row["x"], list | Mapping)
+
+
+def _lists_shapes(member: Any) -> bool:
+    match member:
+        case [{"width": _, "height": _} as box, *_]:
+            return _is_outline(box)
+        case [first, *_]:
+            return _is_outline(first) or _is_point_record(first)
+    return False
 
 
 def _column_entries(document: Mapping[str, Any], options: Options) -> Iterator[Entry]:

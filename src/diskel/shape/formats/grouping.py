@@ -79,7 +79,10 @@ def _restarts(cells: list[str]) -> Booleans | None:
 
 def _mixed_column(columns: dict[str, list[str]], restarts: dict[str, Booleans]) -> str | None:
     """The column that names the outlines, if their rows are mixed, as in a table sorted by the number of the point."""
-    for name in (name for name in _OUTLINE_COLUMNS if name in columns):
+    # If the points' numbers come in runs, any other column may be the one.
+    numbering = [name for name in columns if _POINT_COLUMN.match(name) and _cuts_outlines(_changes(columns[name]))]
+    candidates = [name for name in _OUTLINE_COLUMNS if name in columns]
+    for name in candidates + [name for name in columns if numbering and name not in numbering]:
         counts = Counter(columns[name])
         numbers_points = name in ("id", "index") and name in restarts and len(counts) >= restarts[name].sum()
         if len(counts) > 1 and min(counts.values()) >= _LEAST_POINTS and not numbers_points:

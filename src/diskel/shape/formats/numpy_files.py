@@ -51,4 +51,4 @@ def _is_image_or_outline(archive: zipfile.ZipFile, name: str) -> bool:
         read = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
         shape, _, kind = read(file)
     check_limit(math.prod(shape) * kind.itemsize, MAX_ARRAY_BYTES, "bytes in one array")
-    return len(shape) > 1 and not kind.hasobject
+    return sum(size > 1 for size in shape) > 1 and not kind.hasobject

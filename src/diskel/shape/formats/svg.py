@@ -25,20 +25,25 @@ _WHITE = 0xFFFFFF
 
 
 def svg_entries(path: Path, options: Options) -> Iterator[Entry]:
-    """An entry for each element that is filled, or is a closed line. White on top of another is a hole in that."""
+    """An entry for each element that is filled, or is a closed line.
+
+    White on top of another is a hole in that, and a line round a filled one is no second shape.
+    """
     import svgelements
 
     with parsing("the drawing"):
         with gzip.open(path) if path.suffix.lower() == ".svgz" else path.open("rb") as file:
             content = file.read(MAX_DRAWING_BYTES + 1)
         check_limit(len(content), MAX_DRAWING_BYTES, "bytes of SVG")
-        drawing = svgelements.SVG.parse(_with_definitions_hidden(content), reify=False)
+        drawing = svgelements.SVG.parse(_prepared(content), reify=False)
         elements = [each for each in drawing.elements() if isinstance(each, svgelements.Shape) and _is_seen(each)]
         page = shapely.box(0, 0, drawing.width, drawing.height)
         if len(elements) > 1 and _is_backdrop(elements[0], page):
             elements.pop(0)
     if not elements:
         raise NoShapeError("there is no shape: it has no path; turn text and pictures into paths first")
+    filled = {element.d() for element in elements if _fill(element) is not None}
+    elements = [element for element in elements if _fill(element) is not None or element.d() not in filled]
     has_ink = any(_fill(element) not in (None, _WHITE) for element in elements)
     layers: list[tuple[Any, list[Any]]] = []
     for element in elements:
@@ -56,9 +61,12 @@ def svg_entries(path: Path, options: Options) -> Iterator[Entry]:
         )
 
 
-def _with_definitions_hidden(content: bytes) -> io.BytesIO:
-    """svgelements would draw markers, masks and symbols that stand outside ``defs``."""
+def _prepared(content: bytes) -> io.BytesIO:
+    """svgelements would draw markers, masks and symbols outside ``defs``, and fails on sizes in em and bare paths."""
     root = ElementTree.fromstring(content)
+    root.attrib = {key: value for key, value in root.items() if key not in ("width", "height") or "em" not in value}
+    for path in root.iterfind(".//{*}path"):
+        path.attrib.setdefault("d", "")
     for parent in [*root.iter()]:
         for place, child in enumerate(parent):
             if child.tag.rpartition("}")[2] in ("marker", "mask", "symbol"):

@@ -23,6 +23,9 @@ _COORDINATE_COLUMNS: dict[tuple[str, str], Coordinates] = {
     ("x", "y"): "auto",
     ("column", "row"): "auto",
     ("col", "row"): "auto",
+    ("axis-4", "axis-3"): "auto",  # napari's last two axes
+    ("axis-3", "axis-2"): "auto",
+    ("axis-2", "axis-1"): "auto",
     ("axis-1", "axis-0"): "auto",
     ("longitude", "latitude"): "degrees",
     ("lon", "lat"): "degrees",
@@ -44,7 +47,7 @@ def table_entries(table: Table, options: Options) -> Iterator[Entry]:
     # Beside named columns, a first one without a name numbers the rows.
     places = [*range(int(any(table.names) and not table.names[0]), len(table.names))]
     if len(places) > 3 and all(_NO_NAME.fullmatch(name) for name in table.names):
-        return array_entries(table.numbers(places), options)
+        return array_entries(_pixels(table.numbers(places)), options)
     if len(places) == 3 and not any(table.names) and len({*table.text(2)}) > 1:
         raise InputError("it has three columns and no header; add a line that names x and y")
     columns, coordinates = _coordinate_columns(table.names, places)
@@ -57,20 +60,30 @@ def table_entries(table: Table, options: Options) -> Iterator[Entry]:
     others = [place for place, name in enumerate(table.names) if place not in columns and name not in columns]
     outlines = outline_rows(table, points, others, [options.by] if isinstance(options.by, str) else options.by)
     classes = next((table.text(name) for name in _CLASS_COLUMNS if name in table.names), [""] * len(table))
+    forms = table.text("shape-type") if "shape-type" in table.names else [""] * len(table)
     return (
         (within(entry, name, "outline") if len(outlines) > 1 else entry)._replace(category=classes[rows[0]])
         for name, rows in outlines.items()
-        for entry in point_entries(points[rows], options)
+        for entry in point_entries(_ellipse(points[rows]) if forms[rows[0]] == "ellipse" else points[rows], options)
     )
 
 
+def _pixels(numbers: Floats) -> Floats:
+    """Neighbouring pixels are alike, where neighbouring measurements are not."""
+    if len(np.unique(numbers)) > len(numbers.T) and np.median(np.abs(np.diff(numbers))) > 0.5 * numbers.std():
+        raise InputError("its numbers are not a mask, and it has no header; add a line that names x and y")
+    return numbers
+
+
+def _ellipse(corners: Floats) -> Floats:
+    """napari saves an ellipse as the four corners of its box."""
+    circle = shapely.get_coordinates(shapely.Point(0, 0).buffer(0.5, quad_segs=32))
+    return corners.mean(axis=0) + circle @ (corners[[1, 3]] - corners[0])
+
+
 def _coordinate_columns(names: tuple[str, ...], places: list[int]) -> tuple[list[str | int], Coordinates]:
-    if any(re.fullmatch(r"x[._ ]?\d+", name) and f"y{name[1:]}" in names for name in names) and len(places) > 3:
-        raise InputError(
-            "it has several pairs of x and y; give one point to a row, with a column that names its outline"
-        )
     for pair, coordinates in _COORDINATE_COLUMNS.items():
-        if {*pair} <= {*names}:
+        if {*pair} <= {*names} and f"{pair[0]}.1" not in names:  # as pandas calls a second x
             return [*pair], coordinates
     alike = [
         [name, other]
@@ -78,17 +91,21 @@ def _coordinate_columns(names: tuple[str, ...], places: list[int]) -> tuple[list
         for found in re.finditer("x", name)
         if (other := f"{name[: found.start()]}y{name[found.end() :]}") in names
     ]
-    if len(alike) == 1:  # such as point_x and point_y
+    if len(alike) > 1:
+        raise InputError(
+            "it has several pairs of x and y; give one point to a row, as x, y and the name of its outline"
+        )
+    if alike:  # such as point_x and point_y
         return [*alike[0]], "auto"
     return [*places[:2]] if len(places) == 2 or (len(places) == 3 and not any(names)) else ["x", "y"], "auto"
 
 
 def _without_separators(table: Table, columns: list[str | int]) -> Table:
-    """R and MATLAB put a row of missing values between outlines. It counts as a blank line."""
+    """Between outlines, R and MATLAB put a row of missing values, and GMT a ``>``. It counts as a blank line."""
     kept = [
         row
         for row, pair in enumerate(zip(*map(table.text, columns), strict=True))
-        if not {*map(str.lower, pair)} <= _SEPARATORS
+        if not {*map(str.lower, pair)} <= _SEPARATORS and not pair[0].startswith(">")
     ]
     if len(kept) in (0, len(table)):
         return table

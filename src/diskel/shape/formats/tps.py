@@ -20,6 +20,7 @@ from diskel.shape.options import Options
 TPS_START = re.compile(r"^[ \t]*LM3?[ \t]*=", re.IGNORECASE | re.MULTILINE)
 
 _KEY = re.compile(r"^[ \t]*([A-Z]\w*)[ \t]*=(.*)", re.IGNORECASE | re.MULTILINE)
+_SCALE = re.compile(r"^[ \t]*SCALE[ \t]*=[ \t]*[0.,]*[1-9]", re.IGNORECASE | re.MULTILINE)
 _CLOSED = 0.1  # the gap between the ends of a curve that is a whole outline, as a share of its length
 
 
@@ -29,20 +30,27 @@ def tps_entries(text: str, options: Options) -> Iterator[Entry]:
     check_limit(len(starts), MAX_OBJECTS, "specimens")
     if not starts:
         raise InputError("not a TPS file: no line starts with LM=")
+    is_scaled = len(_SCALE.findall(text)) == len(starts)  # Otherwise some would be in pixels and some not.
     options = replace(options, coordinates="map") if options.coordinates == "auto" else options
     for place, (start, end) in enumerate(zip(starts, [*starts[1:], len(text)], strict=True)):
         _, *parts = _KEY.split(text[start:end])
         fields = [*zip(map(str.upper, parts[::3]), map(str.strip, parts[1::3]), parts[2::3], strict=True)]
         values = {key: value for key, value, _ in fields}
         name = "-".join(filter(None, [PureWindowsPath(values.get("IMAGE", "")).stem, values.get("ID")]))
-        yield Entry(partial(traced_record, _trace, fields, options), None, "specimen", name or str(place))
+        scale = values.get("SCALE", "1") if is_scaled else "1"
+        yield Entry(partial(traced_record, _trace, fields, scale, options), None, "specimen", name or str(place))
 
 
-def _trace(fields: list[tuple[str, str, str]], options: Options) -> list[shapely.Polygon]:
+def _trace(fields: list[tuple[str, str, str]], scale: str, options: Options) -> list[shapely.Polygon]:
     if fields[0][0] == "LM3":
         raise InputError("its landmarks have three dimensions, where an outline has two")
-    curves = [_points(count, body) for key, count, body in fields if key == "POINTS"] or [_points(*fields[0][1:])]
+    curves = [_points(count, body) for key, count, body in fields if key == "POINTS"]
+    if not curves:
+        curves = [_points(*fields[0][1:])]
+        if (curves[0] == -1).all(axis=1).any() and curves[0][curves[0] != -1].min(initial=0) >= 0:
+            raise InputError("a landmark is marked as missing, with -1 -1")
     check_limit(len(curves), MAX_PIECES, "curves")
+    curves = [curve * float(scale.replace(",", ".")) for curve in curves]
     lines = [shapely.LineString(curve) for curve in curves if len(curve) > 1]
     if len(lines) > 1 and all(
         np.hypot(*np.subtract(line.coords[0], line.coords[-1])) < _CLOSED * line.length for line in lines

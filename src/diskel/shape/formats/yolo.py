@@ -1,6 +1,5 @@
 """YOLO segments: on each line a class, and then points as shares of the picture's width and height."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import islice
@@ -12,13 +11,13 @@ import shapely
 from diskel.errors import InputError
 from diskel.io.limits import MAX_OBJECTS, check_limit
 from diskel.io.names import IMAGE_SUFFIXES
+from diskel.io.numerals import is_number
 from diskel.io.pages import upright_grid
 from diskel.io.text import read_text
 from diskel.shape.entries import Entry
 from diskel.shape.formats.records import CORNER, parsing, traced_record
 from diskel.shape.outlines import pieces_from_rings
 
-_START = re.compile(r"\s*\d+(\.0)?([ \t]+(-?0(\.\d+)?|1(\.0\d*)?|\d(\.\d+)?e-\d+)){4}(\s|$)")
 _FOLDERS_ABOVE = 3  # from labels/train/a.txt up to data.yaml
 _OVERHANG = 0.1
 _NO_PICTURE = (
@@ -29,22 +28,33 @@ _NO_PICTURE = (
 
 def is_yolo(text: str) -> bool:
     """Whether a text starts as YOLO's labels do. A mask written out as numbers starts with its ground."""
-    return bool((start := _START.match(text)) and re.search(r"0\.0*[1-9]", start[0]))
+    first = next((cells for cells in map(str.split, text.splitlines()) if len(cells) > 1), [])
+    try:
+        kind, *numbers = map(float, first[:7])
+    except ValueError:
+        return False
+    are_shares = len(numbers) >= 4 and all(abs(number - 0.5) <= 0.5 + _OVERHANG for number in numbers[:4])
+    return kind.is_integer() and are_shares and any(number % 1 for number in numbers)
 
 
 def yolo_entries(text: str, path: Path) -> Iterator[Entry]:
     """An entry for each line, in the pixels of the picture that the file is about."""
     check_limit(text.count("\n"), MAX_OBJECTS, "annotations")
     grid, names = _grid(path), _class_names(path)
-    for place, cells in enumerate(filter(None, map(str.split, text.splitlines()))):
-        kind = cells[0].removesuffix(".0")
-        trace = partial(traced_record, _trace, cells[1:], grid)
-        yield Entry(trace, grid, "annotation", str(place), names.get(kind, kind), doubt="" if grid else _NO_PICTURE)
+    lines = [cells for cells in map(str.split, text.splitlines()) if len(cells) > 1]
+    # A tracker ends each line with the object's number, which its confidence may precede.
+    is_tracked = all(cells[-1].isdecimal() for cells in lines) and any(int(cells[-1]) > 1 for cells in lines)
+    for place, (kind, *cells) in enumerate(lines):
+        kind = f"{float(kind):g}" if is_number(kind) and "." in kind else kind
+        trace = partial(traced_record, _trace, cells[:-1] if is_tracked else cells, grid)
+        yield Entry(
+            trace, grid, "annotation", str(place), names.get(kind, kind), assumption="" if grid else _NO_PICTURE
+        )
 
 
 def _trace(cells: list[str], grid: tuple[int, int] | None) -> list[shapely.Polygon]:
     if len(cells) < 6:
-        raise InputError("this is a YOLO box, which has no outline; export segments")
+        raise InputError("this is a YOLO box or key point, which has no outline; export segments")
     points = np.array(cells[: len(cells) // 2 * 2], float).reshape(-1, 2)  # A prediction may end with its confidence.
     if np.abs(points - 0.5).max() > 0.5 + _OVERHANG:
         raise InputError("its numbers are not all from 0 to 1, as with YOLO's key points; export segments")

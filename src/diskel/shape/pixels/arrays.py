@@ -52,7 +52,10 @@ def array_entries(array: Array, options: Options) -> Iterator[Entry]:
             yield from _layer_entries(_without_copies(planes, or_blanks=True), options)
     else:
         check_size(*array.shape[1:])
-        yield from _layer_entries(_without_copies(array, or_blanks=False), options)
+        if _is_one_picture(array):
+            yield from picture_entries(np.moveaxis(array, 0, 2), options)
+        else:
+            yield from _layer_entries(_without_copies(array, or_blanks=False), options)
 
 
 def has_layers_last(array: Array) -> bool:
@@ -95,6 +98,17 @@ def _without_copies(planes: Array, or_blanks: bool) -> Array:
         if colours and all(np.array_equal(colours[0], plane) for plane in colours[1:]):
             return colours[0][None]
     return planes
+
+
+def _is_one_picture(planes: Array) -> bool:
+    """Whether three planes are colours, as PyTorch has them: they show the same object, at different levels."""
+    if len(planes) != 3 or planes.dtype == bool or (sample := _sample(planes)).min() < 0:
+        return False
+    contrasts = np.abs(sample - sample[:, :1, :1])
+    peaks = contrasts.max(axis=(1, 2))
+    objects = (contrasts > peaks[:, None, None] / 2)[peaks > 0]
+    is_same = objects.all(axis=0).sum() > 0.95 * objects.any(axis=0).sum()
+    return bool(len(objects) > 1 and is_same and peaks[peaks > 0].min() < 0.9 * peaks.max())
 
 
 def _layer_entries(planes: Array, options: Options) -> Iterator[Entry]:
@@ -159,19 +173,32 @@ def _is_colour(planes: Array) -> bool:
         return not (has_hidden_objects and two_levels(sample[0]) and two_levels(sample[-1]))
     are_masks = (np.abs(sample - 0.5) > 0.4).mean() > 0.9 and (np.median(frame_of(planes[:3].T), axis=0) < 0.1).all()
     peaks = planes.max(axis=(1, 2))
-    return len(planes) > 2 and not (_are_classes(planes) or (are_masks and ((peaks > 0.9) | (peaks < 0.1)).all()))
+    are_masks = are_masks and ((peaks > 0.9) | (peaks < 0.1)).all() and not _has_mixed_colours(sample > 0.5)
+    return len(planes) > 2 and not (_are_classes(planes) or are_masks)
+
+
+def _has_mixed_colours(masks: Array) -> bool:
+    """Whether channels overlap only on whole objects, as red and green do on a yellow one. Masks overlap in part."""
+    colours = np.packbits(masks, axis=0)[0]
+    neighbours = (colours[1:], colours[:-1]), (colours[:, 1:], colours[:, :-1])
+    any_touch = any(((first != second) & (first > 0) & (second > 0)).any() for first, second in neighbours)
+    return bool((masks.sum(axis=0) > 1).any() and not any_touch)
 
 
 def _are_classes(planes: Array) -> bool:
     """Whether planes share out each pixel, as one-hot and softmax do, or are logits with one for the ground."""
     sample = _sample(planes)
-    if sample.min() >= 0:
-        totals = sample.sum(axis=0)
-        return bool(np.allclose(totals, 1, atol=0.02) or np.allclose(totals, 255, atol=2))
-    if planes.dtype.kind != "f":
+    totals = sample.sum(axis=0)
+    if sample.min() >= 0 and (np.allclose(totals, 1, atol=0.02) or np.allclose(totals, 255, atol=2)):
+        return True
+    if planes.dtype.kind != "f" or (sample.min() >= 0 and len(planes) > 2):
         return False
-    if sample.max() <= 0:
-        return bool(np.allclose(np.exp(sample).sum(axis=0), 1, atol=0.02))
+    if sample.min() >= 0 or sample.max() <= 0:  # Without signs to go by, the ground is what sinks where others win.
+        is_object = sample.argmax(axis=0) > 0
+        if not is_object.any() or frame_of(is_object).mean() > 0.5:
+            return False
+        under_objects, elsewhere = sample[0, is_object], sample[0, ~is_object]
+        return bool(under_objects.mean() < elsewhere.mean() - 2 * elsewhere.std())
     on_frame = np.median(frame_of(np.moveaxis(sample, 0, 2)), axis=0)
     leaders = np.flatnonzero(on_frame > max(0.6 * on_frame.max(), 0.1 * sample.max()))
     return leaders.tolist() in ([0], [len(planes) - 1])

@@ -22,22 +22,26 @@ def is_light_ground(light: Booleans, ground: Ground) -> bool:
     """
     if ground != "auto":
         return ground == "light"
-    frame = frame_of(light)
-    share = np.count_nonzero(frame) / len(frame)
-    corners = int(light[0, 0]) + int(light[0, -1]) + int(light[-1, 0]) + int(light[-1, -1])
-    is_most = share > 0.5
-    if share == 1 or not (is_most or corners > 1):
-        return bool(is_most)
-    step = max(light.shape) // _JUDGED_SIDE + 1
-    lights, darks = _pieces_on_frame(light[::step, ::step]), _pieces_on_frame(~light[::step, ::step])
-    if not is_most and corners < 4:  # White on black is the custom, so only a good sign casts doubt on it.
-        if darks != 1 or lights < 2:
+    share = frame_of(light).mean()
+    if share in (0, 1):
+        return bool(share)
+    corners = np.count_nonzero(light[[0, 0, -1, -1], [0, -1, 0, -1]])
+    if share <= 0.5 and corners < 4:  # White on black is the custom, so only a good sign casts doubt on it.
+        sides = sum(side.any() for side in (light[0], light[-1], light[:, 0], light[:, -1]))
+        if sides < 3 or not is_cut_apart(light):
             return False
-    elif (not darks and corners > 2) or (darks == 1 and (lights > 1 or corners == 4)):
-        return True
-    elif lights == 1 and darks > 1 and not (corners == 4 and is_most):
-        return False
+    else:
+        lights, darks = _pieces_on_frame(light), _pieces_on_frame(~light)
+        if (not darks and corners > 2) or (darks == 1 and (lights > 1 or corners == 4)):
+            return True
+        if lights == 1 and darks > 1 and not (corners == 4 and share > 0.5):
+            return False
     raise InputError('both its dark and its light part could be the shape; set ground to "dark" or "light"')
+
+
+def is_cut_apart(mask: Booleans) -> bool:
+    """Whether a mask lies along the frame in several pieces, and the rest in one, like the ground of a tight crop."""
+    return bool(frame_of(mask).any()) and _pieces_on_frame(mask) > 1 and _pieces_on_frame(~mask) == 1
 
 
 def without_margin(pixels: Array, ground: Ground) -> Array:
@@ -78,7 +82,8 @@ def _pieces_on_frame(mask: Booleans) -> int:
     """How many pieces of a mask the frame cuts; none if most of the mask is clear of it."""
     from scipy import ndimage  # Slow to import, and most pictures have a plain frame.
 
-    pieces, _ = ndimage.label(mask, np.ones((3, 3)))
+    step = max(mask.shape) // _JUDGED_SIDE + 1
+    pieces, _ = ndimage.label(mask[::step, ::step], np.ones((3, 3)))
     areas = np.bincount(pieces.ravel())
     cut = areas[np.setdiff1d(frame_of(pieces), 0)]
     return int(np.count_nonzero(cut >= 0.01 * cut.max())) if 2 * cut.sum() > areas[1:].sum() else 0

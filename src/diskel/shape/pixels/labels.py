@@ -29,7 +29,8 @@ def numbered_objects(plane: Array) -> list[Entry]:
         return []
     whole = _without_void(whole, _MOST_CLASSES)
     are_numbers = bool(whole.itemsize > 1 or whole.max() < _LIKELY_NUMBERS or (whole == 1).any())
-    ground = ground_among_numbers(whole, whole.min() == 0) if are_numbers else commonest(frame_of(whole))
+    has_zero = whole.min() == 0 and not _lie_on(whole, _VOID)
+    ground = ground_among_numbers(whole, has_zero) if are_numbers else commonest(frame_of(whole))
     return objects_in(whole, ground) if is_label_image(whole, ground, None, are_numbers) else []
 
 
@@ -111,16 +112,25 @@ def _as_integers(plane: Array) -> Array | None:
     if plane.dtype.kind == "f":
         if max(-float(plane.min()), float(plane.max())) >= 2**31:
             return None
-        whole = plane.astype(np.int32)
-        return _as_integers(whole) if np.array_equal(whole, plane) else None
+        whole = np.rint(plane).astype(np.int32)
+        # Where labels were blended, most still have their values.
+        is_whole = whole.max() > 1 and np.isclose(whole, plane)[plane != 0].mean() > 0.5
+        return _as_integers(whole) if is_whole or np.array_equal(whole, plane) else None
+    if plane.min() == -1 and _lie_on(plane, -1):
+        return plane
     if plane.min() < 0:  # One or two negative values mark what is to be ignored, or the ground.
         return _as_integers(np.maximum(plane, 0)) if plane.max() > 0 and two_levels(plane[None, plane < 0]) else None
     return plane.astype(np.uint8, copy=False) if plane.max() <= _VOID else plane
 
 
+def _lie_on(plane: Array, mark: int) -> bool:
+    """Whether a mark for no object is so much of a picture that it is the ground, and 0 is an object."""
+    return bool((frame_of(plane) == mark).mean() > 0.5 and (plane == mark).mean() > 0.5)
+
+
 def _without_void(plane: Array, most_classes: int) -> Array:
     """Clear the void, unless 255 is just the white of a picture."""
-    if plane.max() != _VOID:
+    if plane.max() != _VOID or _lie_on(plane, _VOID):
         return plane
     cleared = plane * (plane != _VOID)
     count = np.count_nonzero(cleared)

@@ -9,7 +9,7 @@ from diskel.shape._rings import survey
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import plain_bytes, trace_pieces
 from diskel.shape.options import Ground
-from diskel.shape.pixels.ground import BORDER_WIDTH, is_light_ground, without_margin
+from diskel.shape.pixels.ground import BORDER_WIDTH, is_cut_apart, is_light_ground, without_margin
 
 
 def two_levels(plane: Array) -> tuple[float, float] | None:
@@ -23,13 +23,8 @@ def two_levels(plane: Array) -> tuple[float, float] | None:
 
 def trace_levels(plane: Array, low: float, high: float, ground: Ground) -> list[shapely.Polygon]:
     """The pieces of the shape in a plane that has only the values `low` and `high`."""
-    # A 1 marks the shape, unless it is all round some zeros.
-    if (
-        ground == "auto"
-        and high == 1
-        and ((low == 1 and plane.dtype.kind != "f") or (low == 0 and not frame_of(plane).all()))
-    ):
-        ground = "dark"
+    if ground == "auto" and high == 1 and low in (0, 1):
+        ground = _ground_of_ones(plane)
     if low == high and not (ground == "dark" and high > 0):
         raise NoShapeError("there is no shape: the image is all one colour")
     return trace_mask(plane == high, ground)
@@ -45,6 +40,14 @@ def trace_mask(light: Booleans, ground: Ground) -> list[shapely.Polygon]:
         if cleared is not light:
             return trace_pieces(~cleared if is_inverted else cleared)
     return pieces
+
+
+def _ground_of_ones(plane: Array) -> Ground:
+    """A 1 marks the shape, unless it is all round some zeros. Among floats it may also be the white of a picture."""
+    is_float = plane.dtype.kind == "f"
+    if frame_of(plane).all():
+        return "dark" if plane.all() and not is_float else "auto"
+    return "auto" if is_float and is_cut_apart(plane == 1) else "dark"
 
 
 def _may_be_panel(piece: shapely.Polygon, grid: tuple[int, ...], is_dark: bool) -> bool:

@@ -17,9 +17,8 @@ from diskel.shape.options import Ground, Options
 from diskel.shape.pixels.ground import without_margin
 from diskel.shape.pixels.labels import coloured_objects, indexed_objects, numbered_objects
 from diskel.shape.pixels.levels import trace_levels, trace_mask, two_levels
+from diskel.shape.pixels.patches import FIRST_LABELS
 from diskel.shape.pixels.shades import brightness, trace_shades
-
-_LOSSY_NUMBERS = 32  # A JPEG whose greys are all under this was saved from numbers.
 
 
 def image_entries(image: Image.Image, options: Options, is_lossy: bool = False) -> list[Entry]:
@@ -49,12 +48,12 @@ def picture_entries(pixels: Array, options: Options, is_lossy: bool = False) -> 
     objects = _objects(pixels, is_lossy)
     if objects and (not pixels[0, 0].any() or is_cut_out(pixels)):
         return objects
-    if is_cut_out(pixels):
-        return [_mask_entry(partial(_trace_opaque, pixels[..., -1]), grid)]
     if (cleared := without_margin(pixels, ground)) is not pixels:
         return picture_entries(cleared, replace(options, ground="auto") if cleared.ndim == 3 else options, is_lossy)
     if objects:
         return objects
+    if is_cut_out(pixels):
+        return [_mask_entry(partial(_trace_opaque, pixels[..., -1]), grid)]
     if pixels.ndim == 3 and ground != "auto":
         return picture_entries(brightness(pixels), options, is_lossy=True)
     return [_mask_entry(partial(trace_shades, pixels, ground), grid)]
@@ -88,7 +87,7 @@ def _palette_entries(image: Image.Image, options: Options) -> list[Entry]:
 
 def _objects(pixels: Array, is_lossy: bool) -> list[Entry]:
     """The objects of a label image. Lossy compression leaves none that can be trusted."""
-    if is_lossy and (pixels.ndim == 3 or not 2 < pixels.max() < _LOSSY_NUMBERS):
+    if is_lossy and (pixels.ndim == 3 or not 2 < pixels.max() < FIRST_LABELS):
         return []
     objects = numbered_objects(pixels) if pixels.ndim == 2 else coloured_objects(pixels)
     if is_lossy and len(objects) > 1:
@@ -99,8 +98,8 @@ def _objects(pixels: Array, is_lossy: bool) -> list[Entry]:
 
 
 def _without_idle_channels(pixels: Array) -> Array:
-    """The same picture without a constant alpha channel, and as one plane if that holds all."""
-    if pixels.ndim == 3 and pixels.shape[2] in (2, 4) and pixels[..., -1].min() == pixels[..., -1].max():
+    """The same picture without an alpha channel that says nothing, and as one plane if that holds all."""
+    if pixels.ndim == 3 and pixels.shape[2] in (2, 4) and _is_alpha_idle(pixels[..., :-1], pixels[..., -1]):
         pixels = pixels[..., :-1]
     if pixels.ndim == 3 and pixels.shape[2] in (1, 3):
         # One row rules most photos out.
@@ -112,11 +111,20 @@ def _without_idle_channels(pixels: Array) -> Array:
     return pixels
 
 
+def _is_alpha_idle(colours: Array, alpha: Array) -> bool:
+    """Whether it is constant, or only clears the zeros among small ids."""
+    if alpha.min() == alpha.max():
+        return True
+    return bool(1 < colours.max() < FIRST_LABELS and np.array_equal(colours.any(axis=2) * alpha.max(), alpha))
+
+
 def _as_saved(pixels: Array) -> Array:
     """Floats that were made by dividing bytes by 255, as those bytes."""
     if pixels.dtype.kind != "f" or pixels.min() < 0 or pixels.max() > 1:
         return pixels
     scaled = pixels * np.float32(255)
+    if np.isclose(scaled.max(), 1):  # scikit-image divides a mask of zeros and ones too, as it resizes it.
+        return scaled
     whole = np.rint(scaled)
     return whole.astype(np.uint8) if whole.any() and np.allclose(scaled, whole, rtol=1e-6, atol=0) else pixels
 
