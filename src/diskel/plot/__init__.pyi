@@ -4,6 +4,7 @@ from .hands import draw_hand_pose as draw_hand_pose
 from .hands import draw_hands as draw_hands
 from .hands import with_hands_drawn as with_hands_drawn
 from .instances import draw_instances as draw_instances
+from .matches import draw_correspondence as draw_correspondence
 from .matches import draw_hits as draw_hits
 from .matches import draw_match as draw_match
 from .parts import draw_parts as draw_parts

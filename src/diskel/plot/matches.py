@@ -1,9 +1,14 @@
 """Matched shapes, with partners in one colour."""
 
+import math
 from collections.abc import Sequence
 
+import numpy as np
+import shapely
 from matplotlib.axes import Axes
+from matplotlib.colors import hsv_to_rgb
 
+from diskel.core.arrays import Floats, as_complex
 from diskel.matching import Match, Measure, Prior, match
 from diskel.plot import colours
 from diskel.plot.canvas import pixel_axes
@@ -16,6 +21,8 @@ from diskel.skeleton import Branch, Skeleton, skeletonize
 
 MATCH_SIZE = (6.0, 3.8)
 
+_DOTS_ACROSS = 40
+
 
 def draw_match(match: Match, ax: Axes | None = None) -> Axes:
     """Draw two shapes side by side. Paired limbs share a colour, and limbs without a partner are grey.
@@ -27,6 +34,10 @@ def draw_match(match: Match, ax: Axes | None = None) -> Axes:
     match : Match
     ax : matplotlib.axes.Axes, optional
         By default, those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     ax = pixel_axes(ax, MATCH_SIZE)
     hues = _paired_colours(match)
@@ -38,6 +49,37 @@ def draw_match(match: Match, ax: Axes | None = None) -> Axes:
             *place_in_cell(match.first.shape, 0, 0).transform(stretch).T, color=colours.WRONG, lw=2.5, ls=(0, (1, 1))
         )
     ax.set_title(f"distance {match.distance:.3f}, score {match.score:.3f}{', mirrored' * match.mirrored}", fontsize=10)
+    return ax
+
+
+def draw_correspondence(match: Match, ax: Axes | None = None) -> Axes:
+    """Draw where each place of the first shape lies on the second: dots of one colour are the same place.
+
+    Parameters
+    ----------
+    match : Match
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from diskel import samples
+    >>> from diskel.plot.canvas import detached_axes
+    >>> ax = draw_correspondence(match(samples.figure("horse"), samples.figure("cat")), detached_axes(MATCH_SIZE))
+    """
+    ax, dots = pixel_axes(ax, MATCH_SIZE), _even_dots(match.first.shape.polygon)
+    offsets = as_complex(dots - dots.mean(axis=0))
+    saturations = np.sqrt(np.abs(offsets) / np.abs(offsets).max())
+    hues = hsv_to_rgb(np.column_stack([np.angle(offsets) / math.tau % 1, saturations, np.full(len(dots), 0.8)]))
+    for column, (shape, points) in enumerate([(match.first.shape, dots), (match.second.shape, match.carry(dots))]):
+        place = place_in_cell(shape, column, 0)
+        add_silhouette(ax, shape, place)
+        ax.scatter(*place.transform(points).T, s=9, c=hues, linewidths=0, zorder=3)
+        add_caption(ax, column, 0, [shape.name])
     return ax
 
 
@@ -66,8 +108,12 @@ def draw_hits(
         By default, those of a new pyplot figure.
     prior, mirror, max_turn, holes, measure, partial
         As in `match`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
-    skeleton, ax = skeletonize(query), pixel_axes(ax, sheet_size(len(hits) + 1))
+    skeleton, ax = skeletonize(query, holes=None if holes else False), pixel_axes(ax, sheet_size(len(hits) + 1))
     _add_limbs(ax, skeleton, _own_colours(skeleton), 0, 0)
     add_caption(ax, 0, 0, [skeleton.shape.name, "query"])
     for rank, hit in enumerate(hits, 1):
@@ -87,6 +133,16 @@ def draw_hits(
         add_caption(ax, column, row * ROW_HEIGHT, [hit.name or f"#{hit.index}", distance])
     ax.margins(0.01)
     return ax
+
+
+def _even_dots(polygon: shapely.Polygon) -> Floats:
+    """A grid of points inside a shape, and points along its outline, which also reach its thinnest limbs."""
+    left, top, right, bottom = polygon.bounds
+    step = max(right - left, bottom - top) / _DOTS_ACROSS
+    grid = np.mgrid[left:right:step, top:bottom:step].reshape(2, -1).T
+    inside = grid[shapely.contains_xy(polygon.buffer(-step / 2), *grid.T)]
+    along = shapely.line_interpolate_point(polygon.exterior, np.arange(0, polygon.exterior.length, step))
+    return np.vstack([inside, shapely.get_coordinates(along)])
 
 
 def _own_colours(skeleton: Skeleton) -> dict[Branch, str]:
