@@ -8,6 +8,7 @@ TOPICS = (
     "skeletons",
     "parts",
     "matching",
+    "matrices",
     "priors",
     "chamfer",
     "finding",

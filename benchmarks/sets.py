@@ -42,8 +42,8 @@ def read_scrambled(folder: Path) -> tuple[list[np.ndarray], np.ndarray]:
     return [scramble(mask, rng) for mask in masks], labels
 
 
-def scores(distance: np.ndarray, labels: np.ndarray) -> dict[str, float]:
-    """Percentages, for classes of equal size c.
+def scores(distance: np.ndarray, labels: np.ndarray, queries: np.ndarray | None = None) -> dict[str, float]:
+    """Percentages, for classes of equal size c, over all shapes or over those marked as `queries`.
 
     bullseye: class members among the 2c nearest, the query included (the MPEG-7 convention).
     precision: class members among the c - 1 nearest others. nearest: the nearest other is one.
@@ -56,6 +56,8 @@ def scores(distance: np.ndarray, labels: np.ndarray) -> dict[str, float]:
     others = distance[np.ix_(shuffled, shuffled)].astype(float)
     np.fill_diagonal(others, np.inf)
     hits = labels[shuffled][np.argsort(others, axis=1, kind="stable")[:, :-1]] == labels[shuffled, None]
+    if queries is not None:
+        hits = hits[queries[shuffled]]
     return {
         "bullseye": 100 * (1 + hits[:, : 2 * size - 1].sum(axis=1)).mean() / size,
         "precision": 100 * hits[:, : size - 1].mean(),

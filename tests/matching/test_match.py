@@ -79,7 +79,7 @@ def test_a_disc_has_no_branches_yet_compares(skeletons, measure):
     disc = shapely.Point(0, 0).buffer(50)
     found = diskel.match(disc, skeletons[0], measure=measure)
     assert found.pairs == ()
-    assert found.score < 0.01
+    assert found.score < 0.1
     assert diskel.match(disc, disc.buffer(9), measure=measure).distance < 0.1 < found.distance
 
 

@@ -26,3 +26,17 @@ def test_descriptions_of_another_release_are_made_again_from_the_outlines(skelet
     again = StoredShapes.from_arrays(arrays)
     assert again.names == stored.names
     assert (diskel.matching.Comparison().matrix(again.descriptions, stored.descriptions).diagonal() < 0.25).all()
+
+
+@pytest.mark.parametrize("says_traced", [True, False], ids=["this release", "the first release"])
+def test_holes_and_pixel_steps_are_known_when_shapes_are_described_again(says_traced):
+    radii = np.hypot(*np.mgrid[-15:16, -15:16])
+    stored = store_all([(radii < 13) & (radii > 7), radii < 13, shapely.Point(20, 20).buffer(13)])
+    arrays = stored.to_arrays() | {"description_version": np.array(0)}
+    if not says_traced:
+        del arrays["traced"]
+    again = StoredShapes.from_arrays(arrays)
+    assert again.traced.tolist() == [True, True, False]
+    matrix = diskel.matching.Comparison().matrix(again.descriptions, stored.descriptions)
+    assert matrix.diagonal().max() < 0.05
+    assert matrix[0, 1] > 0.3

@@ -88,6 +88,14 @@ def test_partners_share_a_colour(ax):
     assert len(set(left.values())) == 5
 
 
+def test_dots_of_one_colour_are_one_place(ax):
+    horse = figure("horse").shape.polygon
+    found = match(horse, shapely.transform(horse, lambda points: points * (-1, 1)))
+    left, right = (part for part in plot.draw_correspondence(found, ax).collections if len(part.get_offsets()) > 1)
+    assert (left.get_facecolors() == right.get_facecolors()).all()
+    assert np.ptp(left.get_offsets() * (-1, 1) - right.get_offsets(), axis=0).max() < 0.05
+
+
 def test_a_query_stands_before_its_hits(ax):
     gallery = Gallery([figure("cat"), figure("person", {"shoulder1": 120})], ["animal", NOT_A_FORMULA])
     hits = gallery.search(PERSON)

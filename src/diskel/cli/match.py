@@ -1,6 +1,9 @@
 """``diskel match``."""
 
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 import diskel
 from diskel.cli.inputs import AUTOMATIC, ShapeReader
@@ -17,6 +20,7 @@ def match(
     *,
     output: Picture = None,
     comparing: Comparing = PLAIN,
+    partial: Annotated[bool, Parameter(negative="")] = False,
     reader: ShapeReader = AUTOMATIC,
     printing: Printing = TABLE,
 ) -> int:
@@ -30,6 +34,8 @@ def match(
         Another.
     output
         A picture to write, with partners in one colour: .png, .svg or .pdf.
+    partial
+        Allow for a first shape that is cut, partly hidden, or joined to something else.
     """
     shapes = []
     for path in (first, second):
@@ -40,7 +46,7 @@ def match(
     if len(shapes) < 2:
         return 1
 
-    found = diskel.match(shapes[0], shapes[1], **comparing.keywords())
+    found = diskel.match(shapes[0], shapes[1], partial=partial, **comparing.keywords())
     summary = {"distance": found.distance, "score": found.score, "mirrored": found.mirrored}
     tips = [{"tip in first": a.tip, "tip in second": b.tip} for a, b in found.pairs if a.kind == "protrusion"]
     if printing.table:
@@ -50,7 +56,10 @@ def match(
     else:
         about = {"first": str(first), "second": str(second), **summary}
         pairs = [{"kind": a.kind, "first": _ends(a), "second": _ends(b)} for a, b in found.pairs]
-        printing.show([about | pair for pair in tips] or [about], json=about | {"pairs": pairs})
+        printing.show(
+            [about | pair for pair in tips] or [about],
+            json=about | {"pairs": pairs, "transform": found.transform.params},
+        )
     if output:
         from diskel.plot import canvas, matches
 

@@ -22,7 +22,7 @@ from diskel.matching.weighing import Costs, handicaps, weigh
 
 Measure = Literal["both", "skeleton", "outline"]
 
-_SCORE_SCALE = 0.8  # the distance between skeletons at which the score has fallen to 1 / e
+_SCORE_SCALE = 1.2  # the distance between skeletons at which the score has fallen to 1 / e
 
 _BLOCK_ROWS = 128
 _BLOCK_PAIRS = 128 * 128

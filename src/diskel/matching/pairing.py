@@ -9,7 +9,7 @@ import shapely
 from diskel.core.arrays import Floats
 from diskel.skeleton import Branch
 
-_FARTHEST = 0.05  # of the way round an outline, between the tips of partners
+_FARTHEST = 0.08  # of the way round an outline, between the tips of partners
 _LENGTH_WEIGHT = 0.01  # a branch that is e times as long counts as this much farther
 
 

@@ -88,7 +88,7 @@ class StoredShapes(NamedTuple):
         """The names and outlines alone of what `to_arrays` gave."""
         text, starts = arrays["names"].tobytes(), arrays["name_starts"].tolist()
         names = [text[start:end].decode(errors="surrogatepass") for start, end in pairwise(starts)]
-        traced = arrays.get("traced", np.zeros(len(names), bool))  # The first release did not say.
+        traced = arrays["traced"] if "traced" in arrays else _look_traced(arrays)
         return StoredShapes(
             Descriptions.join([]), names, arrays["vertices"], arrays["vertex_starts"], arrays["frames"], traced
         )
@@ -130,6 +130,16 @@ def store_described(shape: Shape, description: Descriptions) -> StoredShapes:
 def store_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> StoredShapes:
     """`store` many shapes, on `n_jobs` workers."""
     return StoredShapes.join([*map_shapes(store, shapes, "describing", n_jobs)])
+
+
+def _look_traced(arrays: Mapping[str, Array]) -> Booleans:
+    """The first release did not save which outlines were traced. Their vertices lie midway between two pixels."""
+    vertices, starts, frames = np.asarray(arrays["vertices"]), arrays["vertex_starts"], arrays["frames"]
+    owners = np.repeat(np.arange(len(frames)), np.diff(starts))
+    step = frames[owners, 2]
+    sums = vertices.sum(axis=1) * step + frames[owners, :2].sum(axis=1)
+    astray = (np.abs(sums % 1 - 0.5) > np.minimum(2 * step, 0.1)) & (vertices[:, 0] != _RING_END)
+    return (np.bincount(owners, astray, len(frames)) == 0) & (frames[:, :2] > -1).all(axis=1)
 
 
 def _simple_rings(polygon: shapely.Polygon) -> Array:

@@ -20,6 +20,7 @@ _RIGID_GAIN = 0.6  # the most that the distance of rigid copies shrinks
 _RIGID_MISFIT = 0.48  # at which half of that is gained, for each unit of both intricacies
 _SAME_PROPORTIONS, _SAME_SKELETON = 0.35, 0.65  # the differences under which two skeletons pass for one individual's
 _VOID_WEIGHT = 0.7
+_SPECK = 0.01  # of the area; larger voids count by the root of their share, which is their width
 _SCALE = 1.17  # puts things of different kinds over about 0.8
 
 
@@ -44,7 +45,7 @@ def weigh(shapes: Descriptions, pairs: Integers, costs: Costs, holes: bool) -> F
     distances = costs.distances * handicaps(shapes, pairs)[..., None]
     distances[:, :, WHOLE] *= _rigidity_factors(shapes, pairs, costs)
     distances[:, :, SKELETON] *= _proportion_factors(shapes, pairs, costs)
-    voids = _squared_distances(shapes.voids[:, int(holes)], pairs)
+    voids = _squared_distances(np.sqrt(shapes.voids[:, int(holes)] + _SPECK), pairs)
     return _SCALE * np.sqrt(np.square(distances) + _VOID_WEIGHT**2 * voids[..., None])
 
 

@@ -78,7 +78,8 @@ def draw_correspondence(match: Match, ax: Axes | None = None) -> Axes:
     for column, (shape, points) in enumerate([(match.first.shape, dots), (match.second.shape, match.carry(dots))]):
         place = place_in_cell(shape, column, 0)
         add_silhouette(ax, shape, place)
-        ax.scatter(*place.transform(points).T, s=9, c=hues, linewidths=0, zorder=3)
+        x, y = place.transform(points).T
+        ax.scatter(x, y, s=9, c=hues, linewidths=0, zorder=3)
         add_caption(ax, column, 0, [shape.name])
     return ax
 
