@@ -67,8 +67,10 @@ def test_an_index_holds_the_filter_of_its_method_alone(images, method, kept, tmp
     assert copy.search(images[50], 3, candidates=5) == index.search(images[50], 3, candidates=5)
 
 
-def test_a_file_of_the_first_release_opens():
-    index = ChamferIndex.load(Path(__file__).parents[1] / "fixtures/chamfer-index.diskel")
+@pytest.mark.parametrize(("name", "method"), [("chamfer-index", "cosine"), ("chamfer-index-two-step", "two-step")])
+def test_a_file_of_each_release_opens(name, method):
+    index = ChamferIndex.load(Path(__file__).parents[1] / f"fixtures/{name}.diskel")
+    assert index.method == method
     np.testing.assert_array_equal(index.images[1], EYE)
     assert [hit.label for hit in index.search(np.eye(8, k=2, dtype=bool))] == ["high", "mid", "low"]
 

@@ -55,7 +55,7 @@ def test_a_clean_instance_is_placed_below_a_pixel(key, x, y, scale, turn):
     assert found.scale == pytest.approx(scale, rel=0.005)
     assert found.score > 0.85
     assert found.polygon.hausdorff_distance(shapely.transform(KEY, move)) < 0.3
-    np.testing.assert_allclose(found.centre, move([key.centre])[0], atol=0.3)
+    np.testing.assert_allclose(found.center, move([key.center])[0], atol=0.3)
 
 
 @pytest.mark.parametrize("name", ["astronaut", "coffee", "brick", "gravel"])
@@ -72,9 +72,9 @@ def test_a_partly_hidden_shape_is_found_in_a_photo_that_alone_gives_none(key, na
 def test_every_one_of_many_instances_is_given_once_best_first(key):
     random, scene = np.random.default_rng(0), plain(700, 560)
     places = np.mgrid[45:700:68, 45:560:68].reshape(2, -1).T
-    keys = [shapely.transform(KEY, placing(*place, 0.5, random.uniform(0, 360), key.centre)) for place in places]
+    keys = [shapely.transform(KEY, placing(*place, 0.5, random.uniform(0, 360), key.center)) for place in places]
     found = diskel.find(key, many(scene, keys), (0.4, 0.6))
-    assert sorted(tuple(each.centre.round()) for each in found) == sorted(map(tuple, places))
+    assert sorted(tuple(each.center.round()) for each in found) == sorted(map(tuple, places))
     assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
 
 
@@ -98,7 +98,7 @@ def test_overlapping_instances_and_those_of_other_octaves_are_all_found(key):
 def test_instances_on_the_seams_of_a_long_picture_are_found_once():
     places = np.arange(30, 4000, 37)
     scene = many(plain(4040, 60), [shapely.Point(x, 30).buffer(12) for x in places])
-    np.testing.assert_allclose(sorted(each.centre[0] for each in diskel.find(DISC, scene, 0.5, 0)), places, atol=0.3)
+    np.testing.assert_allclose(sorted(each.center[0] for each in diskel.find(DISC, scene, 0.5, 0)), places, atol=0.3)
 
 
 @pytest.mark.parametrize("turn", [10, 82, 154, 226, 298])
@@ -121,7 +121,7 @@ def test_lines_that_run_on_past_its_corners_are_no_square_unless_it_is_whole():
     lines[:, :100] //= 2
     assert diskel.find(square, lines) == []
     lines[:, 180:] //= 2
-    np.testing.assert_allclose(diskel.find(square, lines)[0].centre, (139.5, 139.5), atol=0.1)
+    np.testing.assert_allclose(diskel.find(square, lines)[0].center, (139.5, 139.5), atol=0.1)
 
 
 def test_turn_and_scale_stay_within_their_bounds(key):
@@ -195,7 +195,7 @@ def test_a_drawn_line_stands_for_the_solid_shape():
 
 
 def test_squares_that_share_their_sides_are_all_found():
-    centres = {tuple(each.centre.round()) for each in diskel.find(shapely.box(0, 0, 25, 25), photos.checkerboard())}
+    centres = {tuple(each.center.round()) for each in diskel.find(shapely.box(0, 0, 25, 25), photos.checkerboard())}
     assert centres >= {(x, y) for x in range(37, 170, 25) for y in range(37, 170, 25)}
 
 

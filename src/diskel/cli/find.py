@@ -6,7 +6,7 @@ from typing import Any
 
 from diskel.cli.inputs import AUTOMATIC, ShapeReader
 from diskel.cli.options import Picture
-from diskel.cli.output import TABLE, Printing, print_error
+from diskel.cli.output import TABLE, Printing, Row, print_error
 from diskel.core.batch import progress
 from diskel.errors import InputError
 from diskel.io.pictures import PictureLike
@@ -59,27 +59,30 @@ def find(
     if box and reader != AUTOMATIC:
         raise InputError("--box takes a crop, to which the options for reading shapes do not apply")
     prepared = Template(template if reader == AUTOMATIC else reader.one(template), box)
-    has_frames = any(map(is_video, paths))
-    rows: list[dict[str, Any]] = []
-    records, failed = [], False
-    for path in progress(paths, "Finding"):
-        before = len(rows)
-        try:
-            for frame, pixels in _frames(path):
-                instances = find_instances(prepared, pixels, scales, max_turn, min_score=min_score)
-                for instance in instances:
-                    rows.append({"file": str(path), **({"frame": frame} if has_frames else {}), **_cells(instance)})
-                    records.append(rows[-1] | {"matrix": instance.transform.params})
-        except InputError as error:
-            failed = True
-            print_error(error if str(path) in str(error) else f"{path}: {error}")
-            continue
-        if len(rows) == before:
+    has_frames, failures = any(map(is_video, paths)), []
+
+    def rows_in(path: Path) -> Iterator[Row]:
+        count = 0
+        for frame, pixels in _frames(path):
+            instances = find_instances(prepared, pixels, scales, max_turn, min_score=min_score)
+            if output:
+                _draw(path, instances, output)
+            origin = {"file": str(path), **({"frame": frame} if has_frames else {})}
+            yield from (origin | _cells(instance, printing) for instance in instances)
+            count += len(instances)
+        if not count:
             print_error(f"{path}: {template.name} was not found at scales from {scales[0]:g} to {scales[1]:g}")
-        if output:
-            _draw(path, instances, output)
-    printing.show(rows, json=records, columns=["file", *["frame"] * has_frames, *_COLUMNS])
-    return int(failed)
+
+    def rows() -> Iterator[Row]:
+        for path in progress(paths, "Finding"):
+            try:
+                yield from rows_in(path)
+            except InputError as error:
+                failures.append(path)
+                print_error(error if str(path) in str(error) else f"{path}: {error}")
+
+    printing.stream(rows(), columns=["file", *["frame"] * has_frames, *_COLUMNS])
+    return int(bool(failures))
 
 
 def _frames(path: Path) -> Iterator[tuple[int | None, PictureLike]]:
@@ -90,8 +93,9 @@ def _frames(path: Path) -> Iterator[tuple[int | None, PictureLike]]:
         yield None, path
 
 
-def _cells(instance: Instance) -> dict[str, Any]:
-    return dict(zip(_COLUMNS, (*instance.centre.tolist(), instance.scale, instance.turn, instance.score), strict=True))
+def _cells(instance: Instance, printing: Printing) -> dict[str, Any]:
+    values = *instance.center.tolist(), instance.scale, instance.turn, instance.score
+    return dict(zip(_COLUMNS, values, strict=True)) | ({"matrix": instance.transform.params} if printing.json else {})
 
 
 def _draw(path: Path, instances: list[Instance], output: Path) -> None:

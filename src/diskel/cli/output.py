@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Any
 
 import numpy as np
@@ -62,7 +62,7 @@ class Printing:
         else:
             _print_table([*rows])
 
-    def stream(self, rows: Iterable[Row]) -> None:
+    def stream(self, rows: Iterable[Row], *, columns: Sequence[str] = ()) -> None:
         """As `show`, for rows without end, which are printed a page at a time. For CSV, no cell may be an array."""
         rows = iter(rows)
         pages = iter(lambda: [*islice(rows, _PAGE_ROWS)], [])
@@ -71,9 +71,9 @@ class Printing:
             for number, row in enumerate(rows):
                 print(",\n" if number else "\n", _as_json(row, indent=None), sep="", end="")
             print("\n]")
-        for number, page in enumerate(pages):
+        for number, page in enumerate(chain([next(pages, [])], pages)):
             if self.csv:
-                _print_csv(page, (), headings=number == 0)
+                _print_csv(page, columns, headings=number == 0)
             else:
                 _print_table(page)
 

@@ -49,7 +49,7 @@ def draw_instances(picture: PictureLike, instances: Iterable[Instance], ax: Axes
         for ring in shapely.get_rings(instance.polygon):
             ax.plot(*ring.xy, color=colour, linewidth=1.5, path_effects=halo)
         if index < _MOST_LABELS:
-            (x, y), label = instance.centre, f"{index + 1}: {instance.score:.2f}"
+            (x, y), label = instance.center, f"{index + 1}: {instance.score:.2f}"
             ax.text(x, y, label, color=colour, fontsize=9, ha="center", va="center", path_effects=halo)
     ax.set(xlim=(left, right), ylim=(bottom, top))
     return ax

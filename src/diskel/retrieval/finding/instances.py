@@ -39,7 +39,7 @@ class Instance:
         About the share of the template that the picture shows, beyond what chance gives. It is at most 1.
     polygon : shapely.Polygon
         The template's shape, or its crop's frame, in the picture.
-    centre : (2,) array
+    center : (2,) array
         Where the template's centre lies.
     scale : float
     turn : float
@@ -56,12 +56,12 @@ class Instance:
     transform: SimilarityTransform
     score: float
     polygon: shapely.Polygon
-    centre: Floats
+    center: Floats
     scale: float
     turn: float
 
     def __repr__(self) -> str:
-        x, y = self.centre
+        x, y = self.center
         return f"<Instance at ({x:.1f}, {y:.1f}): scale {self.scale:.3g}, turn {self.turn:.1f}, score {self.score:.2f}>"
 
 
@@ -104,7 +104,7 @@ def find(
     >>> picture = np.zeros((120, 160), np.uint8)
     >>> picture[30:90, 50:90] = 200
     >>> (found,) = find([(0, 0), (50, 0), (50, 75), (0, 75)], picture)
-    >>> found.centre.round(1), round(found.scale, 2)
+    >>> found.center.round(1), round(found.scale, 2)
     (array([69.5, 59.5]), 0.8)
     """
     low, high = check_options(scales, max_turn, min_score)
@@ -189,9 +189,9 @@ def _distinct(fits: list[Fit], min_score: float) -> list[Fit]:
 
 
 def _instance(template: Template, fit: Fit) -> Instance:
-    factor, centre = complex(fit.pose[0]) / template.radius, complex(fit.pose[1])
-    shift = centre - factor * complex(*template.centre)
+    factor, center = complex(fit.pose[0]) / template.radius, complex(fit.pose[1])
+    shift = center - factor * complex(*template.center)
     scale, turn = abs(factor), math.atan2(factor.imag, factor.real)
     transform = SimilarityTransform(scale=scale, rotation=turn, translation=(shift.real, shift.imag))
-    polygon, place = shapely.transform(template.polygon, transform), np.array([centre.real, centre.imag])
+    polygon, place = shapely.transform(template.polygon, transform), np.array([center.real, center.imag])
     return Instance(transform, float(fit.shares.mean()), polygon, place, scale, math.degrees(turn))

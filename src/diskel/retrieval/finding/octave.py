@@ -55,16 +55,13 @@ def search_octave(
     edges, pixel = picture.edges(level), 2**level / radius
     tolerance = max(_TOLERANCE, pixel)
     sample = template.sample(pixel, round(_POINTS_PER_TOLERANCE / tolerance), tolerance)
-    start, reaches = poses_from_level(poses, -level), _FINE_REACHES * tolerance
-    fitted, closeness = fit_poses(
-        edges, sample.points, sample.normals, start, reaches, radii_at(level, radii), max_turn
-    )
+    starts, reaches, radii = poses_from_level(poses, -level), _FINE_REACHES * tolerance, radii_at(level, radii)
+    fitted, closeness = fit_poses(edges, sample.points, sample.normals, starts, reaches, radii, max_turn)
 
     evidence, shading, fits = Evidence(edges, sample, tolerance), template.shading(1 / radius), []
     likely = closeness.mean(axis=1) >= min_score * (_LEAST_EDGE_SHARE if shading else 1)
-    for at_level, pose, near in zip(
-        fitted[likely], poses_from_level(fitted[likely], level), closeness[likely], strict=True
-    ):
+    fitted, closeness = fitted[likely], closeness[likely]
+    for at_level, pose, near in zip(fitted, poses_from_level(fitted, level), closeness, strict=True):
         shares = evidence.beyond_chance(at_level, near)
         if shading:
             correlation, deviations = shading.compare(picture, pose)

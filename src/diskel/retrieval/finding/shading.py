@@ -39,12 +39,12 @@ class Shading:
     @classmethod
     def of(cls, crop: Pyramid, pose: tuple[float, complex], pixel: float) -> "Shading":
         """Sample a crop, in whose pixels the template lies at `pose`, no more finely than `pixel` radii."""
-        (width, height), (radius, centre) = crop.size, pose
+        (width, height), (radius, center) = crop.size, pose
         step = min(max(math.sqrt(width * height) / _SIDE, pixel * radius, 1), min(width, height) / 2)
         slopes = _slopes(crop, step, -0.5 - 0.5j, (int(height / step), int(width / step)))
         powers = abs(np.fft.fft2(slopes)) ** 2
         freedom = powers.sum() ** 2 / max((powers**2).sum(), 1)
-        return cls(slopes, (-0.5 - 0.5j - centre) / radius, step / radius, float(freedom))
+        return cls(slopes, (-0.5 - 0.5j - center) / radius, step / radius, float(freedom))
 
     def compare(self, picture: Pyramid, pose: Array) -> tuple[float, float]:
         """The correlation with a picture at a pose, light for dark or not, and its standard deviations above chance."""

@@ -44,10 +44,10 @@ class Template:
     ----------
     polygon : shapely.Polygon
         The shape, or the frame of the crop.
-    centre : (2,) array
+    center : (2,) array
         The mean ``(x, y)`` of the edges.
     radius : float
-        The root mean square distance of the edges from `centre`.
+        The root mean square distance of the edges from `center`.
 
     Raises
     ------
@@ -56,7 +56,7 @@ class Template:
 
     Examples
     --------
-    >>> Template([(0, 0), (60, 0), (60, 40), (0, 40)]).centre.round()
+    >>> Template([(0, 0), (60, 0), (60, 40), (0, 40)]).center.round()
     array([30., 20.])
     """
 
@@ -70,9 +70,9 @@ class Template:
         points, _, weights = self._edges(level)
         if len(points) < _LEAST_EDGES:
             raise InputError(f"{path_of(source) or 'the template'} has no edges, or too few to be found by")
-        centre = np.average(points, weights=weights)
-        self.centre = np.array([centre.real, centre.imag])
-        self.radius = math.sqrt(np.average(abs(points - centre) ** 2, weights=weights))
+        center = np.average(points, weights=weights)
+        self.center = np.array([center.real, center.imag])
+        self.radius = math.sqrt(np.average(abs(points - center) ** 2, weights=weights))
 
     def __repr__(self) -> str:
         left, top, right, bottom = self.polygon.bounds
@@ -105,7 +105,7 @@ class Template:
         key = max(round(math.log2(pixel / self.detail)), 0) + self._drawing.finest, count, patch
         if key not in self._samples:
             points, normals, weights = self._edges(key[0])
-            points = (points - complex(*self.centre)) / self.radius
+            points = (points - complex(*self.center)) / self.radius
             squares = np.floor(points.real / patch) + 1j * np.floor(points.imag / patch)
             patches = np.unique(squares, return_inverse=True)[1]
             doubled = weights * np.exp(2j * normals)
@@ -129,7 +129,7 @@ class Template:
         """
         if self._drawing.image.getcolors(2):
             return None
-        return Shading.of(self._pyramid, (self.radius, complex(*self.centre) - self._drawing.origin), pixel)
+        return Shading.of(self._pyramid, (self.radius, complex(*self.center) - self._drawing.origin), pixel)
 
     def _edges(self, level: int) -> tuple[Array, Floats, Floats]:
         """The places, normals and weights of the clear edges at a level, or at a finer one if that has too few."""
