@@ -14,10 +14,10 @@ from diskel.retrieval.search.refining import smallest
 
 Measuring = Callable[[Integers], Floats]  # of some places, which come in increasing order
 
-_LEAST_CANDIDATES = 96
-_SHORTLIST_PER_CANDIDATE = 32
-_MARGIN = 3  # A stage is wide enough when all the hits lie in its best third.
-_MOST_WIDENING = 16
+_LEAST_CANDIDATES = 48
+_SHORTLIST_PER_CANDIDATE = 64
+_MARGIN = 2.5  # A stage is wide enough when it lets through this many times what its hits needed.
+_MOST_WIDENING = 32
 
 
 def narrow(
@@ -28,7 +28,7 @@ def narrow(
     `scanned` ranks everything, `rough` ranks a shortlist, and `exact` measures the best of that: as many as
     `candidates` or, if that is None, as seem needed.
     """
-    first = max(k, candidates) if candidates else max(_LEAST_CANDIDATES, _MARGIN * k)
+    first = max(k, candidates) if candidates else max(_LEAST_CANDIDATES, round(_MARGIN * k))
     widths = np.array([_SHORTLIST_PER_CANDIDATE * first, first])
     most = np.minimum(widths * (1 if candidates else _MOST_WIDENING), len(scanned))
     shortlist, measured = _Stage(rough), _Stage(exact)
