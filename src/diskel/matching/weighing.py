@@ -46,7 +46,8 @@ def weigh(shapes: Descriptions, pairs: Integers, costs: Costs, holes: bool) -> F
     distances[:, :, WHOLE] *= _rigidity_factors(shapes, pairs, costs)
     distances[:, :, SKELETON] *= _proportion_factors(shapes, pairs, costs)
     voids = _squared_distances(np.sqrt(shapes.voids[:, int(holes)] + _SPECK), pairs)
-    return _SCALE * np.sqrt(np.square(distances) + _VOID_WEIGHT**2 * voids[..., None])
+    # Fourth powers let holes decide between like outlines, and add little where the outlines differ more.
+    return _SCALE * np.sqrt(np.sqrt(_fourth(distances) + np.square(_VOID_WEIGHT**2 * voids)[..., None]))
 
 
 def _rigidity_factors(shapes: Descriptions, pairs: Integers, costs: Costs) -> Floats:

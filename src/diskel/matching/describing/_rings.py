@@ -6,7 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, leaf_kernel, vector_kernel
-from diskel.skeleton.outline import UNIT, inward, moments, resample, smooth
+from diskel.skeleton.outline import UNIT, arc_lengths, inward, moments, resample, smooth
 
 _LEAST_DEPTH = 3  # the way round a pocket or twig, over the way across its mouth
 _LARGEST_TWIG = 0.15  # of the area
@@ -108,7 +108,7 @@ def unstretch(ring: Floats, power: float) -> Floats:
 def even_samples(ring: Floats, blur: float, count: int) -> Floats:
     """`count` evenly spaced samples of a ring that is blurred by `blur` cells."""
     ring = _evened(ring, count)
-    step = _arc_lengths(ring)[-1] / count
+    step = arc_lengths(ring)[-1] / count
     ring = smooth(ring, max(blur / step, _LEAST_BLUR))
     return _evened(ring, count) if blur > step else ring  # blurring crowds the samples at a tip
 
@@ -126,14 +126,4 @@ def restore_area(ring: Floats) -> None:
 
 @kernel
 def _evened(ring: Floats, count: int) -> Floats:
-    return resample(ring, _arc_lengths(ring), count)
-
-
-@kernel
-def _arc_lengths(ring: Floats) -> Floats:
-    along = np.empty(len(ring) + 1)
-    along[0] = 0
-    for i in range(len(ring)):
-        j = i + 1 - len(ring)
-        along[i + 1] = along[i] + math.sqrt((ring[j, 0] - ring[i, 0]) ** 2 + (ring[j, 1] - ring[i, 1]) ** 2)
-    return along
+    return resample(ring, arc_lengths(ring), count)

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.matching.aligning.layout import POINTS, VALUES, pack, unpack
-from diskel.matching.describing.features import PROFILE, at_scales, measure_outline, outline_shares
+from diskel.matching.describing.features import PROFILE, at_scales, measure_outline
 from diskel.matching.describing.profiles import marked_ring, measure_proportions, skeleton_profiles
 from diskel.matching.describing.projection import PROPORTIONS, project
 from diskel.matching.describing.variety import intricacies, varieties
@@ -17,7 +18,7 @@ from diskel.matching.describing.voids import VOID_VALUES, hole_regions, summariz
 from diskel.shape import ShapeLike
 from diskel.shape.batches import map_shapes
 from diskel.skeleton import Skeleton, skeletonize
-from diskel.skeleton.outline import moments, resample
+from diskel.skeleton.outline import arc_lengths, moments, resample
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
 DESCRIPTION_VERSION = 6
@@ -96,22 +97,19 @@ def measure(skeleton: Skeleton) -> Measured:
 
 
 def describe(shape: ShapeLike) -> Descriptions:
-    """Describe one shape."""
+    """Describe one shape, so that it can be compared many times."""
     skeleton, one = skeletonize(shape, holes=False), _blank(1)
     outline, measured = skeleton.outline, measure(skeleton)
     values = measured.values()
     one.codes[0], intricacy = pack(values), intricacies(values)
     one.varieties[0], one.intricacies[0] = varieties(one.codes[0], intricacy), intricacy[WHOLE]
-    spots = np.array([sight.ring[:: SAMPLES // POINTS, :2] for sight in measured.sights]) @ outline.axes
-    one.spots[0], _ = _in_steps(spots, np.int8)
     one.proportions[0], one.pixels[0] = project("proportions", measured.proportions), measured.pixel
-    samples = resample(outline.exact, np.append(outline_shares(skeleton), 1), 2 * POINTS)
-    one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, np.int16)
+    samples = resample(outline.exact, arc_lengths(outline.points), 2 * POINTS)
+    one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, np.iinfo(np.int16).max)
     holes, region = hole_regions(skeleton), moments(outline.points)
     for view, sight in enumerate(measured.sights):
-        area = region.area + sight.pockets[:, 0].sum()
-        for k, regions in enumerate([sight.pockets, np.concatenate([sight.pockets, holes])]):
-            summarize_voids(regions, area, region.centroid, one.voids[0, k, view])
+        one.spots[0, view], _ = _in_steps(sight.ring[:: SAMPLES // POINTS, :2] @ outline.axes, np.iinfo(np.int8).max)
+        summarize_voids(sight.pockets, holes, region.area, region.centroid, one.voids[0, :, view])
     # Intricacy barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
     one.ranks[0] = int(intricacy[WHOLE] * 2**20) << 32 | zlib.crc32(one.spots.data, zlib.crc32(one.codes.data))
     return one
@@ -138,8 +136,15 @@ def _blank(count: int) -> Descriptions:
     )
 
 
-def _in_steps(points: Floats, kind: type[np.signedinteger[Any]]) -> tuple[Floats, Floats]:
-    """(..., m, 2) points as steps from their middle, which fit a kind of integer; and the middle with the step."""
-    middle = points.mean(axis=-2, keepdims=True)
-    step = np.abs(points - middle).max(axis=(-2, -1), keepdims=True) / np.iinfo(kind).max
-    return np.rint((points - middle) / step), np.concatenate([middle, step], axis=-1)[..., 0, :]
+@kernel
+def _in_steps(points: Floats, most: int) -> tuple[Floats, tuple[float, float, float]]:
+    """(m, 2) points as up to `most` whole steps from their middle; and the middle's x and y, with the step."""
+    x = y = step = 0.0
+    for i in range(len(points)):
+        x, y = x + points[i, 0] / len(points), y + points[i, 1] / len(points)
+    for i in range(len(points)):
+        step = max(step, abs(points[i, 0] - x) / most, abs(points[i, 1] - y) / most)
+    steps = np.empty((len(points), 2))
+    for i in range(len(points)):
+        steps[i, 0], steps[i, 1] = np.rint((points[i, 0] - x) / step), np.rint((points[i, 1] - y) / step)
+    return steps, (x, y, step)

@@ -95,4 +95,4 @@ def measure_proportions(ring: Floats, profiles: Floats) -> Floats:
     """What bending the limbs leaves alone: the outline's length, and how its reach and thickness are distributed."""
     ordered = np.sort(profiles[[_REACH, _THICKNESS]])
     octiles = ordered.reshape(2 * _OCTILES, -1).mean(axis=1)
-    return np.concatenate([[math.log(arc_lengths(ring[:, :2])[-1])], ordered[:, -1], octiles])
+    return np.concatenate([[math.log(arc_lengths(ring)[-1])], ordered[:, -1], octiles])

@@ -37,7 +37,10 @@ _RARITY_POWER = 0.7
 
 def intricacies(values: Integers) -> Floats:
     """(...) for (..., POINTS, VALUES): about 0.3 for a disc, and 0.7 for an animal."""
-    return (values.var(axis=-2).sum(axis=-1) / TYPICAL_DISTANCE**2 + _LEAST_VARIANCE) ** _INTRICACY_POWER
+    floats = values.astype(float)
+    squares, means = np.einsum("...pv,...pv", floats, floats) / POINTS, np.full(POINTS, 1 / POINTS) @ floats
+    variances = squares - np.einsum("...v,...v", means, means)  # numpy's own takes several times as long
+    return (variances / TYPICAL_DISTANCE**2 + _LEAST_VARIANCE) ** _INTRICACY_POWER
 
 
 def varieties(codes: Integers, intricacy: Floats) -> Floats:

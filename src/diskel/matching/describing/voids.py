@@ -22,17 +22,21 @@ def hole_regions(skeleton: Skeleton) -> Floats:
 
 
 @leaf_kernel
-def summarize_voids(regions: Floats, area: float, centroid: Floats, summary: Floats) -> None:
-    """Fill (VOID_VALUES,) for (k, 3) regions within an outline of some area and centroid.
+def summarize_voids(pockets: Floats, holes: Floats, area: float, centroid: Floats, summaries: Floats) -> None:
+    """Fill (2, VOID_VALUES) for the (k, 3) pockets of an outline with some area and centroid, and with its holes too.
 
     The values grow with their share of the area, with that of the largest, with how far out they lie, and with how
     lopsidedly.
     """
+    for k in range(len(pockets)):
+        area += pockets[k, 0]
     shares = squares = spread = lean_x = lean_y = 0.0
-    for k in range(len(regions)):
-        share = regions[k, 0] / area
-        dx, dy = (regions[k, 1] - centroid[0]) / math.sqrt(area), (regions[k, 2] - centroid[1]) / math.sqrt(area)
-        shares, squares, spread = shares + share, squares + share**2, spread + share * math.sqrt(dx * dx + dy * dy)
-        lean_x, lean_y = lean_x + share * dx, lean_y + share * dy
-    summary[0], summary[1] = shares, math.sqrt(squares)
-    summary[2], summary[3] = 2 * spread, 2 * math.sqrt(lean_x**2 + lean_y**2)
+    for row in range(2):
+        regions = holes if row else pockets
+        for k in range(len(regions)):
+            share = regions[k, 0] / area
+            dx, dy = (regions[k, 1] - centroid[0]) / math.sqrt(area), (regions[k, 2] - centroid[1]) / math.sqrt(area)
+            shares, squares, spread = shares + share, squares + share**2, spread + share * math.sqrt(dx * dx + dy * dy)
+            lean_x, lean_y = lean_x + share * dx, lean_y + share * dy
+        summaries[row, 0], summaries[row, 1] = shares, math.sqrt(squares)
+        summaries[row, 2], summaries[row, 3] = 2 * spread, 2 * math.sqrt(lean_x**2 + lean_y**2)
