@@ -86,13 +86,12 @@ class Judge:
             log_odds += self.priors.log_odds(queries.descriptions, log_odds)
 
         spoiled = spoiled_chances(strangeness, self.model.strangeness)
-        doubted = np.flatnonzero(spoiled)
-        searches = self._search.nearest(queries.take(doubted), points[doubted, 0])
         verdicts, least = [], weighed.distances[..., ASKED].min(axis=1)
         for i, chances in enumerate(softmax(log_odds, axis=1)):
             verdict = Verdict(chances, strangeness[i], least[i], False, found.rows[i], found.distances[i, :, ASKED])
-            if spoiled[i]:
-                best = next(searches)
+            second, first = np.sort(np.append(chances, 0))[-2:]
+            if spoiled[i] > (1 - spoiled[i]) * (first - second):  # or else no stretch could change the answer
+                best = self._search.nearest(queries.take(np.array([i])), points[i, :1])
                 mixed = chances + spoiled[i] * (stretch_probabilities(best, lookup.classes, trait_scores[i]) - chances)
                 verdict = verdict._replace(probabilities=mixed)
                 if mixed.argmax() != chances.argmax() or (spoiled[i] > 0.5 and best.explained > _CONVINCING):

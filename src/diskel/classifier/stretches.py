@@ -1,6 +1,6 @@
 """Judging spoiled queries by the stretches of their outlines that fit some example."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,8 @@ from diskel.matching import Comparison, StoredShapes
 from diskel.matching.fragments.contours import TARGET_SAMPLES, Contours
 from diskel.matching.fragments.search import Targets
 
-MOST_TRIED = 384  # examples for each query
-
+_MOST_TRIED = 384  # examples for each query
+_MOST_KEPT_READY = 1000
 _ALIGNED = 120  # placements
 _SOFTNESS = 60  # of the soft minimum over a class's examples
 _STRETCH_WEIGHT = 47  # log odds for each unit of partial distance
@@ -52,23 +52,30 @@ class StretchSearch:
     def __init__(self, take: Callable[[Integers], StoredShapes], points: Floats, comparison: Comparison) -> None:
         self._take, self._points, self._options = take, points, (comparison.mirror, comparison.max_turn)
         self._contours: dict[int, Contours] = {}
+        self._all_targets: Targets | None = None
 
-    def nearest(self, queries: StoredShapes, points: Floats) -> Iterator[BestExamples]:
-        """For each query, given its projected traits."""
-        contours, tried, targets = Contours.of(queries), np.arange(0), None
-        for query, rows in enumerate(np.sort(smallest_in_rows(squared_distances(points, self._points), MOST_TRIED))):
-            if targets is None or not np.array_equal(rows, tried):
-                tried, targets = rows, Targets(self._contours_of(rows), *self._options)
-            hits = targets.nearest(contours.take(np.array([query])), _ALIGNED)
+    def nearest(self, query: StoredShapes, point: Floats) -> BestExamples:
+        """For one query, given its (1, components) projected traits."""
+        contour, [rows] = (
+            Contours.of(query),
+            np.sort(smallest_in_rows(squared_distances(point, self._points), _MOST_TRIED)),
+        )
+        if len(self._points) <= _MOST_KEPT_READY:
+            self._all_targets = self._all_targets or self._targets(np.arange(len(self._points)))
+            hits = self._all_targets.nearest(contour, rows, _ALIGNED)
+            best = hits.rows
+        else:
+            hits = self._targets(rows).nearest(contour, most=_ALIGNED)
             best = rows[hits.rows]
-            excess = contours.perimeters[query] / self._contours[best[0]].perimeters[0]
-            yield BestExamples(best, hits.distances, min(max(excess, 1), _MOST_EXCESS))
+        excess = contour.perimeters[0] / self._contours[best[0]].perimeters[0]
+        return BestExamples(best, hits.distances, min(max(excess, 1), _MOST_EXCESS))
 
-    def _contours_of(self, rows: Integers) -> Contours:
+    def _targets(self, rows: Integers) -> Targets:
         if new := [row for row in rows.tolist() if row not in self._contours]:
             measured = Contours.of(self._take(np.array(new)), TARGET_SAMPLES)
             self._contours |= {row: measured.take(np.array([place])) for place, row in enumerate(new)}
-        return Contours._make(map(np.concatenate, zip(*map(self._contours.__getitem__, rows.tolist()), strict=True)))
+        columns = zip(*(self._contours[row] for row in rows.tolist()), strict=True)
+        return Targets(Contours._make(map(np.concatenate, columns)), *self._options)
 
 
 def stretch_probabilities(best: BestExamples, classes: Integers, trait_scores: Floats) -> Floats:

@@ -57,18 +57,19 @@ class Targets:
         self._contours = contours.with_mirror_images() if mirror else contours
         self._fragments = Fragments.cut(self._contours, *TARGET_CUTS)
 
-    def nearest(self, query: Contours, most: int | None = None) -> PartialHits:
-        """Rank the targets for one query or, for speed, only those with one of the `most` best placements."""
-        placements = self._place(query)
+    def nearest(self, query: Contours, among: Integers | None = None, most: int | None = None) -> PartialHits:
+        """Rank all the targets for one query or, for speed, those `among` some that have the `most` best placements."""
+        rows = np.arange(len(self._contours.perimeters))
+        placements = self._place(query, rows if among is None else rows.reshape(-1, self._size)[:, among].ravel())
         placements = placements.take(np.argsort(-placements.covers, kind="stable")[:most])
         distances = self._distances(query, placements, make_tables())[0]
         order = np.argsort(distances, kind="stable")
         best = order[np.sort(np.unique(placements.targets[order] % self._size, return_index=True)[1])]
         return PartialHits(placements.targets[best] % self._size, distances[best], placements.take(best))
 
-    def stretches(self, query: Contours, hits: PartialHits, rank: int = 0) -> Stretches:
-        """How a query aligns with one of its hits."""
-        placement, tables = hits.placements.take(np.array([rank])), make_tables()
+    def stretches(self, query: Contours, hits: PartialHits) -> Stretches:
+        """How a query aligns with its best hit."""
+        placement, tables = hits.placements.take(np.array([0])), make_tables()
         count = self._distances(query, placement, tables)[1][0]
         rows, columns = trace_pairs(tables, count).T
         target, mirrored = placement.targets[0], bool(placement.targets[0] >= self._size)
@@ -87,16 +88,16 @@ class Targets:
         partners = self._contours.to_pixels(target, -partners.conj() if mirrored else partners)
         return Stretches(query.to_pixels(0, points), matched, misfits, rows, partners, mirrored)
 
-    def _place(self, query: Contours) -> Placements:
+    def _place(self, query: Contours, rows: Integers) -> Placements:
         closest, channels = ClosestPoints(query.channels[0]), self._contours.channels
-        seeds = seed_placements(Fragments.cut(query, *QUERY_CUTS), self._fragments, self._max_turn)
+        seeds = seed_placements(Fragments.cut(query, *QUERY_CUTS), self._fragments, rows, self._max_turn)
         closest.improve(channels, seeds, _ROUGH_STRIDE, self._max_turn)
         covers, factors, shifts = (
-            array.reshape(len(channels), -1) for array in (seeds.covers, seeds.factors, seeds.shifts)
+            array.reshape(len(rows), -1) for array in (seeds.covers, seeds.factors, seeds.shifts)
         )
-        best = np.arange(len(channels)) * covers.shape[1] + covers.argmax(axis=1)
+        best = np.arange(len(rows)) * covers.shape[1] + covers.argmax(axis=1)
         alike = np.abs(factors - seeds.factors[best, None]) + np.abs(shifts - seeds.shifts[best, None]) < _ALIKE
-        second = np.arange(len(channels)) * covers.shape[1] + (covers - alike).argmax(axis=1)
+        second = np.arange(len(rows)) * covers.shape[1] + (covers - alike).argmax(axis=1)
         placements = seeds.take(np.append(best, second))
         for stride in _ROUNDS:
             closest.improve(channels, placements, stride, self._max_turn)

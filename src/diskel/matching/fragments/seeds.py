@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats, Integers
 from diskel.matching.fragments._placing import Placements
 from diskel.matching.fragments.contours import Contours
 
@@ -38,22 +38,23 @@ class Fragments(NamedTuple):
         return Fragments(np.dstack([forms, _SIZE_WEIGHT * np.log(sizes)]), centres, axes)
 
 
-def seed_placements(query: Fragments, targets: Fragments, max_turn: float) -> Placements:
-    """Lay each fragment of the targets on the likest of one query's. `max_turn` is in radians."""
+def seed_placements(query: Fragments, targets: Fragments, rows: Integers, max_turn: float) -> Placements:
+    """Lay each fragment of some rows of the targets on the likest of one query's. `max_turn` is in radians."""
+    targets = Fragments._make(array[rows] for array in targets)
     own, forms, axes = query.forms[0], targets.forms.reshape(-1, targets.forms.shape[2]), targets.axes.ravel()
     own = np.vstack([own.T, -(own**2).sum(axis=1) / 2])  # so that the greatest product is the least distance
     forms = np.pad(forms, ((0, 0), (0, 1)), constant_values=1)
     likest = np.empty(len(forms), int)
     for start in range(0, len(forms), _COMPARED_AT_ONCE):
-        rows = slice(start, start + _COMPARED_AT_ONCE)
-        likeness = forms[rows] @ own
+        block = slice(start, start + _COMPARED_AT_ONCE)
+        likeness = forms[block] @ own
         if max_turn < np.pi:
-            cosines = np.outer(np.sign(axes[rows]).conj(), np.sign(query.axes[0])).real
+            cosines = np.outer(np.sign(axes[block]).conj(), np.sign(query.axes[0])).real
             likeness += np.minimum(cosines - np.cos(max_turn), 0)
-        likest[rows] = likeness.argmax(axis=1)
+        likest[block] = likeness.argmax(axis=1)
     factors = query.axes[0, likest] / axes
     shifts = query.centres[0, likest] - factors * targets.centres.ravel()
-    owners, blank = np.indices(targets.axes.shape)[0].ravel(), np.zeros((likest.size, 2), np.int64)
+    owners, blank = rows.repeat(targets.axes.shape[1]), np.zeros((likest.size, 2), np.int64)
     return Placements(owners, factors.astype(complex), shifts.astype(complex), np.zeros(likest.size), blank)
 
 
