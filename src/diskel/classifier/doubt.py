@@ -12,7 +12,7 @@ _FENCE = 2.5  # interquartile ranges past the third quartile, beyond which an ex
 
 # In logarithms of distances. A query is as likely spoiled as whole at a strangeness that is partly the same for all
 # sets, and partly the third quartile of the examples' own.
-_USUAL_LIMIT = -0.14
+_USUAL_LIMIT = -0.12
 _OWN_SHARE = 0.4
 _USUAL_QUARTILE = -0.35
 _SPOILED_WIDTH = 0.036

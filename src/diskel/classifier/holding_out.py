@@ -23,12 +23,16 @@ class Fold(NamedTuple):
 
 
 def find_families(own: Neighbors, classes: Integers, groups: Integers) -> Integers:
-    """(n,): a number that the examples of one group share, and so do copies, even if turned or mirrored."""
+    """(n,): a number that the examples of one group share, and so do copies, even if turned or mirrored.
+
+    Twins of different classes, such as the b and d of one font, count as copies: each would argue against the other.
+    """
     distances = own.distances[..., ASKED]
     classmates = (classes[own.rows] == classes[:, None]) & np.isfinite(distances)
     ordered = np.sort(np.where(classmates, distances, np.inf), axis=1)
     usual = np.take_along_axis(ordered, (classmates.sum(axis=1, keepdims=True) - 1) // 2, axis=1)
-    copy, place = np.nonzero(classmates & (distances < (_COPY_SHARE * usual).clip(_SURE_COPY, NEAR_COPY)))
+    limits = np.where(np.isfinite(usual), _COPY_SHARE * usual, 0).clip(_SURE_COPY * classmates, NEAR_COPY)
+    copy, place = np.nonzero(distances < limits)
     links = np.ones(len(copy)), (groups[copy], groups[own.rows[copy, place]])
     return connected_components(sparse.coo_array(links, (groups.max() + 1,) * 2), directed=False)[1][groups]
 

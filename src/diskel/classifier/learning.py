@@ -8,7 +8,7 @@ import numpy as np
 
 from diskel.classifier.holding_out import Fold, choose_folds, find_families, sample_classes
 from diskel.classifier.model import Lookup, Model, Rule
-from diskel.classifier.neighbors import ASKED, Neighbors, Projection, Shortlists
+from diskel.classifier.neighbors import ASKED, SAME_HAND, Neighbors, Projection, Shortlists
 from diskel.classifier.ridge import Regression
 from diskel.classifier.similarity import Scales, similarities
 from diskel.classifier.traits import Traits
@@ -20,12 +20,21 @@ from diskel.core.batch import batches, map_in_parallel
 # Aligns the examples of some rows with those on their lists.
 Finder = Callable[[Integers, Shortlists], Neighbors]
 
-# The weights from which learning starts: of each of the `Traits`, and of the regression and each way's votes.
-_ANY_TURN = np.array([2, 1.5, 3, 2, 0.8, 0, 0, 3]), np.array([8.0, 10, 0, 0, 0])
-_AS_TAUGHT = np.array([2, 1.5, 3, 2, 0.8, 4, 2, 3]), np.array([9.0, 5, 1, 2, 2])
-_RIDGE = 0.035
 
-_USUAL_SIGNS = np.array([[0.01, 0.0], [0.06, 0.2]])
+class _Weights(NamedTuple):
+    """Those from which learning starts."""
+
+    traits: Floats  # of each of the `Traits`
+    evidence: Floats  # of the regression, and then of each way's votes
+
+
+_ANY_TURN = _Weights(np.array([2, 1.5, 3, 2, 0.8, 0, 0, 3]), np.array([7.0, 12, 0, 0, 0]))
+_UPRIGHT = _Weights(np.array([2, 1.5, 3, 2, 0.8, 4, 2, 3]), np.array([9.0, 5, 1, 2, 2]))
+_UPRIGHT_AND_TURNED_SIGNS = (0.025, 0.06)  # the median sign of being turned, by alignment, in sets of either kind
+_RIDGE = 0.035
+_UNTESTED = np.array([0.5, 1, 1, 1, 1])  # with nothing to hold out, a regression that fits perfectly is trusted less
+
+_USUAL_SIGNS = np.array([[0.01, 0.1], [0.04, 0.3]])
 _USUAL_SIGNS_WORTH = 5  # in examples
 
 _MOST_LANDMARKS = 1800
@@ -65,13 +74,13 @@ def learn(
     folds = choose_folds(classes, families, min(_MOST_HELD_OUT, _MOST_SCORES // (classes.max() + 1)))
     held = np.concatenate([np.arange(0), *(fold.scored for fold in folds)])
     votes, signs = lookup.votes(own.take(held)), lookup.turn_signs(points[held], own.take(held))
-    regression = Regression(traits, classes, scales, landmarks)
-    (any_turn, _), (as_taught, log_odds) = _learn_rules(regression, families, folds, votes, size)
     # An example whose neighbours are all of its family tells nothing of how far others lie.
     told = np.isfinite(own.distances[held, :, ASKED]).any(axis=1)
-    strangeness = -votes[ASKED, told].max(axis=1)
-    usual = _usual_signs(signs[told]), np.quantile(pixels, [0.05, 0.95])
-    return Model(lookup, landmarks, any_turn, as_taught, *usual, strangeness), HeldOut(folds, held, log_odds)
+    usual_signs, strangeness = _usual_signs(signs[told]), -votes[ASKED, told].max(axis=1)
+    regression, starts = Regression(traits, classes, scales, landmarks), _usual_weights(usual_signs[0, 0], size)
+    (any_turn, _), (as_taught, log_odds) = _learn_rules(regression, families, folds, votes, starts)
+    model = Model(lookup, landmarks, any_turn, as_taught, usual_signs, np.quantile(pixels, [0.05, 0.95]), strangeness)
+    return model, HeldOut(folds, held, log_odds)
 
 
 def _find_others(find: Finder, points: Floats, groups: Integers, rows: Integers) -> Neighbors:
@@ -79,22 +88,32 @@ def _find_others(find: Finder, points: Floats, groups: Integers, rows: Integers)
     return found.without(groups[found.rows] == groups[rows, None])
 
 
+def _usual_weights(turn_sign: float, size: bool) -> list[_Weights]:
+    """Where each rule starts. If the examples lie at all turns, the way that a shape stands starts with little say."""
+    uprightness = np.interp(turn_sign, _UPRIGHT_AND_TURNED_SIGNS, [1, 0.05])
+    as_taught = _Weights._make(
+        free + uprightness * (bound - free) for free, bound in zip(_ANY_TURN, _UPRIGHT, strict=True)
+    )
+    as_taught.evidence[1 + SAME_HAND] = _UPRIGHT.evidence[1 + SAME_HAND]
+    counted = size | (np.array(Traits._fields) != "size")
+    return [one._replace(traits=one.traits * counted) for one in (_ANY_TURN, as_taught)]
+
+
 def _learn_rules(
-    regression: Regression, families: Integers, folds: list[Fold], votes: Floats, size: bool
+    regression: Regression, families: Integers, folds: list[Fold], votes: Floats, starts: list[_Weights]
 ) -> Iterator[tuple[Rule, Floats]]:
     """Each rule, with the log odds that it gives the held-out examples."""
     classes = regression.classes
     sample = sample_classes(classes, _MOST_WEIGHED, _CLASSMATES)
     kernels = np.array([similarities(one, one) for one in regression.scales.apply(regression.traits.take(sample))])
     truth = np.concatenate([np.arange(0), *(classes[fold.scored] for fold in folds)])
-    for usual_traits, usual_evidence in (_ANY_TURN, _AS_TAUGHT):
-        weights = usual_traits * (size | (np.array(Traits._fields) != "size"))
-        used = weights > 0
+    for usual_traits, usual_evidence in starts:
+        weights, used = usual_traits.copy(), usual_traits > 0
         usual = np.append(weights[used] / weights.sum(), _RIDGE)
         *weights[used], ridge = weigh_traits(kernels[used], usual, classes[sample], families[sample])
         coefficients, scores = regression.solve(weights, ridge, folds)
         evidence = np.array([scores, *votes])
-        shares = weigh_evidence(evidence, usual_evidence, truth)
+        shares = weigh_evidence(evidence, usual_evidence, truth) if len(truth) else usual_evidence * _UNTESTED
         yield Rule(weights, coefficients, shares), np.tensordot(shares, evidence, 1)
 
 

@@ -12,7 +12,7 @@ from diskel.classifier.voting import class_distances
 from diskel.core.arrays import Floats, Integers
 
 _COMPARED = 3  # examples by whose traits a query's stance is judged
-_TURNED_AT = 1.1  # the mean of a query's two signs of being turned, each of which is 1 at the examples' ninth decile
+_TURNED_AT = 1.3  # the mean of a query's two signs of being turned, each of which is 1 at the examples' ninth decile
 _TURNED_WIDTH = 0.3
 _LEAST_SIGN = 0.01
 
