@@ -11,7 +11,7 @@ from diskel.priors.plan.misfits import ASPECTS
 
 _USUAL_SHIFTS = 0.9  # the share of new shapes whose positions count for nothing
 _LONE_SHIFT = 2.0
-_SHIFT_WEIGHT = 1.5
+_SHIFT_WEIGHT = 1.0
 _PROFILE_BLUR = 3.0
 _ASSUMED_EXAMPLES = 2  # that say that all parts of the plan vary alike
 
