@@ -9,6 +9,8 @@ TOPICS = (
     "parts",
     "matching",
     "matrices",
+    "classifying",
+    "classifier_speed",
     "priors",
     "chamfer",
     "finding",

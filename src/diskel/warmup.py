@@ -31,6 +31,7 @@ def warm_up(*, hands: bool = False, puppet: bool = False) -> None:
     prior.parts(masks[0])
     prior.landmarks(masks[0])
     match(masks[0], masks[1], measure="skeleton")
+    match(masks[0], masks[1], partial=True)
     Gallery(masks).search(masks[0], 1, prior=prior, candidates=2)
     find(masks[0], masks[0])
     if hands:
