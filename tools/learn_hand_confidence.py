@@ -18,12 +18,12 @@ from diskel.hands.fitting.searches import HarmonicSearch
 from diskel.hands.photos import Photo
 from tools.hand_scenes.scenes import Studio
 
-ROOMS = 1200
+ROOMS = 400
 SIDE = 176
 #: A fit is on a hand if its joints are, on average, within this share of the hand's span of the true ones.
 RIGHT_WITHIN = 0.25
-#: A photo has more area than these rooms, and more in it that is like a hand, so each wrong fit counts as so many.
-WRONG_FIT_WEIGHT = 6
+#: Half of these rooms have a hand, and few have as much in them as a photo. So a wrong fit counts as this many.
+WRONG_FIT_WEIGHT = 3
 
 
 def examples(rooms: int) -> tuple[np.ndarray, np.ndarray]:
@@ -44,8 +44,19 @@ def examples(rooms: int) -> tuple[np.ndarray, np.ndarray]:
     return np.array(signs), np.array(rights)
 
 
-if __name__ == "__main__":
-    model = LogisticRegression(C=100, class_weight={False: WRONG_FIT_WEIGHT, True: 1}, max_iter=1000).fit(
-        *examples(ROOMS)
+def weights_for(signs: np.ndarray, rights: np.ndarray) -> list[float]:
+    """Each sign counts by how well it alone tells hands from the rest, and the sum is then calibrated.
+
+    A joint regression would lean on the inspector's odds, which are better on rendered hands than on real ones.
+    """
+    alone = (signs[rights].mean(axis=0) - signs[~rights].mean(axis=0)) / (
+        signs[rights].var(axis=0) + signs[~rights].var(axis=0)
     )
-    print(f"WEIGHTS = np.array({np.append(model.coef_, model.intercept_).round(2).tolist()})")
+    model = LogisticRegression(C=100, class_weight={False: WRONG_FIT_WEIGHT, True: 1}).fit(
+        (signs @ alone)[:, None], rights
+    )
+    return np.append(model.coef_[0] * alone, model.intercept_).round(2).tolist()
+
+
+if __name__ == "__main__":
+    print(f"WEIGHTS = np.array({weights_for(*examples(ROOMS))})")

@@ -1,7 +1,8 @@
 """Learn the networks that find hands, from generated pictures alone: python -m tools.learn_hands spotter|inspector
 
-Each is written to src/diskel/hands/finding, and takes about a quarter of an hour on one core.
-Then run tools.learn_hand_confidence.
+Each takes about a quarter of an hour on one core, and is written to src/diskel/hands/finding. Then run
+tools.learn_hand_confidence and the benchmarks. The shipped weights took about as many steps, but in several runs
+between which the scenes were refined, so a new run gives like weights and not the same.
 """
 
 import sys
@@ -145,7 +146,7 @@ def learn(network: Network, lesson: Lesson, steps: int) -> None:
         progress.set_postfix_str(np.array2string(errors, precision=3), refresh=False)
 
 
-COURSES = {"spotter": (spotter.LAYERS, spotter_lesson, 5000), "inspector": (inspector.LAYERS, inspector_lesson, 7000)}
+COURSES = {"spotter": (spotter.LAYERS, spotter_lesson, 9000), "inspector": (inspector.LAYERS, inspector_lesson, 6000)}
 
 if __name__ == "__main__":
     table, lesson_in, length = COURSES[sys.argv[1]]

@@ -113,6 +113,13 @@ def test_a_file_of_the_first_release_opens():
     assert saved.estimate(render("y", Rotation.from_euler("x", 70, degrees=True)).shaded()).hand_shape == "y"
 
 
+@pytest.mark.parametrize("search", ["harmonic", "two-step"])
+def test_a_file_that_holds_one_search_opens(search):
+    saved = HandDatabase.load(FIXTURE.with_stem(f"hand-database-{search}"))
+    assert (saved.search, len(saved)) == (search, 8)
+    assert saved.estimate(render("y", Rotation.from_euler("x", 70, degrees=True)).shaded()).hand_shape == "y"
+
+
 def test_a_file_of_another_kind_is_refused(tmp_path):
     ChamferIndex([np.eye(4, dtype=bool)]).save(tmp_path / "index.diskel")
     with pytest.raises(FormatError, match="not a hand database"):

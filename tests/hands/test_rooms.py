@@ -79,6 +79,13 @@ def waving(count, shape="5", start=150):
         yield hand, hand.shaded(ground=ground)
 
 
+def test_a_hand_is_followed_lost_when_it_leaves_and_found_again(database):
+    clip = [*waving(5), *2 * [(None, room("rocket"))], *waving(3, "2", start=450)]
+    tracked = [*database.track(frame for _, frame in clip)]
+    assert [each and each.hand_shape for each in tracked] == [*"55555", None, None, *"222"]
+    assert max(error(each, hand) for each, (hand, _) in zip(tracked, clip, strict=True) if hand) < 8
+
+
 def test_a_still_hand_is_steadier_tracked_than_photo_by_photo(database):
     _, frame = next(waving(1))
     noise = np.random.default_rng(0).normal(0, 8, (10, *frame.shape[:2], 1))
@@ -117,6 +124,11 @@ def test_a_blurred_hand_is_held_where_one_photo_would_not_do(database):
         sum(each is not None for each in way) for way in (database.track(blurred), map(database.estimate, blurred))
     )
     assert tracked > alone
+
+
+def test_real_hands_before_clothes_are_found_and_fruit_is_not(database, data):
+    assert sum(database.estimate(path) is not None for path in sorted((data / "hands/clothes").iterdir())[::5]) >= 19
+    assert sum(database.estimate(path) is not None for path in sorted((data / "hands/none").iterdir())[::2]) <= 1
 
 
 def test_a_real_hand_is_held_on_a_desk(database, data):

@@ -1,6 +1,6 @@
 """From sightings to fitted hands, and how likely each is to be a hand at all."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +20,7 @@ from diskel.hands.photos import Photo
 #: From this confidence up, a hand is claimed.
 LEAST_CONFIDENCE = 0.5
 #: And from this, nothing better is looked for.
-SURE = 0.8
+SURE = 0.7
 
 # What a shape pays in the fit for each unit of log odds by which the inspector prefers another, and for how many.
 _SHAPE_COST, _MOST_SHAPE_ODDS = 12.0, 8.0
@@ -60,16 +60,11 @@ class Detector:
         """The first hand that is sure, or else the likeliest. The user's mask vouches for a hand, however unlikely."""
         if photo.mask is not None:
             return self.fitted(photo, sighting) if (sighting := sight_masked(photo.pixels, photo.mask)) else None
-        likely = []
-        for detection in self._likely(photo, ()):
-            if detection.confidence >= SURE:
-                return detection
-            likely.append(detection)
-        return max(likely, key=lambda each: each.confidence, default=None)
+        return next(iter(self._found(photo, (), until_sure=True)), None)
 
     def all(self, photo: Photo, known: Iterable[Square] = ()) -> list[Detection]:
         """Every hand outside the `known` squares, likeliest first."""
-        return sorted(self._likely(photo, known), key=lambda each: -each.confidence)
+        return self._found(photo, known, until_sure=False)
 
     def fitted(self, photo: Photo, sighting: Sighting) -> Detection | None:
         """Search the database for a sighting, and fit the best poses to it. None if it has no outline."""
@@ -94,11 +89,22 @@ class Detector:
         fits = fit(starts, hands, evidence, handicaps, self.k, rounds)
         return Detection(evidence, fits, signs_of(evidence, fits[:1], hands))
 
-    def _likely(self, photo: Photo, known: Iterable[Square]) -> Iterator[Detection]:
-        for sighting in scan(photo.pixels, known):
-            detection = self.fitted(photo, sighting)
-            if detection and detection.confidence >= LEAST_CONFIDENCE:
-                yield detection
+    def _found(self, photo: Photo, known: Iterable[Square], until_sure: bool) -> list[Detection]:
+        """Only a sure hand closes its part of the photo to the search. Of others that overlap, the likeliest is kept."""
+        taken, likely = [*known], []
+        for sighting in scan(photo.pixels, taken):
+            if (found := self.fitted(photo, sighting)) is None or found.confidence < LEAST_CONFIDENCE:
+                continue
+            likely.append(found)
+            if found.confidence >= SURE:
+                taken.append(found.square)
+                if until_sure:
+                    break
+        hands: list[Detection] = []
+        for found in sorted(likely, key=lambda each: -each.confidence):
+            if not any(found.square.overlaps(other.square) for other in hands):
+                hands.append(found)
+        return hands
 
     def _handicaps(self, sighting: Sighting) -> Floats:
         """The inspector knows only the built-in shapes, so a user's own pay nothing."""

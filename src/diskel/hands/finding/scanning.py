@@ -1,6 +1,6 @@
 """The search of a whole photo: the spotter proposes squares, and the inspector judges them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -11,39 +11,47 @@ from diskel.hands.finding.spotter import SPANS, Spot, spot
 
 # Log odds from the inspector: too low for a second look, too low for a fit, and so high that it is fitted at once.
 _HOPELESS, _UNLIKELY, _PLAIN = -1.5, 0.5, 5.0
+# The odds from which a square that is still off is looked at a third time, and a fourth. There is no fifth.
 _ODDS_TO_GO_ON = (0.0, 2.0, np.inf)
-# The spotter's usual finest look has this many pixels. A large photo gets one more look, at twice the size.
+# The spotter's usual finest look has this many pixels. A large photo gets one more, a step finer.
 _USUAL_PIXELS = 256 * 192
 _LARGE_PHOTO_ZOOM = 0.26
-_MOST_ROWS = 1024
+_LONGEST_SIDE = 1024
+_ZOOM_STEP = 1.7
 _DARK_HAND = 70
+_MOST_DOUBTFUL = 2
 _MOST_HANDS = 30  # of one size
 # Spots of these log odds are always inspected. The rest are, from the likeliest, until so many have not been hands.
 _CLEAR_SPOT, _MISSES = 0.5, 4
 _FAIR_SPOT = -0.7
 
 
-def scan(pixels: Array, known: Iterable[Square] = ()) -> Iterator[Sighting]:
-    """What may be hands in (height, width, 3) bytes, outside the `known` squares.
+def scan(pixels: Array, taken: Collection[Square] = ()) -> Iterator[Sighting]:
+    """What may be hands in (height, width, 3) bytes, outside the `taken` squares, which may grow meanwhile.
 
-    Plain hands come first, and then the rest by their odds. The work is done as the results are asked for.
+    The work is done as the results are asked for.
     """
-    taken, doubtful, misses = [*known], [], 0
+    given: list[Square] = []
+    for sighting in _sightings(pixels, taken):
+        if not any(map(sighting.square.overlaps, taken)) and not any(map(sighting.square.is_about, given)):
+            given.append(sighting.square)
+            yield sighting
+
+
+def _sightings(pixels: Array, taken: Collection[Square]) -> Iterator[Sighting]:
+    """Plain hands as they are found, and then the rest by their odds."""
+    doubtful, misses = [], 0
     for spotted in _proposals(pixels):
         if any(map(spotted.square.overlaps, taken)):
             continue
         sighting = _settled(pixels, spotted)
-        if sighting and sighting.odds > _PLAIN and not any(map(sighting.square.overlaps, taken)):
-            taken.append(sighting.square)
+        if sighting and sighting.odds > _PLAIN:
             yield sighting
             continue
         doubtful += [sighting] if sighting and sighting.odds > _UNLIKELY else []
         if (misses := misses + (spotted.odds < _CLEAR_SPOT)) == _MISSES:
             break
-    for sighting in sorted(doubtful, key=lambda each: -each.odds):
-        if not any(map(sighting.square.overlaps, taken)):
-            taken.append(sighting.square)
-            yield sighting
+    yield from sorted(doubtful, key=lambda each: -each.odds)[:_MOST_DOUBTFUL]
 
 
 def _settled(pixels: Array, spotted: Spot) -> Sighting | None:
@@ -90,10 +98,10 @@ def sight_masked(pixels: Array, mask: Array) -> Sighting | None:
 
 
 def _zooms(height: int, width: int) -> list[float]:
-    """An octave apart, from one that shows the spotter a hand that fills the photo."""
+    """From one that shows the spotter a hand that fills the photo."""
     longer = max(height, width)
-    finest = min(np.sqrt(_USUAL_PIXELS / (height * width)), _MOST_ROWS / longer, 1)
-    zooms = [finest * (2 if finest < _LARGE_PHOTO_ZOOM else 1)]
+    finest = min(np.sqrt(_USUAL_PIXELS / (height * width)), _LONGEST_SIDE / longer, 1)
+    zooms = [finest * (_ZOOM_STEP if finest < _LARGE_PHOTO_ZOOM else 1)]
     while zooms[0] * min(height, width) > SPANS[1]:
-        zooms.insert(0, zooms[0] / 2)
+        zooms.insert(0, zooms[0] / _ZOOM_STEP)
     return zooms
