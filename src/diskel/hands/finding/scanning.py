@@ -7,6 +7,7 @@ import numpy as np
 from diskel.core.arrays import Array
 from diskel.hands.finding.crops import Square
 from diskel.hands.finding.inspector import Sighting, glance, inspect
+from diskel.hands.finding.muting import muted
 from diskel.hands.finding.spotter import SPANS, Spot, spot
 
 # Log odds from the inspector: too low for a second look, too low for a fit, and so high that it is fitted at once.
@@ -41,10 +42,10 @@ def scan(pixels: Array, taken: Collection[Square] = ()) -> Iterator[Sighting]:
 def _sightings(pixels: Array, taken: Collection[Square]) -> Iterator[Sighting]:
     """Plain hands as they are found, and then the rest by their odds."""
     doubtful, misses = [], 0
-    for spotted in _proposals(pixels):
+    for view, spotted in _proposals(pixels):
         if any(map(spotted.square.overlaps, taken)):
             continue
-        sighting = _settled(pixels, spotted)
+        sighting = _settled(view, spotted)
         if sighting and sighting.odds > _PLAIN:
             yield sighting
             continue
@@ -66,19 +67,28 @@ def _settled(pixels: Array, spotted: Spot) -> Sighting | None:
     return sighting
 
 
-def _proposals(pixels: Array) -> Iterator[Spot]:
-    """The clear spots from the largest down, since small ones cost the most to look for, and then the others."""
-    faint: list[Spot] = []
-    for zoom in _zooms(*pixels.shape[:2]):
-        for spotted in sorted(spot(pixels, zoom), key=lambda each: -each.odds)[:_MOST_HANDS]:
+def _proposals(pixels: Array) -> Iterator[tuple[Array, Spot]]:
+    """Spots, each with the view that it is in: the clear ones as they are found, and then the others by their odds."""
+    faint: list[tuple[Array, Spot]] = []
+    for view, zoom in _looks(pixels):
+        for spotted in sorted(spot(view, zoom), key=lambda each: -each.odds)[:_MOST_HANDS]:
             if spotted.odds < _CLEAR_SPOT:
-                faint.append(spotted)
+                faint.append((view, spotted))
                 continue
             # Four fingers may pass for a fist, so whatever larger spot they lie in comes first.
-            around = [each for each in faint if each.odds > _FAIR_SPOT and each.square.overlaps(spotted.square)]
-            faint = [each for each in faint if each not in around]
-            yield from (*around, spotted)
-    yield from sorted(faint, key=lambda each: -each.odds)
+            for place, (its_view, other) in reversed([*enumerate(faint)]):
+                if its_view is view and other.odds > _FAIR_SPOT and other.square.overlaps(spotted.square):
+                    yield faint.pop(place)
+            yield view, spotted
+    yield from sorted(faint, key=lambda each: -each[1].odds)
+
+
+def _looks(pixels: Array) -> Iterator[tuple[Array, float]]:
+    """Views and zooms. Small hands cost the most to look for, and a busy ground hides some until it is muted."""
+    zooms = _zooms(*pixels.shape[:2])
+    yield from ((pixels, zoom) for zoom in zooms)
+    if (view := muted(pixels)) is not None:
+        yield from ((view, zoom) for zoom in zooms)
 
 
 def sight_masked(pixels: Array, mask: Array) -> Sighting | None:
