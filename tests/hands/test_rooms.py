@@ -134,3 +134,13 @@ def test_real_hands_before_clothes_are_found_and_fruit_is_not(database, data):
 def test_a_real_hand_is_held_on_a_desk(database, data):
     tracked = database.track(islice(Video(data / "hands/video/desk.mp4"), 30, 90))
     assert sum(each is not None for each in tracked) >= 54
+
+
+def test_real_hands_on_gravel_are_found(database, data):
+    found = 0
+    for sign in "2345ly":
+        hand = Image.open(sorted((data / "hands/massey" / sign).iterdir())[0]).resize((140, 140), Image.LANCZOS)
+        photo = Image.fromarray(room("gravel"))
+        photo.paste(hand, (200, 150), hand.convert("L").point(lambda level: 255 * (level > 25)))
+        found += database.estimate(photo) is not None
+    assert found >= 5

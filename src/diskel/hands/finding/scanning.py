@@ -23,7 +23,7 @@ _DARK_HAND = 70
 _MOST_DOUBTFUL = 2
 _MOST_HANDS = 30  # of one size
 # Spots of these log odds are always inspected. The rest are, from the likeliest, until so many have not been hands.
-_CLEAR_SPOT, _MISSES = 0.5, 4
+_CLEAR_SPOT, _MISSES = 0.5, 3
 _FAIR_SPOT = -0.7
 
 
