@@ -119,7 +119,7 @@ def test_frames_are_read_only_as_they_are_needed(database):
 
 def test_a_blurred_hand_is_held_where_one_photo_would_not_do(database):
     _, frame = next(waving(1, "s", start=450))
-    blurred = [ndimage.uniform_filter1d(frame, width, axis=1) for width in range(1, 40, 6)]
+    blurred = [ndimage.uniform_filter1d(frame, width, axis=1) for width in range(1, 34, 2)]
     tracked, alone = (
         sum(each is not None for each in way) for way in (database.track(blurred), map(database.estimate, blurred))
     )
