@@ -39,7 +39,7 @@ def demo(*, output: Picture = Path("diskel-demo.png"), printing: Printing = TABL
     ]
     if output:
         likeness = diskel.match(queries[0], examples[answers[0].neighbor.index])
-        _draw(likeness, queries[1:], [answer.label for answer in answers[1:]], output)
+        _draw(likeness, queries[1:], [str(answer.label) for answer in answers[1:]], output)
     printing.show(rows, json={"predictions": rows, "picture": str(output)})
     if printing.table:
         right = sum(answer.label == kind for answer, kind in zip(answers, ["horse", *samples.KINDS], strict=True))
@@ -52,7 +52,8 @@ def _draw(horse: Match, figures: list[Shape], captions: list[str], path: Path) -
     from diskel import plot
 
     figure = Figure(_PICTURE_SIZE, layout="constrained")
-    top, middle, bottom = figure.subfigures(3, 1, height_ratios=[5, 4.5, 2.7])
+    rows = figure.add_gridspec(3, 1, height_ratios=[5, 4.5, 2.7])
+    top, middle, bottom = (figure.add_subfigure(rows[row]) for row in range(3))
     skeleton, parts, match = top.subplots(1, 3, width_ratios=[1, 1, 2])
     plot.draw_skeleton(horse.first, skeleton).set_title("A real horse's skeleton")
     plot.draw_parts(horse.first, parts).set_title("Its parts")
