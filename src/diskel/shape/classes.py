@@ -6,7 +6,7 @@ import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
@@ -19,11 +19,10 @@ _Names = tuple[str, ...]
 # Folders that say what form their files have, or what they are for, rather than what they show.
 _FORM = re.compile(
     r"(mask|image|img|label|annotation|ann|gt|ground.?truth|seg|segmentation|silhouette|outline|contour|shape|roi|map"
-    r"|binary|png|jpe?g|tiff?|svg|csv|json|data|raw|pred|prediction|train|training|val|valid|validation|test|testing)"
-    r"s?([-_ ]?(mask|set|data)s?|[-_ ]?\d+)?",
+    r"|binary|rgb|png|jpe?g|tiff?|svg|csv|json|data|raw|pred|prediction|train|training|val|valid|validation|test|testing)"
+    r"s?([-_ ]?(mask|set|data|class|object)s?|[-_ ]?\d+)?",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"(.*?)[-_ ]*\(?\d+\)?")
 _FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "mask", "name", "id")
 _NO_VALUE = ("", "NA", "NaN", "n/a", "N/A", "#N/A")
 _LABEL_COLUMNS = ("label", "class", "category", "species", "kind")
@@ -82,8 +81,11 @@ def _kinds_in(chains: set[_Names]) -> dict[_Names, _Names]:
     kinds = {}
     for chain in chains:
         is_kind = len(chain) == 1 and not has_only_forms  # as with a folder of masks beside one of gloves
+        own = [name.removeprefix(above).lstrip("-_ ") for above, name in pairwise(("", *chain))]  # cat/cat_masks
         kept = [
-            depth for depth, name in enumerate(chain) if name not in shared and (is_kind or not _FORM.fullmatch(name))
+            depth
+            for depth, name in enumerate(chain)
+            if name not in shared and (is_kind or not _FORM.fullmatch(own[depth]))
         ]
         kinds[chain] = tuple(
             chain[depth] for depth in [each for each in kept if chain[:each] not in series] or kept[:1]
@@ -147,10 +149,9 @@ def _folders_of(path: Path) -> _Names:
 
 
 def _is_series(names: set[str]) -> bool:
-    if names == {*string.digits}:
-        return False
-    stems = {found[1].casefold() if (found := _NUMBERED.fullmatch(name)) else None for name in names}
-    return len(stems) == 1 and None not in stems
+    """Whether some names differ only in their numbers. The ten digits are kinds."""
+    stems = {re.sub(r"[-_ ]*\(?\d+\)?", "0", name.casefold()) for name in names}
+    return len(stems) == 1 and "0" in min(stems) and names != {*string.digits}
 
 
 def _class_without_folder(file: Path) -> str:

@@ -26,7 +26,7 @@ def roi_entries(path: Path) -> Iterator[Entry]:
         yield Entry(partial(traced_record, _trace, path.read_bytes()))
         return
     with parsing("the ROI set"), zipfile.ZipFile(path) as archive:
-        members = [each for each in archive.infolist() if each.filename.endswith(".roi") and "._" not in each.filename]
+        members = [each for each in archive.infolist() if Path(each.filename.lower()).match("[!.]*.roi")]
         check_limit(len(members), MAX_OBJECTS, "ROIs")
         for member in members:
             check_limit(member.file_size, MAX_DRAWING_BYTES, "bytes of one ROI")
