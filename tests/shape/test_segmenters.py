@@ -12,7 +12,7 @@ from scipy import ndimage, special
 from skimage import draw, measure, transform
 
 from diskel import read_shape, read_shapes
-from diskel.errors import InputError
+from diskel.errors import InputError, InputWarning
 from diskel.samples import figure
 from diskel.shape.batches import list_shapes
 
@@ -86,7 +86,9 @@ def test_a_channel_for_each_class(form, count, axis):
     assert_masks(np.moveaxis(form(logits), 0, axis)[None], MASKS[: count - 1])
 
 
-def test_two_positive_logits_are_classes():
+def test_two_positive_planes_are_classes_only_if_one_gives_way_to_the_other():
+    frames = [CAT, np.roll(CAT, 8, axis=1)]
+    assert_masks(~np.stack(frames) * 255.0, frames)
     assert_masks(np.stack([8 - DEPTH.clip(-5, 5), 8 + DEPTH.clip(-5, 5)]), [CAT])
 
 
@@ -340,6 +342,10 @@ def test_forms_of_a_label_image(form):
     assert_masks(form(), MASKS)
 
 
+def test_wide_padding_that_is_to_be_ignored():
+    assert_masks(np.pad(LABELS.astype(int), 40, constant_values=-1), [np.pad(mask, 40) for mask in MASKS])
+
+
 def test_small_ids_that_touch_on_a_clear_ground():
     ids = np.pad(X[:40, :60] // 20 + 1, 9).astype("u1")
     assert_masks(np.dstack([ids, ids, ids, (ids > 0) * np.uint8(255)]), [ids == label for label in (1, 2, 3)])
@@ -359,7 +365,8 @@ def test_many_objects_are_each_a_shape(form):
 
 
 def test_a_few_objects_far_apart_and_a_body_in_slices():
-    assert len(read_shapes(CELLS[:40, :160])) == 1
+    with pytest.warns(InputWarning, match='4 pieces.*"split"'):
+        assert [shape.polygon for shape in read_shapes(CELLS[:40, :160])] == [read_shape(CELLS[:40, :160]).polygon]
     assert len(read_shapes(CELLS[:40])) == 5
     with pytest.raises(InputError, match="several separate objects"):
         read_shape(CELLS[:40])

@@ -8,9 +8,11 @@ import shapely
 from diskel.errors import DiskelError, InputError, LimitError
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.options import Options, Pieces
-from diskel.shape.pieces import are_separate_objects, join_pieces
+from diskel.shape.pieces import are_separate_objects, count_apart, join_pieces
 from diskel.shape.shape import Shape
 from diskel.shape.sources import entries_in, path_of
+
+_JOINED = '{} pieces that lie apart were joined into one shape; set pieces to "split" or "join"'
 
 
 @dataclass
@@ -31,7 +33,7 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
     blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
     try:
         entries = entries_in(path or source, options, all_pages=not only_one)
-        for entry, outcome in _traced(entries, options.pieces):
+        for entry, outcome in _traced(entries, options.pieces, only_one):
             if isinstance(outcome, NoShapeError):
                 blank = outcome
             elif isinstance(outcome, Exception):
@@ -42,7 +44,8 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
                 name = "-".join(filter(None, [entry.category or stem, entry.number])) if entry.number else stem
                 contents.shapes.append(Shape(outcome, name, grid=entry.grid))
                 contents.categories.append(entry.category)
-                contents.assumption = entry.assumption and f"{origin}: {entry.assumption}"
+                if entry.assumption:
+                    contents.assumption = f"{origin}: {entry.assumption}"
     except Exception as error:  # No input may end a batch.
         contents.errors.append(_located(error, origin))
     if not contents.shapes and not contents.errors:
@@ -52,12 +55,18 @@ def read_contents(source: object, options: Options, only_one: bool = False) -> C
     return contents
 
 
-def _traced(entries: Iterator[Entry], choice: Pieces) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
+def _traced(
+    entries: Iterator[Entry], choice: Pieces, only_one: bool
+) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
     for entry in entries:
         try:
             pieces = entry.trace()
-            may_split = choice == "auto" and not entry.is_one_object
-            is_split = len(pieces) > 1 and (choice == "split" or (may_split and are_separate_objects(pieces)))
+            is_split = len(pieces) > 1 and choice == "split"
+            if len(pieces) > 2 and choice == "auto" and not entry.is_one_object:
+                is_split = are_separate_objects(pieces)
+                # A caller who wants one shape has said that a few pieces are one.
+                if not (is_split or only_one) and (count := count_apart(pieces)) > 2:
+                    entry = entry._replace(assumption=_JOINED.format(count))
             polygons = pieces if is_split else [join_pieces(pieces)]
         except Exception as error:
             yield entry, error

@@ -183,7 +183,7 @@ def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: in
     if not result.shapes and not result.failures:
         raise InputError(f"{', '.join(map(str, given)) or 'no paths'}: no image or outline files")
     if assumptions:
-        more = f" (so too for {len(assumptions) - 1} more files)" if len(assumptions) > 1 else ""
+        more = f" (and {len(assumptions) - 1} more files needed a guess)" if len(assumptions) > 1 else ""
         warnings.warn(assumptions[0] + more, InputWarning, 3)
     return result
 

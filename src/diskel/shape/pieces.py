@@ -30,16 +30,19 @@ MANY_APART, ALIKE_SHARE = 5, 0.3
 
 
 def are_separate_objects(pieces: Sequence[shapely.Polygon]) -> bool:
-    """Whether some pieces are too many to be one body, or several large ones are out of reach of all the others."""
-    if len(pieces) < MANY_APART:
-        return False
+    """Whether some pieces are too many to be one body, even beside one large clump."""
     areas = shapely.area(pieces)
+    is_crowd = areas.sum() ** 2 > MANY_PIECES * (areas**2).sum()
     sizeable = np.count_nonzero(areas > CROWD_SHARE * areas.max())
-    if areas.sum() ** 2 > MANY_PIECES * (areas**2).sum() or sizeable > MANY_SMALL_PIECES:
-        return True
-    large = np.array(pieces)[areas >= ALIKE_SHARE * areas.max()]
-    near, _ = shapely.STRtree(large).query(large, "dwithin", REACH_SHARE * math.sqrt(areas.max()))
-    return bool(np.count_nonzero(np.bincount(near) == 1) >= MANY_APART)
+    return bool(is_crowd or sizeable > MANY_SMALL_PIECES or count_apart(pieces) >= MANY_APART)
+
+
+def count_apart(pieces: Sequence[shapely.Polygon]) -> int:
+    """How many pieces of like size are out of reach of each other."""
+    areas = shapely.area(pieces)
+    alike = np.array(pieces)[areas >= ALIKE_SHARE * areas.max()]
+    near, _ = shapely.STRtree(alike).query(alike, "dwithin", REACH_SHARE * math.sqrt(areas.max()))
+    return int(np.count_nonzero(np.bincount(near) == 1))
 
 
 def join_pieces(pieces: Sequence[shapely.Polygon]) -> shapely.Polygon:

@@ -34,7 +34,7 @@ def is_yolo(text: str) -> bool:
     except ValueError:
         return False
     are_shares = len(numbers) >= 4 and all(abs(number - 0.5) <= 0.5 + _OVERHANG for number in numbers[:4])
-    return kind.is_integer() and are_shares and any(number % 1 for number in numbers)
+    return kind.is_integer() and are_shares and any(numbers[:4]) and any(number % 1 for number in numbers)
 
 
 def yolo_entries(text: str, path: Path) -> Iterator[Entry]:

@@ -102,7 +102,11 @@ def _without_copies(planes: Array, or_blanks: bool) -> Array:
 
 def _is_one_picture(planes: Array) -> bool:
     """Whether three planes are colours, as PyTorch has them: they show the same object, at different levels."""
-    if len(planes) != 3 or planes.dtype == bool or (sample := _sample(planes)).min() < 0:
+    if (
+        len(planes) != 3
+        or (planes.dtype != np.uint8 and planes.dtype.kind != "f")
+        or (sample := _sample(planes)).min() < 0
+    ):
         return False
     contrasts = np.abs(sample - sample[:, :1, :1])
     peaks = contrasts.max(axis=(1, 2))
@@ -193,12 +197,9 @@ def _are_classes(planes: Array) -> bool:
         return True
     if planes.dtype.kind != "f" or (sample.min() >= 0 and len(planes) > 2):
         return False
-    if sample.min() >= 0 or sample.max() <= 0:  # Without signs to go by, the ground is what sinks where others win.
-        is_object = sample.argmax(axis=0) > 0
-        if not is_object.any() or frame_of(is_object).mean() > 0.5:
-            return False
-        under_objects, elsewhere = sample[0, is_object], sample[0, ~is_object]
-        return bool(under_objects.mean() < elsewhere.mean() - 2 * elsewhere.std())
+    if sample.min() >= 0 or sample.max() <= 0:  # Without signs to go by, the ground is what sinks as others rise.
+        ground, best = sample[0], sample[1:].max(axis=0)
+        return bool(frame_of(ground > best).mean() > 0.5 and (ground + best).std() < 0.6 * (ground - best).std())
     on_frame = np.median(frame_of(np.moveaxis(sample, 0, 2)), axis=0)
     leaders = np.flatnonzero(on_frame > max(0.6 * on_frame.max(), 0.1 * sample.max()))
     return leaders.tolist() in ([0], [len(planes) - 1])

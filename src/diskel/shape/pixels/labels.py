@@ -114,8 +114,9 @@ def _as_integers(plane: Array) -> Array | None:
             return None
         whole = np.rint(plane).astype(np.int32)
         # Where labels were blended, most still have their values.
-        is_whole = whole.max() > 1 and np.isclose(whole, plane)[plane != 0].mean() > 0.5
-        return _as_integers(whole) if is_whole or np.array_equal(whole, plane) else None
+        values = plane[plane != 0]
+        is_whole = whole.max() > 1 and 2 * np.count_nonzero(np.abs(values - np.rint(values)) < 1e-4) > len(values)
+        return _as_integers(whole) if is_whole else None
     if plane.min() == -1 and _lie_on(plane, -1):
         return plane
     if plane.min() < 0:  # One or two negative values mark what is to be ignored, or the ground.
@@ -124,8 +125,12 @@ def _as_integers(plane: Array) -> Array | None:
 
 
 def _lie_on(plane: Array, mark: int) -> bool:
-    """Whether a mark for no object is so much of a picture that it is the ground, and 0 is an object."""
-    return bool((frame_of(plane) == mark).mean() > 0.5 and (plane == mark).mean() > 0.5)
+    """Whether a mark for no object is the ground, so that 0 is an object. Mere padding has zeros along it."""
+    is_marked = plane == mark
+    if frame_of(is_marked).mean() <= 0.5 or is_marked.mean() <= 0.5:
+        return False
+    beside = plane[:, 1:][is_marked[:, :-1] & ~is_marked[:, 1:]]
+    return bool(4 * np.count_nonzero(beside) > len(beside))
 
 
 def _without_void(plane: Array, most_classes: int) -> Array:

@@ -46,7 +46,7 @@ def picture_entries(pixels: Array, options: Options, is_lossy: bool = False) -> 
 
     pixels = _as_saved(pixels)
     objects = _objects(pixels, is_lossy)
-    if objects and (not pixels[0, 0].any() or is_cut_out(pixels)):
+    if objects and (pixels[0, 0].max() <= 0 or is_cut_out(pixels)):
         return objects
     if (cleared := without_margin(pixels, ground)) is not pixels:
         return picture_entries(cleared, replace(options, ground="auto") if cleared.ndim == 3 else options, is_lossy)
