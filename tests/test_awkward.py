@@ -69,6 +69,7 @@ def check_skeleton(shape):
 
 
 @pytest.mark.parametrize("start", range(0, CASES, BATCH))
+@pytest.mark.filterwarnings("ignore:.*pieces that lie apart:diskel.errors.InputWarning")
 def test_awkward_shapes(start):
     wedge, read = skeletonize([(0, 0), (9, 1), (2, 4)]), 0
     for seed in range(start, start + BATCH):

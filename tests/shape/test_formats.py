@@ -3,6 +3,7 @@
 import gzip
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -95,6 +96,27 @@ LM=0\nOUTLINES=1\nPOINTS=4\n0 0\n1 1\nID=8\n"""
         fish, landmarks = read_shapes(saved(text, "b.TPS"))
     assert (fish.name, fish.polygon.area) == ("b-a-0", 45)
     assert landmarks.polygon.equals(shapely.Polygon([(0, 0), (4, 0), (0, -3)]))
+
+
+def test_the_names_in_a_roi_set(tmp_path):
+    roi = ImagejRoi.frompoints([(1, 1), (9, 1), (9, 9)]).tobytes()
+    with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
+        for name in ("A.ROI", "b._c.roi", "__MACOSX/._A.roi"):
+            archive.writestr(name, roi)
+    assert [shape.name for shape in read_shapes(tmp_path / "set.zip")] == ["set-A", "set-b._c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kind"),
+    [("a.png", "version https://git-lfs.github.com/spec/v1", "Git LFS"), ("a.jsonl", "{}", "JSON Lines")],
+)
+def test_a_file_that_is_not_read_is_named(saved, name, text, kind):
+    with pytest.raises(InputError, match=kind):
+        read_shapes(saved(text, name))
+
+
+def test_coco_results_that_start_with_boxes(saved):
+    assert areas(saved([{"bbox": [0, 0, 1, 1]}] * 3 + [{"segmentation": [[0, 0, 4, 0, 4, 3]]}])) == [6]
 
 
 def test_imagej_rois(tmp_path):

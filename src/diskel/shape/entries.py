@@ -30,17 +30,17 @@ class Entry(NamedTuple):
 
 def numbered(groups: Iterable[Iterable[Entry]], noun: str) -> Iterator[Entry]:
     """The entries of each page or item in turn, with its place from 0 before their own numbers."""
-    return (within(entry, str(place), noun) for place, group in enumerate(groups) for entry in group)
+    return (as_part_of(entry, str(place), noun) for place, group in enumerate(groups) for entry in group)
 
 
-def within(entry: Entry, number: str, noun: str) -> Entry:
+def as_part_of(entry: Entry, number: str, noun: str) -> Entry:
     """An entry as part of a page or item."""
     return (
         entry._replace(number=f"{number}-{entry.number}") if entry.number else entry._replace(number=number, noun=noun)
     )
 
 
-def spared(entries: Iterator[Entry]) -> Iterator[Entry]:
+def failing_alone(entries: Iterator[Entry]) -> Iterator[Entry]:
     """The entries of one item among several, or one that fails if they cannot be found."""
     try:
         yield from entries

@@ -12,7 +12,7 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_JSON_BYTES, MAX_OBJECTS, check_limit
 from diskel.io.table import Table
 from diskel.io.text import folded, parse_json, read_text
-from diskel.shape.entries import Entry, ForeignFileError, numbered, spared, within
+from diskel.shape.entries import Entry, ForeignFileError, as_part_of, failing_alone, numbered
 from diskel.shape.formats.coco import coco_entries, slimmed
 from diskel.shape.formats.features import geojson_entries
 from diskel.shape.formats.labelme import labelme_entries
@@ -78,13 +78,13 @@ def _entries(document: Any, options: Options) -> Iterator[Entry]:
             return (entry._replace(category=category) for entry in _entries(document[key], options))
         case {} if document and all(map(_is_outline, document.values())):
             return (
-                within(entry, name, "outline")
+                as_part_of(entry, name, "outline")
                 for name, item in document.items()
-                for entry in spared(document_entries(item, options))
+                for entry in failing_alone(document_entries(item, options))
             )
         case [*items] if any(map(_is_outline, items[:_ITEMS_SEARCHED])):
             check_limit(len(document), MAX_OBJECTS, "outlines")
-            return numbered((spared(document_entries(item, options)) for item in document), "outline")
+            return numbered((failing_alone(document_entries(item, options)) for item in document), "outline")
         case {} if len(lists := [*filter(_lists_shapes, document.values())]) == 1:
             return _entries(lists[0], options)
     raise ForeignFileError("not COCO, LabelMe, GeoJSON or a list of [x, y] points")

@@ -12,7 +12,7 @@ import shapely
 from diskel.errors import InputError, import_extra
 from diskel.io.limits import MAX_OBJECTS, check_limit
 from diskel.shape.coordinates import guess_coordinates, trace_geometry
-from diskel.shape.entries import Entry, failed, within
+from diskel.shape.entries import Entry, as_part_of, failed
 from diskel.shape.formats.records import Record, category_in, parsing
 from diskel.shape.options import Coordinates, Options
 
@@ -63,7 +63,7 @@ def layer_entries(path: Path, options: Options) -> Iterator[Entry]:
         entries = feature_entries(
             shapely.from_wkb(geometries, on_invalid="fix"), categories, options, about["crs"] or "map"
         )
-        yield from (within(entry, layer, "layer") if len(layers) > 1 else entry for entry in entries)
+        yield from (as_part_of(entry, layer, "layer") if len(layers) > 1 else entry for entry in entries)
 
 
 def feature_entries(

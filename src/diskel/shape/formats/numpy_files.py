@@ -10,7 +10,7 @@ import numpy as np
 
 from diskel.errors import InputError
 from diskel.io.limits import MAX_ARRAY_BYTES, MAX_OBJECTS, check_limit
-from diskel.shape.entries import Entry, spared, within
+from diskel.shape.entries import Entry, as_part_of, failing_alone
 from diskel.shape.formats.records import parsing
 from diskel.shape.options import Options
 from diskel.shape.pixels.arrays import array_entries
@@ -41,7 +41,7 @@ def npz_entries(path: Path, options: Options) -> Iterator[Entry]:
             with archive.open(name) as file:
                 entries = array_entries(np.lib.format.read_array(file), options)
             if len(names) > 1:
-                entries = (within(entry, name.removesuffix(".npy"), "array") for entry in spared(entries))
+                entries = (as_part_of(entry, name.removesuffix(".npy"), "array") for entry in failing_alone(entries))
             yield from entries
 
 

@@ -11,7 +11,7 @@ from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.io.table import Table
 from diskel.shape.coordinates import point_entries
-from diskel.shape.entries import Entry, within
+from diskel.shape.entries import Entry, as_part_of
 from diskel.shape.formats.features import feature_entries
 from diskel.shape.formats.grouping import outline_rows
 from diskel.shape.formats.records import category_in
@@ -62,7 +62,7 @@ def table_entries(table: Table, options: Options) -> Iterator[Entry]:
     classes = next((table.text(name) for name in _CLASS_COLUMNS if name in table.names), [""] * len(table))
     forms = table.text("shape-type") if "shape-type" in table.names else [""] * len(table)
     return (
-        (within(entry, name, "outline") if len(outlines) > 1 else entry)._replace(category=classes[rows[0]])
+        (as_part_of(entry, name, "outline") if len(outlines) > 1 else entry)._replace(category=classes[rows[0]])
         for name, rows in outlines.items()
         for entry in point_entries(_ellipse(points[rows]) if forms[rows[0]] == "ellipse" else points[rows], options)
     )

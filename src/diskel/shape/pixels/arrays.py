@@ -12,7 +12,7 @@ from diskel.io.limits import MAX_FRAMES, MAX_OBJECTS, MAX_PIXELS_IN_ALL, check_l
 from diskel.io.pages import Page, check_size
 from diskel.io.pictures import as_array, frame_of
 from diskel.shape.coordinates import point_entries
-from diskel.shape.entries import Entry, numbered, spared, within
+from diskel.shape.entries import Entry, as_part_of, failing_alone, numbered
 from diskel.shape.options import Options
 from diskel.shape.pixels.labels import ground_among_numbers, objects_in
 from diskel.shape.pixels.levels import two_levels
@@ -29,7 +29,7 @@ def page_entries(pages: Iterable[Page], options: Options) -> Iterator[Entry]:
         if page.number is None:
             yield from _on_page(page, options)
         else:
-            yield from (within(entry, str(page.number), "page") for entry in spared(_on_page(page, options)))
+            yield from (as_part_of(entry, str(page.number), "page") for entry in failing_alone(_on_page(page, options)))
 
 
 def array_entries(array: Array, options: Options) -> Iterator[Entry]:
@@ -88,7 +88,7 @@ def _plane_entries(array: Array, options: Options) -> Iterable[Entry]:
 def _stack_entries(stack: Array, options: Options, limit: int) -> Iterator[Entry]:
     check_limit(len(stack), limit, "frames")
     check_limit(stack.size, MAX_PIXELS_IN_ALL, "pixels in all frames")
-    return numbered((spared(array_entries(frame, options)) for frame in stack), "frame")
+    return numbered((failing_alone(array_entries(frame, options)) for frame in stack), "frame")
 
 
 def _without_copies(planes: Array, or_blanks: bool) -> Array:

@@ -29,7 +29,7 @@ def numbered_objects(plane: Array) -> list[Entry]:
         return []
     whole = _without_void(whole, _MOST_CLASSES)
     are_numbers = bool(whole.itemsize > 1 or whole.max() < _LIKELY_NUMBERS or (whole == 1).any())
-    has_zero = whole.min() == 0 and not _lie_on(whole, _VOID)
+    has_zero = whole.min() == 0 and not _is_ground_mark(whole, _VOID)
     ground = ground_among_numbers(whole, has_zero) if are_numbers else commonest(frame_of(whole))
     return objects_in(whole, ground) if is_label_image(whole, ground, None, are_numbers) else []
 
@@ -117,14 +117,14 @@ def _as_integers(plane: Array) -> Array | None:
         values = plane[plane != 0]
         is_whole = whole.max() > 1 and 2 * np.count_nonzero(np.abs(values - np.rint(values)) < 1e-4) > len(values)
         return _as_integers(whole) if is_whole else None
-    if plane.min() == -1 and _lie_on(plane, -1):
+    if plane.min() == -1 and _is_ground_mark(plane, -1):
         return plane
     if plane.min() < 0:  # One or two negative values mark what is to be ignored, or the ground.
         return _as_integers(np.maximum(plane, 0)) if plane.max() > 0 and two_levels(plane[None, plane < 0]) else None
     return plane.astype(np.uint8, copy=False) if plane.max() <= _VOID else plane
 
 
-def _lie_on(plane: Array, mark: int) -> bool:
+def _is_ground_mark(plane: Array, mark: int) -> bool:
     """Whether a mark for no object is the ground, so that 0 is an object. Mere padding has zeros along it."""
     is_marked = plane == mark
     if frame_of(is_marked).mean() <= 0.5 or is_marked.mean() <= 0.5:
@@ -135,7 +135,7 @@ def _lie_on(plane: Array, mark: int) -> bool:
 
 def _without_void(plane: Array, most_classes: int) -> Array:
     """Clear the void, unless 255 is just the white of a picture."""
-    if plane.max() != _VOID or _lie_on(plane, _VOID):
+    if plane.max() != _VOID or _is_ground_mark(plane, _VOID):
         return plane
     cleared = plane * (plane != _VOID)
     count = np.count_nonzero(cleared)

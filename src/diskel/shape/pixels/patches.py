@@ -14,7 +14,7 @@ _FEW_VALUES = 8
 _SHORT_COUNT = 100  # Shades, too, may take every value up to a higher one.
 _BLEND_WIDTH = 3  # pixels
 _SMALL_STEP = 7  # between values that may be shades of one colour
-FIRST_LABELS = 32  # Values within this of the ground are too dark to be meant as greys or colours.
+SMALL_ID = 32  # Values within this of the ground are too dark to be meant as greys or colours.
 
 
 class _Runs(NamedTuple):
@@ -103,7 +103,7 @@ class _Layout(NamedTuple):
             len(values) > _FEW_VALUES,
             is_counted,
             is_counted and len(values) <= _SHORT_COUNT,
-            from_ground.min() >= FIRST_LABELS and tones.max() <= 255,
+            from_ground.min() >= SMALL_ID and tones.max() <= 255,
             bool(np.count_nonzero(plane == main) > 4 * weight * np.median(counts)),
             from_ground[-1] >= 0.95 * from_ground.max(),
             _usual_fill(plane[rows, columns], rows, columns, weight) > 0.25,

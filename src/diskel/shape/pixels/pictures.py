@@ -17,7 +17,7 @@ from diskel.shape.options import Ground, Options
 from diskel.shape.pixels.ground import without_margin
 from diskel.shape.pixels.labels import coloured_objects, indexed_objects, numbered_objects
 from diskel.shape.pixels.levels import trace_levels, trace_mask, two_levels
-from diskel.shape.pixels.patches import FIRST_LABELS
+from diskel.shape.pixels.patches import SMALL_ID
 from diskel.shape.pixels.shades import brightness, trace_shades
 
 
@@ -44,7 +44,7 @@ def picture_entries(pixels: Array, options: Options, is_lossy: bool = False) -> 
     if pixels.ndim == 2 and (levels := two_levels(pixels)):
         return [_mask_entry(partial(trace_levels, pixels, *levels, ground), grid)]
 
-    pixels = _as_saved(pixels)
+    pixels = _in_stored_scale(pixels)
     objects = _objects(pixels, is_lossy)
     if objects and (pixels[0, 0].max() <= 0 or is_cut_out(pixels)):
         return objects
@@ -87,7 +87,7 @@ def _palette_entries(image: Image.Image, options: Options) -> list[Entry]:
 
 def _objects(pixels: Array, is_lossy: bool) -> list[Entry]:
     """The objects of a label image. Lossy compression leaves none that can be trusted."""
-    if is_lossy and (pixels.ndim == 3 or not 2 < pixels.max() < FIRST_LABELS):
+    if is_lossy and (pixels.ndim == 3 or not 2 < pixels.max() < SMALL_ID):
         return []
     objects = numbered_objects(pixels) if pixels.ndim == 2 else coloured_objects(pixels)
     if is_lossy and len(objects) > 1:
@@ -115,10 +115,10 @@ def _is_alpha_idle(colours: Array, alpha: Array) -> bool:
     """Whether it is constant, or only clears the zeros among small ids."""
     if alpha.min() == alpha.max():
         return True
-    return bool(1 < colours.max() < FIRST_LABELS and np.array_equal(colours.any(axis=2) * alpha.max(), alpha))
+    return bool(1 < colours.max() < SMALL_ID and np.array_equal(colours.any(axis=2) * alpha.max(), alpha))
 
 
-def _as_saved(pixels: Array) -> Array:
+def _in_stored_scale(pixels: Array) -> Array:
     """Floats that were made by dividing bytes by 255, as those bytes."""
     if pixels.dtype.kind != "f" or pixels.min() < 0 or pixels.max() > 1:
         return pixels
