@@ -90,7 +90,7 @@ class Detector:
         return Detection(evidence, fits, signs_of(evidence, fits[:1], hands))
 
     def _found(self, photo: Photo, known: Iterable[Square], until_sure: bool) -> list[Detection]:
-        """Only a sure hand closes its part of the photo to the search. Of others that overlap, the likeliest is kept."""
+        """Only a sure hand closes its part of the photo to the search. Of others that overlap, the likeliest stays."""
         taken, likely = [*known], []
         for sighting in scan(photo.pixels, taken):
             if (found := self.fitted(photo, sighting)) is None or found.confidence < LEAST_CONFIDENCE:
