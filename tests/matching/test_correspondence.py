@@ -84,6 +84,7 @@ def test_turns_are_free_only_up_to_the_limit(measure):
 
     assert distance(0, 0) == 0
     assert max(distance(25, 30), distance(-25, 30), distance(170, 180)) < 0.1
+    assert 0.1 < distance(60, 30) < distance(90, 30)
     assert min(distance(90, 30), distance(-90, 30), distance(180, 30)) > 0.25
 
 

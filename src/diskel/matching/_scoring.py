@@ -31,7 +31,7 @@ from diskel.matching.weighing import NEAR, Costs
 EITHER = -1
 
 # Most pairs are far apart in most views. Aligning every other point tells so for a quarter of the work.
-_FAR = 0.95  # from here on, the rough distance stands
+_FAR = 1.0  # from here on, the rough distance stands
 _ROUGH_SCALE = 1.97  # half the points, which fit a little worse
 
 
@@ -50,7 +50,7 @@ def align_views(
 ) -> None:
     """Fill in the costs of the (p, views) that are wanted, for each of some falling limits on the turn, in radians."""
     codes, varieties, intricacies, spots = shapes
-    found, misfits = out
+    found, surcharges, misfits = out
     limited = limits[-1] < math.pi
     for view in range(wanted.shape[1]):
         for p in range(len(pairs)):
@@ -64,7 +64,7 @@ def align_views(
             align(work, EVERY_OTHER, UNTRACED)
             scale = _ROUGH_SCALE / unit
             rough = scale * cheapest_start(work, PLAIN), scale * cheapest_start(work, MIRRORED)
-            if limited or min(rough[0], rough[1]) < _FAR:
+            if limited or min(rough[0], rough[1]) < _FAR:  # a limit on the turn needs the path
                 fill_costs(work, EVERY_POINT)
                 align(work, EVERY_POINT, limited or view == WHOLE)
             for side in range(found.shape[3]):
@@ -76,6 +76,7 @@ def align_views(
                     if near or limits[k] < math.pi:
                         total = trace_best(work, side, spots[a, view], spots[b, view], limits[k], price)
                         found[k, p, view, side] += total / unit - exact
+                        surcharges[k, p, view, side] = math.sqrt((total / unit - exact) * (total / unit + exact))
                     if near:
                         refine_path(work, side)
                         misfits[k, p, side] = rigid_misfit(work, side, spots[a, view], spots[b, view])

@@ -144,8 +144,8 @@ class Comparison:
         """(turns, p, views, sides): the weighed distances in some views, for each limit of the turn."""
         pairs = _in_order(shapes, pairs)
         wanted, limits = views & np.isfinite(handicaps(shapes, pairs)), np.radians(np.array(turns, float))
-        size = len(turns), len(pairs)
-        costs = Costs(np.full((*size, len(VIEWS), sides), np.inf), np.full((*size, sides), np.inf))
+        size = len(turns), len(pairs), len(VIEWS), sides
+        costs = Costs(np.full(size, np.inf), np.zeros(size), np.full((*size[:2], sides), np.inf))
         align_views(_aligned(shapes), pairs, wanted, limits, make_workspace(), costs)
         return weigh(shapes, pairs, costs, bool(self.holes))
 

@@ -25,9 +25,10 @@ _SCALE = 1.17  # puts things of different kinds over about 0.8
 
 
 class Costs(NamedTuple):
-    """What aligning p pairs gives, for each of some limits on the turn. What was not measured is infinite."""
+    """What aligning p pairs gives, for each of some limits on the turn. What was not measured is infinitely far."""
 
     distances: Floats  # (limits, p, views, sides)
+    surcharges: Floats  # likewise: the part of each that is due to the limit, as the side of a right triangle; or 0
     misfits: Floats  # (limits, p, sides): the `rigid_misfit` of near whole outlines
 
 
@@ -42,9 +43,11 @@ def handicaps(shapes: Descriptions, pairs: Integers) -> Floats:
 
 def weigh(shapes: Descriptions, pairs: Integers, costs: Costs, holes: bool) -> Floats:
     """(limits, p, views, sides): the distances of which `soft_minimum` makes one."""
-    distances = costs.distances * handicaps(shapes, pairs)[..., None]
+    distances = costs.distances.copy()
     distances[:, :, WHOLE] *= _rigidity_factors(shapes, pairs, costs)
     distances[:, :, SKELETON] *= _proportion_factors(shapes, pairs, costs)
+    # A second look does not forgive a turn past the limit.
+    distances = np.maximum(distances, costs.surcharges) * handicaps(shapes, pairs)[..., None]
     voids = _squared_distances(np.sqrt(shapes.voids[:, int(holes)] + _SPECK), pairs)
     # Fourth powers let holes decide between like outlines, and add little where the outlines differ more.
     return _SCALE * np.sqrt(np.sqrt(_fourth(distances) + np.square(_VOID_WEIGHT**2 * voids)[..., None]))
