@@ -124,3 +124,10 @@ def test_a_gallery_or_a_saved_file_is_not_described_or_learned_again(fitted, fre
         opened = ShapeClassifier.load(tmp_path / "c")
     for again in (opened, from_gallery):
         assert again.predict_proba(fresh) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_classifier_with_a_model_and_priors_opens():
+    classifier = ShapeClassifier.load(Path(__file__).parents[1] / "fixtures" / "classifier-with-traits.diskel")
+    assert (classifier.max_turn, classifier.size, [*classifier.priors_]) == (90, True, ["fork", "hand"])
+    fresh = [samples.random_figure(kind, 7) for kind in ("hand", "fork", "fish")]
+    assert classifier.predict(fresh).tolist() == ["hand", "fork", "none of these"]

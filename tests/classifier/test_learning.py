@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from shapely import affinity
+from sklearn.metrics import log_loss
 
 import diskel
 from diskel import ShapeClassifier, ShapeEmbedding, samples
-from diskel.classifier import learning
+from diskel.classifier import cross_validate, learning
 
 
 def test_upright_letters_are_told_apart_by_how_they_stand(letters):
@@ -87,3 +88,26 @@ def test_the_embedding_tells_how_a_shape_stands_on_request(letters, options, par
     own, *others = embedding.transform([affinity.scale(b, x, y) for x in (1, -1) for y in (1, -1)])
     assert np.sum(np.linalg.norm(others - own, axis=1) > 0.4) == parted
     assert embedding.transform([]).shape == (0, len(own))
+
+
+def test_priors_have_a_say_where_pose_decides():
+    joint, (low, high) = next(iter(samples.joint_ranges("scissors").items()))
+
+    def scissors(seeds):
+        angles = [low + share * (high - low) for share in (0.4, 0.6)]
+        return diskel.skeletonize_all(
+            samples.random_figure("scissors", seed, {joint: a}) for a in angles for seed in seeds
+        )
+
+    fresh, truth = scissors(range(20, 28)), np.repeat([0, 1], 8)
+    taught = scissors(range(5)), np.repeat([0, 1], 5)
+    plain, posed = (
+        log_loss(truth, ShapeClassifier(priors).fit(*taught).predict_proba(fresh)) for priors in (False, True)
+    )
+    assert posed < 0.8 * plain
+
+
+def test_real_letters_that_differ_only_in_stance(data):
+    folder = diskel.read_files([data / "glyphs" / letter for letter in "bdpq"])
+    labels, fonts = [path.parent.name for path in folder.paths], [path.stem.split("_")[0] for path in folder.paths]
+    assert cross_validate(folder.shapes, labels, fonts).accuracy > 90

@@ -244,3 +244,12 @@ def test_an_interrupt_while_a_command_loads_is_quiet(monkeypatch, capsys):
     monkeypatch.setattr("cyclopts.App.parse_args", interrupt)
     assert main(["index", "set"]) == 130
     assert capsys.readouterr() == ("", "")
+
+
+def test_evaluate_keeps_groups_together_and_prints_rows(run):
+    files = sorted(Path("set").glob("*/*.png"))
+    rows = [f"{file.as_posix()},{file.parent.name},{file.parent.name == 'cat'}" for file in files]
+    Path("labels.csv").write_text("\n".join(["file,label,group", *rows]))
+    assert [one["accuracy"] for one in run("evaluate", "set", "--each", "class", "--json")] == [100] * 3
+    answers = run("evaluate", "set", "--labels", "labels.csv", "--each", "shape", "--json")
+    assert [one["answer"] == "cat" for one in answers] == [False] * 3 + [True] * 6  # No class is taught its own group.
