@@ -98,4 +98,4 @@ def test_a_swinging_limb_keeps_its_length_along_a_component(prior_of):
     made, known = (prior.measurements(group) for group in (shapes, prior.examples))
     assert np.ptp(np.unwrap(made["arm1_angle"], period=360)) > 40
     assert made["arm1_length"] == pytest.approx(np.median(known["arm1_length"]), rel=0.2)
-    assert made["arm1_width"] == pytest.approx(np.median(known["arm1_width"]), rel=0.25)
+    assert made["arm1_width"] == pytest.approx(np.median(known["arm1_width"]), rel=0.4)

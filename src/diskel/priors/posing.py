@@ -7,9 +7,10 @@ from numbers import Real
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Array, as_complex, as_points
+from diskel.core.arrays import as_complex, as_points
 from diskel.errors import InputError
 from diskel.shape import Shape
+from diskel.skeleton import Part
 
 _SWEEP_STEP = 15.0  # degrees
 _SEAM = 1e-6  # of the root of the area: pieces overlap by this, so that rounding leaves no crack between them
@@ -22,17 +23,15 @@ def checked_degrees(name: str, degrees: float) -> float:
     return math.remainder(degrees, 360)
 
 
-def turn_limbs(shape: Shape, limbs: Iterable[tuple[shapely.Polygon, Array, float]]) -> Shape:
-    """Turn each limb clockwise by its degrees, about the middle of its (2,) base. What the base sweeps is filled."""
+def turn_limbs(shape: Shape, turns: Iterable[tuple[Part, float]]) -> Shape:
+    """Turn each limb clockwise by its degrees, about the middle of its cut. What the cut sweeps is filled."""
     seam, rest, moved = _SEAM * shape.polygon.area**0.5, shape.polygon, []
-    for limb, base, degrees in limbs:
-        pivot, turns = (
-            base.mean(),
-            np.exp(1j * np.radians(np.linspace(0, degrees, 2 + int(abs(degrees) / _SWEEP_STEP)))),
-        )
+    for part, degrees in turns:
+        limb, base, pivot = part.polygon, as_complex(np.asarray(part.cut)), complex(*part.base)
+        sweep = np.exp(1j * np.radians(np.linspace(0, degrees, 2 + int(abs(degrees) / _SWEEP_STEP))))
         rest = rest.difference(limb.buffer(seam, join_style="bevel"))
-        moved.append(shapely.multipoints(as_points(pivot + np.outer(turns, base - pivot)).reshape(-1, 2)).convex_hull)
-        moved.append(_turned(limb, pivot, turns[-1]))
+        moved.append(shapely.multipoints(as_points(pivot + np.outer(sweep, base - pivot)).reshape(-1, 2)).convex_hull)
+        moved.append(_turned(limb, pivot, sweep[-1]))
     whole = shapely.union_all([rest, *shapely.buffer(moved, 3 * seam, join_style="bevel")])
     largest = max(shapely.get_parts(whole), key=shapely.area).simplify(10 * seam)
     return Shape(largest, shape.name, grid=shape.grid if _fits(largest, shape.grid) else None)

@@ -388,8 +388,8 @@ class ArticulationPrior:
             raise InputError(f"turns must be a {{name: degrees}}, not {turns!r}")
         check_names(turns, self._declarations)
         shape, turns = read_shape(shape), {name: checked_degrees(name, degrees) for name, degrees in turns.items()}
-        parts, cuts = self.parts(shape), self._cuts(shape)
-        return turn_limbs(shape, [(parts[name].polygon, cuts[name][::2], turns[name]) for name in turns if turns[name]])
+        parts = self.parts(shape)
+        return turn_limbs(shape, [(parts[name], degrees) for name, degrees in turns.items() if degrees])
 
     def landmarks(self, shape: ShapeLike) -> dict[str, tuple[float, float]]:
         """Find the points that were marked on the examples.

@@ -23,6 +23,7 @@ from diskel.priors.plan.misfits import ASPECTS
 
 _MOST_HELD_OUT = 200
 _FOLDS = 10
+_ASSUMED_PRESENT, _ASSUMED_SEEN = 0.4, 0.5  # individuals
 _BLOCKS = 4  # the examples of a lone individual are held out in so many parts
 _LONE_ODDNESS = np.linspace(1.8, 3.0, 9)  # of new individuals, where the examples cannot say
 _FREE_MARGIN = 6.0  # points: a limb's pose also changes the outline beside it
@@ -90,9 +91,9 @@ class Judge:
 
     @cached_property
     def presence(self) -> Floats:
-        """(m,): the chance that each limb stands out, by the rule of succession with half an example."""
+        """(m,): the chance that each limb stands out. Few individuals never make that certain."""
         count = self.individuals.max() + 1
-        return (count * self.anatomy.present.mean(axis=0) + 0.4) / (count + 0.5)
+        return (count * self.anatomy.present.mean(axis=0) + _ASSUMED_PRESENT) / (count + _ASSUMED_SEEN)
 
     @cached_property
     def joint(self) -> Gaussian:
@@ -109,9 +110,8 @@ class Judge:
             distances[:, index], surprises[:, index] = judge_poses(section, points[:, index])
         chances = np.where(anatomy.present, np.exp(-surprises), 1 - self.presence)
 
-        found = self._excess(
-            self._allowance, np.reshape([*map(self._misfits, placements)], (-1, len(ASPECTS), POINTS)), bodies.places
-        )
+        found = np.reshape([*map(self._misfits, placements)], (-1, len(ASPECTS), POINTS))
+        found = self._excess(self._allowance, found, bodies.places)
         departures = _departures(self.joint, self._joint_points(bodies.traits, bodies.places, anatomy))
         hollowness = np.log((holes + _SMALL_HOLES) / (self._most_holes + _SMALL_HOLES) / _HOLE_LEEWAY).clip(0)
         oddness = _worst(found) + departures + hollowness
@@ -136,10 +136,8 @@ class Judge:
     @cached_property
     def usual_oddness(self) -> Floats:
         """The oddness of new individuals, in rising order."""
-        is_alone = (
-            min(len(np.unique(of[self.plan.atlas.examples])) for of in (self.individuals, self.examples.runs)) == 1
-        )
-        alone = _LONE_ODDNESS if is_alone else np.empty(0)
+        owners = np.array([self.individuals, self.examples.runs])[:, self.plan.atlas.examples]
+        alone = _LONE_ODDNESS if (owners == owners[:, :1]).all(axis=1).any() else np.empty(0)
         return np.sort(np.append(without_outliers(self.held_out_oddness[1]), alone))
 
     @cached_property
@@ -152,9 +150,8 @@ class Judge:
             own = folds[examples] == fold
             allowance = Allowance.fit(found[~own], bodies.places[~own])
             joint = self._fit_joint(folds[self.plan.atlas.examples] != fold)
-            oddness[own] = _worst(self._excess(allowance, found[own], bodies.places[own])) + _departures(
-                joint, points[own]
-            )
+            excess = self._excess(allowance, found[own], bodies.places[own])
+            oddness[own] = _worst(excess) + _departures(joint, points[own])
         return examples, oddness
 
     @cached_property
