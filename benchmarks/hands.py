@@ -1,6 +1,7 @@
 """Hand pose on real photos: shape, rank, fingertip error and time. The joints are model-labelled, by MediaPipe.
 
 The defaults were settled while looking at about half of the photos; the others are reported apart, as "unseen".
+``python -m benchmarks.hands DATA time`` gives only the times.
 """
 
 import re
@@ -37,7 +38,7 @@ def print_outcomes(title: str, outcomes: list[hands.Outcome]) -> None:
 def print_searches(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
     """Each search with the same fit after it, and the paper's own answer: the nearest image, of a right hand."""
     for search in ("harmonic", "cosine", "two-step", "exhaustive"):
-        hands.HandDatabase.default(search=search)
+        hands.HandDatabase.default(1, search=search)
         start = time.process_time()
         right = hands.summarize(hands.evaluate(database, photos, n_jobs=1, search=search))["right_shape"]
         each, size = (time.process_time() - start) / len(photos), hands.cache_path(search).stat().st_size
@@ -61,18 +62,21 @@ def print_time(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) 
     print(f"  decoded photo to pose, among all shapes: median {median:.1f} ms, mean {mean:.1f} ms of CPU")
 
 
-def main(data: Path) -> None:
+def main(data: Path, only_times: bool) -> None:
     database = hands.HandDatabase.default()
     for name in ("massey", "ankara"):
         photos, _ = hands.labelled_photos(data / "hands" / name, database.shapes, data / f"hands/{name}-joints.csv")
         digits = [photo for photo in photos if photo.path.parent.name in DIGITS]
-        print_outcomes(f"{name}, among all 26 shapes", hands.evaluate(database, photos))
-        print_outcomes(f"{name}, among the ten digits", hands.evaluate(database, digits, DIGITS))
+        if only_times:
+            print_time(database, photos[::4])
+            continue
+        print_outcomes(f"{name}, among all 26 shapes", hands.evaluate(database, photos, n_jobs=1))
+        print_outcomes(f"{name}, among the ten digits", hands.evaluate(database, digits, DIGITS, n_jobs=1))
         print_time(database, photos[::4])
-        if name == "massey":
-            print("every seventh of massey, by each search")
-            print_searches(database, photos[::7])
+    if not only_times:
+        print("every twentieth of massey, by each search")
+        print_searches(database, hands.labelled_photos(data / "hands/massey", database.shapes)[0][::20])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] == ["time"])

@@ -113,11 +113,13 @@ def print_tracking(database: hands.HandDatabase, video: Path) -> None:
         "photo by photo": map(database.estimate, Video(video)),
     }.items():
         joints = np.array([np.full((21, 2), np.nan) if each is None else each.joints[:, :2] for each in estimates])
-        held = np.hypot(*(joints[frames, KNUCKLE].T - places)) < HELD_WITHIN * sizes
+        errors = np.hypot(*(joints[frames, KNUCKLE].T - places)) / sizes
+        held = errors < HELD_WITHIN
         jerks = np.linalg.norm(np.diff(joints, 2, axis=0), axis=2).mean(axis=1)
         print(
             f"{video.name}, {way}: held in {held.mean():.0%} of {len(held)} labelled frames,",
-            f"{held[frames // 30 % 2 == 1].mean():.0%} of the unseen; median jitter {np.nanmedian(jerks):.1f} pixels",
+            f"{held[frames // 30 % 2 == 1].mean():.0%} of the unseen, {np.mean(errors < 2 * HELD_WITHIN):.0%} within twice that;",
+            f"median jitter {np.nanmedian(jerks):.1f} pixels",
         )
 
 

@@ -35,12 +35,12 @@ class Weights(NamedTuple):
     #: How much the outline counts where the arm is cut off.
     wrist: float = 0.3
     #: The cost of a joint that is as far from where it was seen as it may well be.
-    joint: float = 4.0
+    joint: float = 9.0
     #: The cost of one standard deviation along one mode.
     deviation: float = 5.0
     #: People mostly show a camera the flat of the hand, and more often its palm. These costs settle near ties.
     side_on: float = 15.0
-    end_on: float = 75.0
+    end_on: float = 40.0
     back: float = 15.0
     #: What a step pays for a deviation squared, and for a radian squared.
     damping: float = 4.0
