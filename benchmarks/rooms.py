@@ -118,7 +118,8 @@ def print_tracking(database: hands.HandDatabase, video: Path) -> None:
         jerks = np.linalg.norm(np.diff(joints, 2, axis=0), axis=2).mean(axis=1)
         print(
             f"{video.name}, {way}: held in {held.mean():.0%} of {len(held)} labelled frames,",
-            f"{held[frames // 30 % 2 == 1].mean():.0%} of the unseen, {np.mean(errors < 2 * HELD_WITHIN):.0%} within twice that;",
+            f"{held[frames // 30 % 2 == 1].mean():.0%} of the unseen,",
+            f"{np.mean(errors < 2 * HELD_WITHIN):.0%} within twice that;",
             f"median jitter {np.nanmedian(jerks):.1f} pixels",
         )
 
