@@ -26,7 +26,7 @@ from diskel.io import storage
 from diskel.io.outputs import FilePath
 from diskel.matching import Comparison, Measure, StoredShapes, match, store_all
 from diskel.retrieval import Gallery, Hit
-from diskel.retrieval.galleries.gallery import MAPPED_ARRAYS
+from diskel.retrieval.galleries.gallery import ON_DISK_ARRAYS
 from diskel.retrieval.labels import Label
 from diskel.shape import ShapeLike
 from diskel.shape.batches import list_shapes
@@ -224,7 +224,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         -------
         ShapeClassifier
         """
-        stored = storage.load(path, KIND, MAPPED_ARRAYS)
+        stored = storage.load(path, KIND, ON_DISK_ARRAYS)
         classifier, gallery = cls(**stored.values["parameters"]), Gallery.from_stored(stored)
         groups, learned = stored.arrays.get("groups", np.arange(len(gallery))), saving.unpack(stored)
         if learned is None:

@@ -26,7 +26,7 @@ from diskel.io import storage
 from diskel.io.limits import check_limit
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
-from diskel.retrieval.chamfer.index import MAPPED_ARRAYS, ChamferIndex
+from diskel.retrieval.chamfer.index import ON_DISK_ARRAYS, ChamferIndex
 from diskel.retrieval.search.refining import check_count
 
 SideChoice = Literal["auto", "right", "left"]
@@ -160,7 +160,7 @@ class HandDatabase:
         -------
         HandDatabase
         """
-        stored = storage.load(path, _KIND, MAPPED_ARRAYS)
+        stored = storage.load(path, _KIND, ON_DISK_ARRAYS)
         try:
             poses = PoseTable.from_arrays(stored.arrays)
             # Files of release 0.1 name no search.

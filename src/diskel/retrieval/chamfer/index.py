@@ -18,7 +18,7 @@ from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]
 
-MAPPED_ARRAYS = ("points",)
+ON_DISK_ARRAYS = ("points",)
 
 _KIND = "chamfer index"
 _LEAST_CANDIDATES = 150
@@ -147,7 +147,7 @@ class ChamferIndex:
         -------
         ChamferIndex
         """
-        stored = storage.load(path, _KIND, MAPPED_ARRAYS)
+        stored = storage.load(path, _KIND, ON_DISK_ARRAYS)
         try:
             return cls.from_arrays(stored.arrays, stored.values["labels"], stored.values["names"])
         except (KeyError, TypeError, ValueError) as error:

@@ -27,7 +27,7 @@ from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
 
 KIND = "gallery"
-MAPPED_ARRAYS = (*BULKY_ARRAYS, "spots", "outline_steps", "wave_codes")
+ON_DISK_ARRAYS = (*BULKY_ARRAYS, "spots", "outline_steps", "wave_codes")
 
 # Held only while a catalogue is changed. One for all galleries, since a lock of their own would not pickle.
 _CHANGING = fork_safe_lock()
@@ -313,7 +313,7 @@ class Gallery:
         ...     Gallery.load(f"{folder}/gallery.diskel").labels
         ['wedge']
         """
-        return cls.from_stored(storage.load(path, KIND, MAPPED_ARRAYS))
+        return cls.from_stored(storage.load(path, KIND, ON_DISK_ARRAYS))
 
     def to_stored(self) -> storage.Stored:
         """What a file must hold, for files that hold more than a gallery.
