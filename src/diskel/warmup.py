@@ -21,6 +21,10 @@ def warm_up(*, hands: bool = False, puppet: bool = False) -> None:
         Do so for hand pose and chamfer search too, and build the default hand database.
     puppet : bool
         Do so for the puppet too.
+
+    Examples
+    --------
+    >>> warm_up()
     """
     masks = [samples.random_figure("person", seed).shape.mask for seed in range(4)]
     greys = masks[0] * np.linspace(0.9, 1, masks[0].shape[1])

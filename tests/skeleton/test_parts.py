@@ -122,3 +122,9 @@ def test_exports_and_pickles_hold_every_part():
         shell, *holes = records[number]["polygon"]
         assert shapely.Polygon(shell, holes) == part.polygon
         assert tree.nodes[number]["length"] == records[number]["length"] == part.length
+
+
+def test_each_tooth_of_a_fine_comb_is_a_limb():
+    teeth = [shapely.box(6 * k, 0, 6 * k + 3, 80) for k in range(60)]
+    parts = skeletonize(shapely.union_all([shapely.box(0, 60, 357, 100), *teeth])).parts
+    assert sum(abs(part.length - 60) < 6 and not part.children for part in parts) >= 58

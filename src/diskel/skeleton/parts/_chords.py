@@ -25,6 +25,7 @@ _LENGTH = 1.1  # its length, over the root of the area
 _SHARE = 2.8  # the limb's share of the area
 _ALLOWANCE = 1.8
 
+_CLEAR = -1
 _LEAST_NOTCH = 0.1
 _MOST_FLATNESS = 0.8
 _WIDEST = 3.2  # depths
@@ -47,7 +48,7 @@ def rate_chords(
         swept[k + 1] = swept[k] + _cross(points[k % count], points[(k + 1) % count]) / 2
     found, rows = np.empty((1024, 4)), 0
     for first in range(len(ends)):
-        i = ends[first]
+        i = blocked = ends[first]
         for other in range(first + 1, first + len(ends)):
             j = ends[other] if other < len(ends) else ends[other - len(ends)]
             span = j - i if j > i else j - i + count
@@ -72,7 +73,13 @@ def rate_chords(
                 continue
             one, another = notch(blurred, i, flank), notch(blurred, j, flank)
             merit += _DEEPER_NOTCH * max(one, another) + _SHALLOWER_NOTCH * min(one, another)
-            if merit > 0 and max(one, another) > _LEAST_NOTCH and _is_clear(points, i, j):
+            if merit <= 0 or max(one, another) <= _LEAST_NOTCH:
+                continue
+            # What blocked the last chord nearly always blocks this one too.
+            obstacle = _obstacle(points, i, j, max(blocked - _SHORTEST_FLANK, 0))
+            if obstacle != _CLEAR:
+                blocked = obstacle
+            else:
                 if rows == len(found):
                     found = np.concatenate((found, found))
                 found[rows, 0], found[rows, 1], found[rows, 2], found[rows, 3] = i, span, area / swept[count], merit
@@ -115,19 +122,20 @@ def local_bests(chords: Floats, points: Array) -> Array:
 
 
 @kernel
-def _is_clear(points: Array, i: int, j: int) -> bool:
-    """Whether the chord between two samples crosses no other part of the outline."""
+def _obstacle(points: Array, i: int, j: int, first: int) -> int:
+    """An edge of the outline that the chord between two samples crosses, or _CLEAR. The search starts at `first`."""
     length = abs(points[j] - points[i])
     level = (points[j] - points[i]).conjugate() / length
-    k = 0
-    while k < len(points):
+    step = 0
+    while step < len(points):
+        k = first + step - (len(points) if first + step >= len(points) else 0)
         after = k + 1 if k + 1 < len(points) else 0
         a, b = (points[k] - points[i]) * level, (points[after] - points[i]) * level
         crosses = (a.imag > 0) != (b.imag > 0) and 0 < _cross(a, b) / (b.imag - a.imag) < length
         if crosses and k != i and k != j and after != i and after != j:
-            return False
-        k += max(1, int(max(abs(a.imag), -a.real, a.real - length)) - 1)  # samples are a cell apart
-    return True
+            return k
+        step += max(1, int(max(abs(a.imag), -a.real, a.real - length)) - 1)  # samples are a cell apart
+    return _CLEAR
 
 
 @kernel

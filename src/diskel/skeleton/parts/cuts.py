@@ -12,6 +12,7 @@ from diskel.skeleton.parts._chords import local_bests, rate_chords, sharpnesses
 from diskel.skeleton.parts._nesting import NO_PARENT, holds, nest_chords
 
 _NOTCH_SMOOTHING = 2.0  # in samples
+_MOST_ENDS = 600  # samples, besides the notches, between which chords are tried
 
 # A forked limb has a stem: the way round it, less its forks, is this many times its base.
 _LEAST_STEM = 1.55
@@ -59,7 +60,7 @@ def _best_chords(outline: Outline, protrusions: Sequence[Branch], depth: float) 
     points, blurred = as_complex(outline.points), as_complex(smooth(outline.points, _NOTCH_SMOOTHING))
     sharpness = sharpnesses(blurred)
     ends = (sharpness > 0) & (sharpness >= np.maximum(np.roll(sharpness, 1), np.roll(sharpness, -1)))
-    ends[::2] = True
+    ends[:: max(2, len(points) // _MOST_ENDS)] = True
     samples = np.sort([branch.sample for branch in protrusions])
     tips_before = np.searchsorted(np.concatenate([samples, samples + len(points)]), np.arange(2 * len(points) + 1))
     chords = rate_chords(points, blurred, sharpness, np.flatnonzero(ends), tips_before, depth)
