@@ -80,8 +80,7 @@ def main(data: Path) -> None:
     masks, labels = hand_masks(data / "hands/massey")
     compare("hands", masks, labels, ["diskel", "outline", "skeleton", "idsc"], np.arange(len(labels)) % 2 == 1)
     compare_upright(data / "glyphs")
-    for name in ("mpeg7", "tari1000", "leaves"):
-        compare_tiny(data / name)
+    compare_tiny(data / "leaves")
 
 
 if __name__ == "__main__":

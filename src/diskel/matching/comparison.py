@@ -57,7 +57,20 @@ class ViewDistances(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """The options of `match`, and the work that follows from them."""
+    """The options of `match`, and the work that follows from them.
+
+    Parameters
+    ----------
+    measure, mirror, prior, max_turn, holes
+        As in `match`.
+
+    Examples
+    --------
+    >>> from diskel.matching import describe_all
+    >>> bars = describe_all([[(0, 0), (90, 0), (90, 9), (0, 9)], [(0, 0), (9, 0), (9, 90), (0, 90)]])
+    >>> [bool(Comparison(max_turn=turn).matrix(bars)[0, 1] < 0.1) for turn in (180, 30)]
+    [True, False]
+    """
 
     measure: Measure = "both"
     mirror: bool = True

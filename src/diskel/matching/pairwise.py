@@ -45,6 +45,13 @@ class Match:
         The alignment of the two outlines, as a batch of one.
     is_matched : (64,) array of bool
         Which points of the correspondence have a partner: all, unless the match is partial.
+
+    Examples
+    --------
+    >>> from diskel import samples
+    >>> found = match(samples.figure("person"), samples.figure("person", {"shoulder1": 120}))
+    >>> sum(limb.kind == "protrusion" for limb, partner in found.pairs)
+    5
     """
 
     first: Skeleton
