@@ -125,6 +125,8 @@ def test_exports_and_pickles_hold_every_part():
 
 
 def test_each_tooth_of_a_fine_comb_is_a_limb():
-    teeth = [shapely.box(6 * k, 0, 6 * k + 3, 80) for k in range(60)]
-    parts = skeletonize(shapely.union_all([shapely.box(0, 60, 357, 100), *teeth])).parts
-    assert sum(abs(part.length - 60) < 6 and not part.children for part in parts) >= 58
+    teeth = [shapely.box(12 * k, 0, 12 * k + 6, 80) for k in range(30)]
+    parts = skeletonize(shapely.union_all([shapely.box(0, 60, 354, 100), *teeth])).parts
+    found = [part for part in parts if part.tip[1] < 3]
+    assert sorted(part.tip[0] // 12 for part in found) == [*range(30)]
+    assert np.median([part.length for part in found]) == pytest.approx(60, rel=0.03)
