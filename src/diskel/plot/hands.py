@@ -78,7 +78,7 @@ def draw_hand_pose(photo: PictureLike, estimate: Estimate, ax: Axes | None = Non
     window = _Window((ends.min(axis=0) + ends.max(axis=0)) / 2, _MARGIN * float(np.ptp(ends, axis=0).max()))
     crop = window.crop(read_photo(photo))
     ax = pixel_axes(ax, HAND_POSE_SIZE)
-    cells = {f"photo, confidence {estimate.confidence:.2f}": crop, "edges": np.array([[_PAPER]]), "joints": crop}
+    cells = {f"confidence {estimate.confidence:.2f}": crop, "edges": np.array([[_PAPER]]), "joints": crop}
     for column, (title, picture) in enumerate(cells.items()):
         _add_cell(ax, picture, column, 0, [title])
     ax.add_collection(LineCollection([*window.to_cell(estimate.edges, 1)], colors=colours.INK, linewidths=1))

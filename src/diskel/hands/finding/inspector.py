@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.special import expit
 
 from diskel.core.arrays import Array, Floats
 from diskel.hands.finding.crops import Square
@@ -35,6 +36,8 @@ LAYERS = {
 OUTPUTS = [name for name, layer in LAYERS.items() if layer.is_output]
 
 _CUT_ODDS, _WIDENING = 1.0, 1.2
+# The saturation of a second look, and how much of its lead in log odds goes to the weight of the surer look.
+_FADED, _FAVOUR = 0.25, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +85,20 @@ def glance(pixels: Array, square: Square, turns: int, least_odds: float) -> Sigh
     return _sighting(Square(square.middle, square.across * 1j**best), *(values[name][0] for name in OUTPUTS))
 
 
-def inspect(pixels: Array, square: Square, both_ways: bool = False) -> Sighting:
-    """Look at a square in which a hand would be upright. Looking at its mirror image too is slower, and steadier."""
+def inspect(pixels: Array, square: Square, twice: bool = False) -> Sighting:
+    """Look at a square in which a hand would be upright. Looking `twice` is slower, and steadier.
+
+    The second look is at the mirror image, nearly in grey, since coloured light breaks a hand into patches of hue.
+    The look that is surer of a hand counts for more.
+    """
     crop = square.cut(pixels, CROP_SIDE)
-    values = _network().run(np.stack([crop, crop[:, ::-1]]) if both_ways else crop[None], OUTPUTS)
-    outputs = (values[name] for name in OUTPUTS)
-    return _sighting(square, *((each[0] + each[1, :, ::-1]) / 2 if both_ways else each[0] for each in outputs))
+    if not twice:
+        values = _network().run(crop[None], OUTPUTS)
+        return _sighting(square, *(values[name][0] for name in OUTPUTS))
+    faded = (crop[:, ::-1] @ (_FADED * np.eye(3) + (1 - _FADED) / 3)).astype(np.uint8)
+    values = _network().run(np.stack([crop, faded]), OUTPUTS)
+    share = expit(_FAVOUR * (values["odds"][0] - values["odds"][1]))
+    return _sighting(square, *(share * values[name][0] + (1 - share) * values[name][1, :, ::-1] for name in OUTPUTS))
 
 
 def _sighting(square: Square, odds: Floats, shapes: Floats, maps: Floats, cover: Floats) -> Sighting:

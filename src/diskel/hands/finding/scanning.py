@@ -61,7 +61,7 @@ def _settled(pixels: Array, spotted: Spot) -> Sighting | None:
     if sighting is None:
         return None
     for least_odds in _ODDS_TO_GO_ON:
-        sighting = inspect(pixels, sighting.better_square, both_ways=True)
+        sighting = inspect(pixels, sighting.better_square, twice=True)
         if sighting.odds < least_odds or sighting.square.is_about(sighting.better_square):
             break
     return sighting
@@ -104,7 +104,7 @@ def sight_masked(pixels: Array, mask: Array) -> Sighting | None:
     guess = glance(alone, Square((first + last) / 2, 1.1 * (abs(last - first) + 1)), 4, -np.inf)
     assert guess
     likeliest = max([guess, *scan(alone)], key=lambda each: each.odds)
-    return inspect(alone, likeliest.better_square if likeliest.odds > 0 else guess.square, both_ways=True)
+    return inspect(alone, likeliest.better_square if likeliest.odds > 0 else guess.square, twice=True)
 
 
 def _zooms(height: int, width: int) -> list[float]:
