@@ -9,7 +9,7 @@ from diskel.core.compiled import vector_kernel
 _REDNESS = (0.06, 0.16)
 _GREY = 45
 # With less of such hues there is no hand to show, and with more, muting the rest shows nothing new.
-_SHARES = (0.002, 0.35)
+_SHARES = (0.002, 0.25)
 _NOISE = 12
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
+from PIL import Image
 
 from diskel.core.arrays import Array
 from diskel.hands.finding.crops import Square
@@ -89,6 +90,9 @@ def _looks(pixels: Array) -> Iterator[tuple[Array, float]]:
     yield from ((pixels, zoom) for zoom in zooms)
     if (view := muted(pixels)) is not None:
         yield from ((view, zoom) for zoom in zooms)
+    else:  # A hand that fills much of the photo may be so patchy in hue that it shows better in grey.
+        grey = np.asarray(Image.fromarray(pixels).convert("L").convert("RGB"))
+        yield from ((grey, zoom) for zoom in zooms[:2])
 
 
 def sight_masked(pixels: Array, mask: Array) -> Sighting | None:
