@@ -9,7 +9,7 @@ from diskel.hands.fitting.fits import Fits, contours_of_fits
 from diskel.hands.model.variation import VariableHands
 
 #: For each of `signs_of`, and then the constant.
-WEIGHTS = np.array([0.28, 6.58, -1.5, -1.19, -2.08])
+WEIGHTS = np.array([0.29, 7.41, -1.74, -1.33, -1.83])
 
 
 def signs_of(evidence: Evidence, best: Fits, hands: VariableHands) -> Floats:
