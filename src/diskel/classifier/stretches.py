@@ -20,7 +20,7 @@ _SOFTNESS = 60  # of the soft minimum over a class's examples
 _STRETCH_WEIGHT = 47  # log odds for each unit of partial distance
 _MOST_EXCESS = 1.5
 _TRAIT_WEIGHT = 5.5  # the traits are sums along the outline, so what is left of it still tells
-_TOO_LITTLE = 0.18  # if the best example explains only this much, the query is as likely a stranger as not
+_TOO_LITTLE = 0.15  # if the best example explains only this much, the query is as likely a stranger as not
 _TOO_LITTLE_WIDTH = 0.03
 
 

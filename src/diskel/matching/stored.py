@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ BULKY_ARRAYS = ("codes", "vertices")
 _RING_END = np.iinfo(np.uint16).max
 _TOLERANCES = (1 / 512, 1 / 256, 1 / 128)  # of the root of the area; the first that leaves few vertices is used
 _FEW_VERTICES = 200
+_JOINED_AT_ONCE = 8192
 
 
 class StoredShapes(NamedTuple):
@@ -129,7 +130,9 @@ def store_described(shape: Shape, description: Descriptions) -> StoredShapes:
 
 def store_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> StoredShapes:
     """`store` many shapes, on `n_jobs` workers."""
-    return StoredShapes.join([*map_shapes(store, shapes, "describing", n_jobs)])
+    # The many small arrays of single shapes are never given back to the system, so few may exist at once.
+    stored = map_shapes(store, shapes, "describing", n_jobs)
+    return StoredShapes.join([*map(StoredShapes.join, iter(lambda: [*islice(stored, _JOINED_AT_ONCE)], []))])
 
 
 def _look_traced(arrays: Mapping[str, Array]) -> Booleans:
