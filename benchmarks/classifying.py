@@ -119,15 +119,16 @@ def report_strangers(data: Path) -> None:
 
 
 def report_actions(data: Path) -> None:
-    """Every fifth frame of each video, leaving each person out."""
+    """Every fifth frame of each video, leaving out every second person in turn."""
     paths = sorted((data / "actions").glob("*/*.tif"))
     frames = [(frame, path) for path in paths for frame in diskel.read_shapes(path, pieces="join")[::5]]
     shapes, labels = skeletons([frame for frame, _ in frames]), np.array([path.parent.name for _, path in frames])
     people = np.array([path.stem.split("_")[0] for _, path in frames])
-    parts = [(np.flatnonzero(people != one), np.flatnonzero(people == one)) for one in np.unique(people)]
+    parts = [(np.flatnonzero(people != one), np.flatnonzero(people == one)) for one in np.unique(people)[1::2]]
     for priors in (False, True):
-        answers = cross_val_predict(diskel.ShapeClassifier(priors), shapes, labels, cv=parts)
-        print(f"actions, priors={priors}: errors {100 * np.mean(answers != labels):.1f}%", flush=True)
+        fitted = ((diskel.ShapeClassifier(priors).fit(shapes[a], labels[a]), asked) for a, asked in parts)
+        wrong = np.concatenate([one.predict(shapes[asked]) != labels[asked] for one, asked in fitted])
+        print(f"actions, priors={priors}: errors {100 * wrong.mean():.1f}%", flush=True)
 
 
 PARTS = {
