@@ -1,7 +1,7 @@
 """A gallery of 100,000 shapes: ``python -m benchmarks.galleries DATA [FILE [QUERIES]]``.
 
 The gallery holds every other shape of three real sets, bent and warped copies of those, and generated shapes. The
-queries are real shapes, untouched, of which it holds neither the original nor a copy. Building takes ten minutes, so
+queries are real shapes, untouched, of which it holds neither the original nor a copy. Building takes 16 CPU minutes, so
 FILE keeps the gallery for the next run. QUERIES is the number from each set; 2 will do for the times alone.
 """
 
