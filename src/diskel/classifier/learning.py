@@ -41,7 +41,7 @@ _MOST_LANDMARKS = 1800
 _MOST_WEIGHED = 600  # examples by which the traits are weighed
 _CLASSMATES = 10
 _MOST_HELD_OUT = 2000
-_MOST_SCORES = 2_000_000  # of held-out examples for classes
+_MOST_SCORES = 1_000_000  # of held-out examples for classes
 _AT_ONCE = 64
 
 

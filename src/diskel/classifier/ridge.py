@@ -16,7 +16,7 @@ from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import batches
 
 _NUGGET = 1e-3  # keeps the system solvable when examples repeat
-_AT_ONCE = 2048
+_AT_ONCE = 1024
 
 
 class Regression(NamedTuple):
@@ -39,7 +39,7 @@ class Regression(NamedTuple):
             solved = linalg.cho_solve(
                 _factor(gram - own_gram), self._similarities(scored, weights).T, check_finite=False
             )
-            scores.append((solved.T @ (targets - own_targets)).astype(np.float32))
+            scores.append((solved.T @ targets - solved.T @ own_targets).astype(np.float32))
         return linalg.cho_solve(_factor(gram), targets, check_finite=False).astype(np.float32), np.vstack(scores)
 
     def _similarities(self, rows: Integers, weights: Floats) -> Floats:

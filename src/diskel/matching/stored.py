@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,6 @@ BULKY_ARRAYS = ("codes", "vertices")
 _RING_END = np.iinfo(np.uint16).max
 _TOLERANCES = (1 / 512, 1 / 256, 1 / 128)  # of the root of the area; the first that leaves few vertices is used
 _FEW_VERTICES = 200
-_JOINED_AT_ONCE = 8192
 
 
 class StoredShapes(NamedTuple):
@@ -130,9 +129,7 @@ def store_described(shape: Shape, description: Descriptions) -> StoredShapes:
 
 def store_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> StoredShapes:
     """`store` many shapes, on `n_jobs` workers."""
-    # The many small arrays of single shapes are never given back to the system, so few may exist at once.
-    stored = map_shapes(store, shapes, "describing", n_jobs)
-    return StoredShapes.join([*map(StoredShapes.join, iter(lambda: [*islice(stored, _JOINED_AT_ONCE)], []))])
+    return StoredShapes.join([*map_shapes(store, shapes, "describing", n_jobs)])
 
 
 def _look_traced(arrays: Mapping[str, Array]) -> Booleans:
