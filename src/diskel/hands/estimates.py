@@ -33,6 +33,13 @@ class Match:
         Degrees, in the order of `ANGLE_NAMES`, within the joints' limits.
     rendering : Rendering
         The fitted hand where it lies in the photo, to be drawn at the photo's size.
+
+    Examples
+    --------
+    >>> from diskel.hands import HandDatabase, render
+    >>> found = HandDatabase.build(["2", "5"], viewpoints=20, turns=24).estimate(render("5").shaded())
+    >>> found.matches[0].angles.shape
+    (20,)
     """
 
     hand_shape: str
@@ -64,6 +71,13 @@ class Estimate(Match):
         From 0 to 1, the chance that this is a hand. It compares between photos.
     matches : tuple of Match
         Best first.
+
+    Examples
+    --------
+    >>> from diskel.hands import HandDatabase, render
+    >>> found = HandDatabase.build(["2", "5"], viewpoints=20, turns=24).estimate(render("5").shaded())
+    >>> found.hand_shape, found.confidence > 0.5
+    ('5', True)
     """
 
     confidence: float

@@ -34,7 +34,13 @@ _WRIST_TO_TIP = [0, *DIGIT_JOINTS[DIGITS.index("middle")]]
 
 @dataclass(frozen=True, eq=False)
 class LabelledPhoto:
-    """A photo's file, the hand shape that it shows, and its (21, 3) joints if they are known."""
+    """A photo's file, the hand shape that it shows, and its (21, 3) joints if they are known.
+
+    Examples
+    --------
+    >>> LabelledPhoto(Path("v/photo.png"), "v").joints is None
+    True
+    """
 
     path: Path
     hand_shape: str
@@ -57,6 +63,11 @@ class Outcome:
         The fingertips' mean distance in the picture from their labels, as a share of the hand's length.
     failure : str or None
         Why the file could not be read.
+
+    Examples
+    --------
+    >>> Outcome(LabelledPhoto(Path("v/photo.png"), "v"), found="v", rank=1).rank
+    1
     """
 
     photo: LabelledPhoto

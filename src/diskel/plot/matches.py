@@ -38,6 +38,11 @@ def draw_match(match: Match, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> ax = draw_match(diskel.match(diskel.samples.figure("cat"), diskel.samples.figure("horse")))
     """
     ax = pixel_axes(ax, MATCH_SIZE)
     hues = _paired_colours(match)
@@ -113,6 +118,13 @@ def draw_hits(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import diskel
+    >>> cat, *others = (diskel.samples.figure(kind) for kind in ("cat", "horse", "fish"))
+    >>> gallery = diskel.Gallery(others)
+    >>> ax = draw_hits(cat, gallery.search(cat), gallery)
     """
     skeleton, ax = skeletonize(query, holes=None if holes else False), pixel_axes(ax, sheet_size(len(hits) + 1))
     _add_limbs(ax, skeleton, _own_colours(skeleton), 0, 0)

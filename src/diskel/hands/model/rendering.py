@@ -43,6 +43,12 @@ class Rendering:
     scale : float
         Pixels to a millimetre.
     size : (width, height)
+
+    Examples
+    --------
+    >>> hand = render("5")
+    >>> hand.shaded().shape == (*hand.size[::-1], 3)
+    True
     """
 
     balls: Floats
