@@ -55,11 +55,11 @@ def print_searches(database: hands.HandDatabase, photos: list[hands.LabelledPhot
 def print_time(database: hands.HandDatabase, photos: list[hands.LabelledPhoto]) -> None:
     seconds = []
     for image in [hands.read_photo(photo.path) for photo in photos]:
-        start = time.process_time()
+        start = time.perf_counter()
         database.estimate(image)
-        seconds.append(time.process_time() - start)
+        seconds.append(time.perf_counter() - start)
     median, mean = np.median(seconds) * 1e3, np.mean(seconds) * 1e3
-    print(f"  decoded photo to pose, among all shapes: median {median:.1f} ms, mean {mean:.1f} ms of CPU")
+    print(f"  decoded photo to pose, among all shapes: median {median:.1f} ms, mean {mean:.1f} ms")
 
 
 def main(data: Path, only_times: bool) -> None:

@@ -125,16 +125,16 @@ def print_tracking(database: hands.HandDatabase, video: Path) -> None:
 
 
 def median_milliseconds(work: Iterator[object]) -> float:
-    return 1e3 * float(np.median(np.diff([time.process_time() for _ in work])))
+    return 1e3 * float(np.median(np.diff([time.perf_counter() for _ in work])))
 
 
 def print_times(database: hands.HandDatabase, data: Path) -> None:
     for name, cases in {"clothes": clothes(data), "pasted": pasted(data), "none": handless(data)}.items():
         pictures = [case.pixels for case in islice(cases, 60)]
-        print(f"{name}: {median_milliseconds(map(database.estimate, pictures)):.1f} ms of CPU a photo")
+        print(f"{name}: {median_milliseconds(map(database.estimate, pictures)):.1f} ms a photo")
     for name in ("desk", "wall"):
         frames = [*islice(Video(data / f"hands/video/{name}.mp4"), 200)]
-        print(f"{name}.mp4: {median_milliseconds(database.track(frames)):.1f} ms of CPU a tracked frame")
+        print(f"{name}.mp4: {median_milliseconds(database.track(frames)):.1f} ms a tracked frame")
 
 
 def main(data: Path, only_times: bool) -> None:

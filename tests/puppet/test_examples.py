@@ -58,7 +58,7 @@ def test_a_bad_label_is_named(csv, row, cause):
         (BLANK, GOOD.replace("yaw", "=1+1"), "cannot name a pose value"),
         ([*BLANK[:2], np.zeros((50, 50))], GOOD, "same size"),
         (BLANK, GOOD, "one plain colour"),
-        (iter(BLANK), GOOD, "twice"),
+        (iter(BLANK), GOOD, "more than once"),
     ],
 )
 def test_refuses_what_cannot_teach(csv, frames, text, cause):

@@ -23,12 +23,15 @@ class Factor(NamedTuple):
 
 def factorize(diagonal: Floats, rows: Integers, columns: Integers, entries: Floats) -> Factor:
     """Factor a symmetric matrix, given by its diagonal and the entries below that."""
-    nodes = np.arange(len(diagonal))
-    first = nodes.copy()
-    np.minimum.at(first, rows, columns)
+    # Rows go in pairs that start at one even column, and a spare row makes up the last pair.
+    nodes = np.arange(len(diagonal) + len(diagonal) % 2)
+    starts = nodes[::2].copy()
+    np.minimum.at(starts, rows >> 1, columns & ~1)
+    first = starts.repeat(2)
     ends = np.cumsum(nodes - first + 1)
     factor = Factor(first, ends - 1 - nodes, np.zeros(ends[-1]))
-    factor.values[ends - 1] = diagonal
+    factor.values[-1] = 1
+    factor.values[ends[: len(diagonal)] - 1] = diagonal
     factor.values[factor.zero[rows] + columns] = entries
     _eliminate(factor)
     return factor
@@ -45,22 +48,37 @@ def _dot(a: Floats, a_start: int, b: Floats, b_start: int, count: int) -> float:
 
 @vector_kernel
 def _eliminate(factor: Factor) -> None:
+    """Two rows against two at a time, so that each value that is loaded serves two sums."""
     first, zero, values = factor
-    for i in range(len(first)):
-        for j in range(first[i], i + 1):
-            start = max(first[i], first[j])
-            rest = values[zero[i] + j] - _dot(values, zero[i] + start, values, zero[j] + start, j - start)
-            values[zero[i] + j] = rest * values[zero[j] + j] if j < i else 1 / math.sqrt(rest)
+    for i in range(0, len(first), 2):
+        upper, lower = zero[i], zero[i + 1]
+        for j in range(first[i], i + 2, 2):
+            left, right, start = zero[j], zero[j + 1], max(first[i], first[j])
+            a = b = c = d = 0.0
+            for k in range(j - start):
+                up, low = values[np.uint64(upper + start + k)], values[np.uint64(lower + start + k)]
+                one, other = values[np.uint64(left + start + k)], values[np.uint64(right + start + k)]
+                a, b, c, d = a + up * one, b + up * other, c + low * one, d + low * other
+            if j < i:
+                for row, one, other in ((upper, a, b), (lower, c, d)):
+                    values[row + j] = entry = (values[row + j] - one) * values[left + j]
+                    values[row + j + 1] = (values[row + j + 1] - other - entry * values[right + j]) * values[
+                        right + j + 1
+                    ]
+            else:
+                values[upper + i] = 1 / math.sqrt(values[upper + i] - a)
+                values[lower + i] = entry = (values[lower + i] - c) * values[upper + i]
+                values[lower + i + 1] = 1 / math.sqrt(values[lower + i + 1] - d - entry * entry)
 
 
 @vector_kernel
 def solve_in_place(factor: Factor, source: Floats) -> None:
     """Replace `source` by the vector that the matrix takes to it."""
     first, zero, values = factor
-    for i in range(len(first)):
+    for i in range(len(source)):
         source[i] -= _dot(values, zero[i] + first[i], source, first[i], i - first[i])
         source[i] *= values[zero[i] + i]
-    for i in range(len(first) - 1, -1, -1):
+    for i in range(len(source) - 1, -1, -1):
         source[i] *= values[zero[i] + i]
         known, row, start = source[i], zero[i], first[i]
         for k in range(i - start):
