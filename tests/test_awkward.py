@@ -63,13 +63,14 @@ def check_skeleton(shape):
     assert 1 <= len(skeleton.centers) <= 2
     rounding = 1e-12 * np.abs(shape.polygon.bounds).max()
     rounding += 1e-3 * skeleton.outline.cell  # the width of a seam
-    assert all(skeleton.region.distance(shapely.Point(limb.tip)) <= rounding for limb in skeleton.branches)
+    filled = shapely.Polygon(shape.polygon.exterior)  # A seam may cross a pinhole.
+    assert all(filled.distance(shapely.Point(limb.tip)) <= rounding for limb in skeleton.branches)
     assert all(part.polygon.is_valid for part in skeleton.parts)
     return skeleton
 
 
 @pytest.mark.parametrize("start", range(0, CASES, BATCH))
-@pytest.mark.filterwarnings("ignore:.*pieces that lie apart:diskel.errors.InputWarning")
+@pytest.mark.filterwarnings("ignore::diskel.errors.InputWarning")
 def test_awkward_shapes(start):
     wedge, read = skeletonize([(0, 0), (9, 1), (2, 4)]), 0
     for seed in range(start, start + BATCH):

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Floats, Integers
+from diskel.shape.pieces import polygons_in
 from diskel.skeleton.holes import SEAM_WIDTH
 from diskel.skeleton.outline import Outline, arc_lengths
 
@@ -40,16 +41,19 @@ class Piece:
         vertices = np.concatenate([self._vertices(along, *stretch) for stretch in self.stretches])
         region = shapely.Polygon(vertices if len(vertices) > 2 else None)
         if not region.is_valid:  # A cut was made on the smoothed outline, and may graze the true one.
-            region = shapely.make_valid(region, method="structure", keep_collapsed=False)
+            region = _largest(shapely.make_valid(region))
         if len(self.outline.seams):
             region = region.buffer(SEAM_WIDTH * self.outline.cell, join_style="mitre")
         if self.within is not None:
             region &= self.within
-        polygons = [part for part in shapely.get_parts(region) if isinstance(part, shapely.Polygon)]
-        return shapely.orient_polygons(max(polygons, key=shapely.area, default=shapely.Polygon()))
+        return shapely.orient_polygons(_largest(region))
 
     def _vertices(self, along: Floats, first: int, last: int) -> Floats:
         exact, ring = self.outline.exact, self.outline.ring
         laps, samples = np.divmod([first, last], len(exact))
         low, high = laps * len(ring) + np.searchsorted(along, along[-1] * samples / len(exact), "right")
         return np.concatenate([exact[samples[:1]], ring[np.arange(low, high) % len(ring)], exact[samples[1:]]])
+
+
+def _largest(geometry: shapely.Geometry) -> shapely.Polygon:
+    return max(polygons_in(geometry), key=shapely.area, default=shapely.Polygon())
