@@ -10,10 +10,10 @@ from sklearn.kernel_ridge import KernelRidge
 
 from diskel.classifier import weighing
 from diskel.classifier.doubt import are_strangers
+from diskel.classifier.evidence.similarity import Scales, similarities, weighted_similarities
+from diskel.classifier.evidence.traits import Traits
 from diskel.classifier.holding_out import choose_folds, deal_folds
 from diskel.classifier.ridge import Regression
-from diskel.classifier.similarity import Scales, similarities, weighted_similarities
-from diskel.classifier.traits import Traits
 
 CLASSES = np.arange(30) % 3
 TRAITS = Traits._make(np.random.default_rng(0).normal(CLASSES[:, None], 1, (8, 30, 4)).astype(np.float32))

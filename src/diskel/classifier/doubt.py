@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from diskel.classifier.voting import NEAR_COPY
+from diskel.classifier.evidence.voting import NEAR_COPY
 from diskel.core.arrays import Booleans, Floats
 
 _ENOUGH_HELD_OUT = 10

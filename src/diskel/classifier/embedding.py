@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from diskel.classifier.traits import Traits, measure_traits
+from diskel.classifier.evidence.traits import Traits, measure_traits
 from diskel.core.arrays import Floats
 from diskel.matching import Comparison, store_all
 from diskel.shape import ShapeLike

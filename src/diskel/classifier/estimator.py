@@ -12,13 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from diskel.classifier import saving
 from diskel.classifier.doubt import are_strangers
+from diskel.classifier.evidence.posing import ClassPriors
+from diskel.classifier.evidence.traits import measure_traits
 from diskel.classifier.judging import Examples, Judge, Verdict
 from diskel.classifier.labelling import number_groups, number_labels
 from diskel.classifier.learning import learn
 from diskel.classifier.model import Model
-from diskel.classifier.posing import ClassPriors
 from diskel.classifier.predictions import Explanation, Prediction
-from diskel.classifier.traits import measure_traits
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.batch import batches, map_in_parallel
 from diskel.errors import InputError

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from diskel.classifier.neighbors import ASKED, Neighbors
-from diskel.classifier.voting import NEAR_COPY
+from diskel.classifier.evidence.neighbors import ASKED, Neighbors
+from diskel.classifier.evidence.voting import NEAR_COPY
 from diskel.core.arrays import Booleans, Integers
 
 _FOLDS = 10

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import softmax
 
 from diskel.classifier.doubt import spoiled_chances
+from diskel.classifier.evidence.neighbors import ASKED, Alignments, Neighbors, Shortlists
+from diskel.classifier.evidence.posing import ClassPriors
+from diskel.classifier.evidence.similarity import squared_distances
+from diskel.classifier.evidence.stretches import StretchSearch, stretch_probabilities
+from diskel.classifier.evidence.traits import Traits
 from diskel.classifier.model import Model
-from diskel.classifier.neighbors import ASKED, Alignments, Neighbors, Shortlists
-from diskel.classifier.posing import ClassPriors
-from diskel.classifier.similarity import squared_distances
-from diskel.classifier.stretches import StretchSearch, stretch_probabilities
-from diskel.classifier.traits import Traits
 from diskel.core.arrays import Floats, Integers
 from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours

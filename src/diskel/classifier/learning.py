@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from diskel.classifier.evidence.neighbors import ASKED, SAME_HAND, Neighbors, Projection, Shortlists
+from diskel.classifier.evidence.similarity import Scales, similarities
+from diskel.classifier.evidence.traits import Traits
+from diskel.classifier.evidence.voting import crowding_scales
 from diskel.classifier.holding_out import Fold, choose_folds, find_families, sample_classes
 from diskel.classifier.model import Lookup, Model, Rule
-from diskel.classifier.neighbors import ASKED, SAME_HAND, Neighbors, Projection, Shortlists
 from diskel.classifier.ridge import Regression
-from diskel.classifier.similarity import Scales, similarities
-from diskel.classifier.traits import Traits
-from diskel.classifier.voting import crowding_scales
 from diskel.classifier.weighing import weigh_evidence, weigh_traits
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import batches, map_in_parallel

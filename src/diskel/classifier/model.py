@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from diskel.classifier.neighbors import AS_IT_IS, ASKED, Neighbors, Projection
-from diskel.classifier.similarity import Scales, weighted_similarities
-from diskel.classifier.traits import Traits
-from diskel.classifier.voting import class_distances
+from diskel.classifier.evidence.neighbors import AS_IT_IS, ASKED, Neighbors, Projection
+from diskel.classifier.evidence.similarity import Scales, weighted_similarities
+from diskel.classifier.evidence.traits import Traits
+from diskel.classifier.evidence.voting import class_distances
 from diskel.core.arrays import Floats, Integers
 
 _COMPARED = 3  # examples by whose traits a query's stance is judged

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
+from diskel.classifier.evidence.similarity import Scales, weighted_similarities
+from diskel.classifier.evidence.traits import Traits
 from diskel.classifier.holding_out import Fold
-from diskel.classifier.similarity import Scales, weighted_similarities
-from diskel.classifier.traits import Traits
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import batches
 

@@ -5,8 +5,8 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
+from diskel.classifier.evidence.posing import ClassPriors
 from diskel.classifier.model import Model
-from diskel.classifier.posing import ClassPriors
 from diskel.core.arrays import Array
 from diskel.io.storage import Stored
 from diskel.matching.stored import is_current

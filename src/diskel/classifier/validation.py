@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from diskel.classifier.evidence.neighbors import Alignments, Neighbors, Shortlists
+from diskel.classifier.evidence.traits import Traits, measure_traits
 from diskel.classifier.holding_out import deal_folds, is_taught_elsewhere
 from diskel.classifier.judging import Examples, Judge, Verdict
 from diskel.classifier.labelling import number_groups, number_labels
 from diskel.classifier.learning import learn
-from diskel.classifier.neighbors import Alignments, Neighbors, Shortlists
-from diskel.classifier.traits import Traits, measure_traits
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.batch import batches, map_on_threads
 from diskel.errors import InputError

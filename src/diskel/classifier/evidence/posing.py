@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from diskel.classifier.evidence.neighbors import smallest_in_rows
 from diskel.classifier.learning import HeldOut
-from diskel.classifier.neighbors import smallest_in_rows
 from diskel.classifier.weighing import weigh_evidence
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel

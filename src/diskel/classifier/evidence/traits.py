@@ -7,7 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from diskel.classifier.histograms import SAMPLES, part_histogram, sample_ring, turn_histograms, upright_histograms
+from diskel.classifier.evidence.histograms import (
+    SAMPLES,
+    part_histogram,
+    sample_ring,
+    turn_histograms,
+    upright_histograms,
+)
 from diskel.core.arrays import Floats, Integers, as_points
 from diskel.core.batch import batches, map_in_parallel
 from diskel.matching import StoredShapes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diskel.classifier.neighbors import ASKED, Neighbors
+from diskel.classifier.evidence.neighbors import ASKED, Neighbors
 from diskel.core.arrays import Floats, Integers
 
 NEAR_COPY = 0.3  # distances under this are those of a noisy copy

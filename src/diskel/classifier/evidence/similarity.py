@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.classifier.traits import Traits
+from diskel.classifier.evidence.traits import Traits
 from diskel.core.arrays import Floats
 
 _WIDTH = 2  # a similarity falls to 1/e at this many times the examples' mean squared distance

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from diskel.classifier.neighbors import smallest_in_rows
-from diskel.classifier.similarity import squared_distances
+from diskel.classifier.evidence.neighbors import smallest_in_rows
+from diskel.classifier.evidence.similarity import squared_distances
 from diskel.core.arrays import Floats, Integers
 from diskel.matching import Comparison, StoredShapes
 from diskel.matching.fragments.contours import TARGET_SAMPLES, Contours

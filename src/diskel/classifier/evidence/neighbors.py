@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.classifier.similarity import squared_distances
-from diskel.classifier.traits import Traits
+from diskel.classifier.evidence.similarity import squared_distances
+from diskel.classifier.evidence.traits import Traits
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.matching import Comparison, Descriptions, soft_minimum
 
