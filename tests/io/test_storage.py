@@ -2,10 +2,12 @@ import json
 import os
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import diskel
 from diskel.errors import FormatError, InputError
 from diskel.io import storage
 
@@ -90,7 +92,7 @@ def test_other_kinds_newer_versions_and_missing_files_are_named(saved):
     with pytest.raises(FormatError, match="holds a gallery, not a prior"):
         storage.load(saved, "prior")
     with zipfile.ZipFile(saved, "w") as archive:
-        archive.writestr("header.json", json.dumps({"format": "diskel", "version": 2}))
+        archive.writestr("header.json", json.dumps({"format": "diskel", "version": storage.FORMAT_VERSION + 1}))
     with pytest.raises(FormatError, match="newer"):
         storage.load(saved, "gallery")
     with pytest.raises(InputError, match="absent: No such file"):
@@ -116,3 +118,10 @@ def test_a_pipe_is_not_replaced(tmp_path):
     with pytest.raises(OSError, match="Not a regular file"):
         storage.save(tmp_path / "pipe", "gallery", {}, ARRAYS)
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_gallery_of_format_version_2_opens():
+    gallery = diskel.Gallery.load(Path(__file__).parents[1] / "fixtures" / "gallery-version-2.diskel")
+    assert [*gallery.labels] == ["cat", "scissors", "fish"]
+    assert len(gallery.shape(1).polygon.interiors) == 2
+    assert gallery.search(diskel.samples.figure("fish"), k=1)[0].label == "fish"

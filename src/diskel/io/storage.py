@@ -19,7 +19,7 @@ from diskel.io.disk_arrays import DiskArray, block_checksums
 from diskel.io.outputs import FilePath as FilePath
 from diskel.io.outputs import replacing, saved
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGE_FROM_BYTES = 16 << 20
 
 _HEADER = "header.json"
