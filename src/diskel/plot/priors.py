@@ -16,7 +16,7 @@ from diskel.plot.canvas import PLAIN_TEXT, Size, axes_or_new, pixel_axes
 from diskel.plot.labels import Label, add_labels
 from diskel.plot.matches import draw_hits
 from diskel.plot.parts import add_limbs
-from diskel.plot.sheets import ROW_HEIGHT, add_caption, sheet_size
+from diskel.plot.sheets import add_cells, sheet_size
 from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_dots
 from diskel.priors import ArticulationPrior, Finding, Gaussian, SectionPrior, Trajectory
@@ -73,11 +73,8 @@ def draw_limbs(
         else [*map(read_shape, list_shapes(shapes))]
     )
     ax = pixel_axes(ax, sheet_size(len(shown), columns))
-    for index, shape in enumerate(shown):
-        row, column = divmod(index, columns)
-        _add_limbs(ax, prior, shape, place_in_cell(shape, column, row * ROW_HEIGHT))
-        add_caption(ax, column, row * ROW_HEIGHT, [shape.name])
-    ax.margins(0.01)
+    for shape, place in zip(shown, add_cells(ax, shown, columns), strict=True):
+        _add_limbs(ax, prior, shape, place)
     _add_legend(ax, prior.sections, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=min(columns, len(shown) + 1))
     return ax
 
@@ -285,13 +282,9 @@ def draw_landmarks(
         pixel_axes(ax, sheet_size(len(shown), columns)),
         [*map(colours.part_colour, range(len(prior.landmark_names)))],
     )
-    for index, shape in enumerate(shown):
-        row, column = divmod(index, columns)
-        place = place_in_cell(shape, column, row * ROW_HEIGHT)
+    for shape, place in zip(shown, add_cells(ax, shown, columns), strict=True):
         add_silhouette(ax, shape, place)
         add_dots(ax, place.transform([*prior.landmarks(shape).values()]), hues, size=24)
-        add_caption(ax, column, row * ROW_HEIGHT, [shape.name])
-    ax.margins(0.01)
     _add_legend(
         ax, prior.landmark_names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=min(columns, len(shown) + 1)
     )

@@ -14,7 +14,7 @@ from diskel.plot.canvas import PLAIN_TEXT, Size, pixel_axes
 from diskel.plot.parts import add_parts
 from diskel.plot.silhouettes import add_silhouette, place_in_cell
 from diskel.plot.skeletons import add_sections, add_skeleton
-from diskel.shape import ShapeLike, read_shape
+from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import list_shapes
 from diskel.skeleton import Skeleton, skeletonize
 
@@ -69,17 +69,26 @@ def draw_sheet(
         raise InputError(f"there are {len(captions)} captions for {len(given)} shapes")
     captions = None if captions is None else [*captions]  # A series would be indexed by its own row names.
     ax = pixel_axes(ax, sheet_size(len(given), columns))
-    for index, item in enumerate(given):
-        shape = read_shape(item)
-        row, column = divmod(index, columns)
-        place = place_in_cell(shape, column, row * ROW_HEIGHT)
+    read = [*map(read_shape, given)]
+    for item, shape, place in zip(given, read, add_cells(ax, read, columns, captions), strict=True):
         if show == "shape":
             add_silhouette(ax, shape, place)
         else:
             _ADDERS[show](ax, skeletonize(item), place)
+    return ax
+
+
+def add_cells(
+    ax: Axes, shapes: Sequence[Shape], columns: int, captions: Sequence[object] | None = None
+) -> list[Affine2D]:
+    """Lay out a sheet with its captions, by default the names. Gives the move that puts each shape in its cell."""
+    places = []
+    for index, shape in enumerate(shapes):
+        row, column = divmod(index, columns)
+        places.append(place_in_cell(shape, column, row * ROW_HEIGHT))
         add_caption(ax, column, row * ROW_HEIGHT, [shape.name if captions is None else captions[index]])
     ax.margins(0.01)
-    return ax
+    return places
 
 
 def sheet_size(count: int, columns: int = COLUMNS) -> Size:
