@@ -10,11 +10,9 @@ from diskel.errors import InputError
 from diskel.io.storage import FilePath
 from diskel.io.table import read_table
 from diskel.priors.gaussian import Gaussian
+from diskel.skeleton.parts.sections import FRAME_NAMES, FrameName
 
 Kind = Literal["learned", "rigid", "free", "given"]
-# Plain "bookstein" has the two indentations for its baseline; the others, the end point and one of them.
-FrameName = Literal["affine", "bookstein", "bookstein-before", "bookstein-after"]
-FRAMES: tuple[FrameName, ...] = get_args(FrameName)
 
 _NUMBERS = ("mean_a", "mean_b", "var_a", "cov_ab", "var_b")
 
@@ -45,8 +43,8 @@ class Declaration:
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
             raise InputError(f"a section is rigid, free, learned or given by a Gaussian, not {self.kind!r}")
-        if self.frame is not None and self.frame not in FRAMES:
-            raise InputError(f"the frame must be one of {', '.join(FRAMES)}, not {self.frame!r}")
+        if self.frame is not None and self.frame not in FRAME_NAMES:
+            raise InputError(f"the frame must be one of {', '.join(FRAME_NAMES)}, not {self.frame!r}")
         if (self.kind == "given") != isinstance(self.gaussian, Gaussian):
             raise InputError("a mean and a covariance go with the kind 'given', and with no other")
         if self.gaussian is not None and len(self.gaussian.mean) != 2:

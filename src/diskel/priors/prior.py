@@ -232,7 +232,7 @@ class ArticulationPrior:
     @property
     def set_aside(self) -> list[str]:
         """The names of the examples that are so unlike the rest that nothing was learned from them."""
-        return [self.examples[k].name for k in np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)]
+        return [self.examples[k].name for k in self._aside]
 
     def typical_example(self) -> Shape:
         """The example that shows most sections and, of those, is nearest to the mean.
@@ -254,8 +254,7 @@ class ArticulationPrior:
         list of Shape
         """
         judged, oddness = self._judge.held_out_oddness
-        aside = np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)
-        return [self.examples[index] for index in (*aside, *judged[np.argsort(-oddness)])]
+        return [self.examples[index] for index in (*self._aside, *judged[np.argsort(-oddness)])]
 
     def plausibility(self, shape: ShapeLike) -> float:
         """The share of new individuals of the kind that are at least as odd as this shape.
@@ -598,6 +597,10 @@ class ArticulationPrior:
         given = [*shapely.polygons(shapes.outlines)] if isinstance(shapes, Descriptions) else shapes
         skeletons = skeletonize_all(given, n_jobs=n_jobs)
         return protrusion_numbers(self._plan.limbs, verdicts.bodies, verdicts.anatomy, skeletons)
+
+    @property
+    def _aside(self) -> Integers:
+        return np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)
 
     @cached_property
     def _judge(self) -> Judge:

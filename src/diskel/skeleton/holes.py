@@ -9,7 +9,7 @@ import math
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats, as_complex, as_points
 from diskel.shape import Shape
 from diskel.skeleton.outline import UNIT, arc_lengths, resample, smooth
 
@@ -63,7 +63,7 @@ def open_holes(polygon: shapely.Polygon) -> tuple[shapely.Polygon, Floats]:
         samples, its_dents = closed.pop(chosen)
         opened, dents = np.concatenate([opened, samples]), np.concatenate([dents, its_dents])
 
-    ends = np.array([(seam.real, seam.imag) for seam in seams]).transpose(0, 2, 1)
+    ends = as_points(np.array(seams))
     slits = shapely.multilinestrings(shapely.linestrings(ends)).buffer(SEAM_WIDTH * cell / 2, quad_segs=1)
     return shapely.orient_polygons(max(shapely.get_parts(polygon - slits), key=shapely.area)), ends
 
@@ -74,7 +74,7 @@ def _dented_samples(ring: shapely.LinearRing, cell: float) -> tuple[Array, Float
     along = arc_lengths(vertices)
     count = min(max(round(along[-1] / cell), 8), _MOST_SAMPLES)
     exact = resample(vertices, along, count)
-    samples, blurred = (points.view(complex)[:, 0] for points in (exact, smooth(exact, _DENT_SMOOTHING)))
+    samples, blurred = as_complex(exact), as_complex(smooth(exact, _DENT_SMOOTHING))
     tangents = np.exp(1j * np.angle(np.roll(blurred, -1) - np.roll(blurred, 1)))
     return samples, ((samples - blurred) / tangents).imag
 
@@ -92,11 +92,11 @@ def _weakest_wall(
     lengths = np.abs(hole[:, None] - opened)
     costs = lengths - _DENT_WORTH * (hole_dents[:, None] + dents)
     partners = costs.argmin(axis=1)
-    others = shapely.linestrings([np.c_[seam.real, seam.imag] for seam in seams]) if seams else []
+    others = shapely.linestrings(as_points(np.array(seams))) if seams else []
     for i in np.argsort(costs[np.arange(len(hole)), partners], kind="stable"):
         ends = np.array([opened[partners[i]], hole[i]])
         inner = ends + 0.01 * (ends[::-1] - ends)
-        line = shapely.LineString(np.c_[inner.real, inner.imag])
+        line = shapely.LineString(as_points(inner))
         if polygon.covers(line) and not shapely.dwithin(line, others, cell).any():
             return costs[i, partners[i]], ends
     i, j = np.unravel_index(lengths.argmin(), lengths.shape)

@@ -43,7 +43,7 @@ _REGION_COLUMNS = {
 
 NO_PARENT = -1
 
-_STAIRCASE = 0.8  # pixels by which a traced outline strays from the true one, which would add 5% to its length
+_STEP_TOLERANCE = 0.8  # pixels by which a traced outline strays from the true one, which would add 5% to its length
 _MOST_HULL_POINTS = 2000
 
 
@@ -137,7 +137,7 @@ def _region_row(polygon: shapely.Polygon, traced: bool) -> Row:
     sides = np.diff(corners, axis=0)
     few = slice(None, None, len(corners) // _MOST_HULL_POINTS + 1)
     widths = np.ptp((corners[few] - corners[0]) @ (sides[few, ::-1] * (1, -1)).T, axis=0) / np.hypot(*sides[few].T)
-    smoothed = polygon.simplify(_STAIRCASE) if traced else polygon
+    smoothed = polygon.simplify(_STEP_TOLERANCE) if traced else polygon
     return {
         "area": polygon.area,
         "perimeter": smoothed.length,

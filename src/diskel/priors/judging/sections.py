@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
-from diskel.priors.declarations import FRAMES, Declaration, FrameName, Kind
+from diskel.priors.declarations import Declaration, Kind
 from diskel.priors.gaussian import Gaussian
 from diskel.priors.judging.modes import regular, split_at_gaps, stray_distance
 from diskel.priors.plan.limbs import AFTER, BEFORE, END, TIP
 from diskel.skeleton import bookstein_coordinates, la_coordinates
-from diskel.skeleton.parts.sections import Frame, choose_frames
+from diskel.skeleton.parts.sections import FRAME_NAMES, Frame, FrameName, choose_frames
 
 # The least scatter of a tip. That of tracing a mask is in radii. What one example leaves unknown, and the differences
 # between two makes of a rigid thing, are shares of the limb's length.
@@ -110,7 +110,7 @@ def coordinates(corners: Array, frame: FrameName) -> Floats:
 def natural_frame(corners: Array) -> FrameName:
     """The affine frame, unless a section with these (4,) corners is one of the paper's degenerate cases."""
     before, _, after, end = as_points(corners)
-    return FRAMES[int(choose_frames(end, before, after))]
+    return FRAME_NAMES[int(choose_frames(end, before, after))]
 
 
 def fit_section(corners: Array, examples: Integers, rest: Array, length: float, declared: Declaration) -> SectionPrior:

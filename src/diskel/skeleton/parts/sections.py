@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,8 @@ from diskel.errors import InputError
 
 Frame = Literal["affine", "bookstein"]
 # The affine frame; Bookstein's on the two indentations; and his on the end point and one of them.
-FRAME_NAMES = ("affine", "bookstein", "bookstein-before", "bookstein-after")
+FrameName = Literal["affine", "bookstein", "bookstein-before", "bookstein-after"]
+FRAME_NAMES: tuple[FrameName, ...] = get_args(FrameName)
 
 LEAST_ANGLE = 20.0  # degrees from a straight line, below which the affine frame magnifies noise
 MOST_RATIO = 3.0  # of the far indentation's distance to the near one's
