@@ -11,7 +11,8 @@ from diskel.errors import InputError
 from diskel.samples import people, quadrupeds, tools, wildlife
 from diskel.samples._ink import RIM, add_part
 from diskel.samples.sketch import Kind, Part, Pose, Sketch, toward
-from diskel.shape.masks import trace
+from diskel.shape.masks import trace_pieces
+from diskel.shape.pieces import join_pieces
 from diskel.shape.shape import Shape
 
 _KINDS = {
@@ -152,7 +153,7 @@ def figure(
 
     parts = [Part(in_pixels(part.points), part.radii * size, part.fillet * size, part.filled) for part in sketch.parts]
     corner, grey = _render(parts)
-    shape = Shape(trace(grey, _MID_GREY), kind if name is None else name, grid=grey.shape)
+    shape = Shape(join_pieces(trace_pieces(grey, _MID_GREY)), kind if name is None else name, grid=grey.shape)
 
     def located(marks: dict[str, complex]) -> Array:
         return (in_pixels(np.array([*marks.values()], complex)) - corner).view(float).reshape(-1, 2)

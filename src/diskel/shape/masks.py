@@ -7,43 +7,40 @@ import shapely
 
 from diskel.core.arrays import Array
 from diskel.io.limits import MAX_OBJECTS, MAX_OUTLINE_POINTS, MAX_POINTS_IN_ALL, check_limit
-from diskel.shape._rings import find_rings, trace_ring
+from diskel.shape._borders import BORDER, find_borders, trace_border
 from diskel.shape.entries import NoShapeError
-from diskel.shape.pieces import SPECK_SHARE, join_pieces
+from diskel.shape.pieces import SPECK_SHARE
 
-_USUAL_RINGS = 256
-# In a crowd of pieces whose usual area is at most so many pixels, all within a multiple of it are noise.
-_CROWD = 32
-_GRAIN = 4
-_NOISE = 8
-
-
-def trace(pixels: Array, level: int = 0, origin: tuple[float, float] = (0, 0)) -> shapely.Polygon:
-    """The one polygon around the true pixels of a boolean image, or around those of an 8-bit image above `level`.
-
-    `origin` is the ``(x, y)`` of the first pixel.
-    """
-    return join_pieces(trace_pieces(pixels, level, origin))
+_USUAL_BORDERS = 256
+_GRAIN = 4  # pixels: a piece no larger may be noise
+_CROWD = 32  # More grains than this are noise,
+_NOISE = 8  # and so is every piece within this multiple of their usual area.
 
 
 def trace_pieces(pixels: Array, level: int = 0, origin: tuple[float, float] = (0, 0)) -> list[shapely.Polygon]:
-    """As `trace`, but each piece apart, in the order of their first pixels. Specks and pinholes are dropped."""
+    """The pieces made of the true pixels of a boolean image, or of those of an 8-bit image above `level`.
+
+    They come in the order of their first pixels, without specks and pinholes. `origin` is the ``(x, y)`` of the
+    image's first pixel.
+    """
     graded = pixels.dtype != bool
     pixels = plain_bytes(pixels)
-    rings = _find_rings(pixels, level)
-    if not len(rings):
+    borders = _borders_in(pixels, level)
+    if not len(borders):
         raise NoShapeError("there is no shape: the mask is empty")
-    if len(rings) > 1:
-        rings = _without_noise(rings[np.abs(rings[:, 3]) >= SPECK_SHARE * rings[:, 3].max()])
-        check_limit((rings[:, 3] > 0).sum(), MAX_OBJECTS, "loose pieces")
-        check_limit(rings[:, 2].sum(), MAX_POINTS_IN_ALL, "points in all outlines")
+    if len(borders) > 1:
+        borders = borders[np.abs(borders["area"]) >= SPECK_SHARE * borders["area"].max()]
+    if len(borders) > _CROWD:
+        borders = _without_noise(borders)
+        check_limit(np.count_nonzero(borders["area"] > 0), MAX_OBJECTS, "loose pieces")
+        check_limit(borders["cracks"].sum(), MAX_POINTS_IN_ALL, "points in all outlines")
 
     shells: list[shapely.LinearRing] = []
     holes: list[shapely.LinearRing] = []
-    for x, y, cracks, area in rings.tolist():
+    for x, y, cracks, area in borders.tolist():
         check_limit(cracks, MAX_OUTLINE_POINTS, "outline points")
         points = np.empty((cracks, 2))
-        points = points[: trace_ring(pixels, level, graded, x, y, points)]
+        points = points[: trace_border(pixels, level, graded, x, y, points)]
         (shells if area > 0 else holes).append(shapely.linearrings(points if origin == (0, 0) else points + origin))
     if len(shells) == 1:
         return [shapely.polygons(shells[0], holes or None)]
@@ -52,7 +49,7 @@ def trace_pieces(pixels: Array, level: int = 0, origin: tuple[float, float] = (0
 
 def count_pieces(mask: Array) -> int:
     """How many pieces a mask has, specks aside."""
-    areas = _find_rings(plain_bytes(mask), 0)[:, 3]
+    areas = _borders_in(plain_bytes(mask), 0)["area"]
     return int(np.count_nonzero(areas >= SPECK_SHARE * areas.max(initial=1)))
 
 
@@ -77,17 +74,19 @@ def _with_their_holes(shells: list[shapely.LinearRing], holes: list[shapely.Line
     return pieces.tolist()
 
 
-def _without_noise(rings: Array) -> Array:
+def _without_noise(borders: Array) -> Array:
     """Beside a small shape, even single pixels are more than specks. A crowd of them gives them away."""
-    areas = rings[:, 3]
-    if np.count_nonzero((areas > 0) & (areas <= _GRAIN)) <= _CROWD:
-        return rings
-    stands_out = np.abs(areas) > _NOISE * np.median(areas[(areas > 0) & (areas <= _GRAIN)])
-    return rings[stands_out] if stands_out.any() else rings
+    areas = borders["area"]
+    grains = areas[(areas > 0) & (areas <= _GRAIN)]
+    if len(grains) <= _CROWD:
+        return borders
+    stands_out = np.abs(areas) > _NOISE * np.median(grains)
+    return borders[stands_out] if stands_out.any() else borders
 
 
-def _find_rings(pixels: Array, level: int, room: int = _USUAL_RINGS) -> Array:
-    rings = np.empty((room, 4), np.int64)
-    count = find_rings(pixels, level, np.zeros(pixels.shape, bool), SPECK_SHARE, rings)
+def _borders_in(pixels: Array, level: int, room: int = _USUAL_BORDERS) -> Array:
+    borders = np.empty(room, BORDER)
+    words = np.zeros(pixels.shape[1] // 8 + 1, np.uint64)
+    count = find_borders(pixels, level, SPECK_SHARE, np.zeros(pixels.shape, bool), words.view(np.uint8), words, borders)
     check_limit(count, MAX_POINTS_IN_ALL // 4, "pieces and holes")
-    return rings[:count] if count <= room else _find_rings(pixels, level, count)
+    return borders[:count] if count <= room else _borders_in(pixels, level, count)

@@ -5,7 +5,7 @@ import shapely
 
 from diskel.core.arrays import Array, Booleans
 from diskel.io.pictures import frame_of
-from diskel.shape._rings import survey
+from diskel.shape._borders import byte_levels
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import plain_bytes, trace_pieces
 from diskel.shape.options import Ground
@@ -15,7 +15,7 @@ from diskel.shape.pixels.ground import BORDER_WIDTH, is_cut_apart, is_light_grou
 def two_levels(plane: Array) -> tuple[float, float] | None:
     """The least and greatest value of a plane, if it has no others."""
     if plane.dtype in (np.uint8, bool):
-        low, high, is_two = survey(plain_bytes(plane))
+        low, high, is_two = byte_levels(plain_bytes(plane).ravel())
         return (low, high) if is_two else None
     low, high = plane.min(), plane.max()
     return (low, high) if low == high or not ((plane != low) & (plane != high)).any() else None
