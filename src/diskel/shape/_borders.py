@@ -11,6 +11,7 @@ from diskel.core.compiled import leaf_kernel
 
 # A border starts at the left side of pixel (x, y). Its area counts pixels, and is negative for a hole.
 BORDER = np.dtype([("x", np.int64), ("y", np.int64), ("cracks", np.int64), ("area", np.int64)])
+_LEFT = (-1, 0)
 # A point stays this far from pixel centres, so that the two sides of a thin line never meet.
 _CLEARANCE = 0.05
 
@@ -51,7 +52,8 @@ def find_borders(
             for column in range(8 * word, 8 * word + 8):
                 if not starts[column] or seen[row, column]:
                     continue
-                x, y, dx, dy = column, row, np.int64(-1), np.int64(0)
+                x, y = column, row
+                dx, dy = _LEFT
                 cracks = area = 0
                 while cracks == 0 or x != column or y != row or dx != -1:
                     if dx == -1:
@@ -76,7 +78,7 @@ def trace_border(pixels: Array, level: int, graded: bool, x: int, y: int, points
     `points` has a row for each crack. A point lies midway across its crack or, if the pixels are `graded`,
     where they pass the level.
     """
-    dx, dy = np.int64(-1), np.int64(0)
+    dx, dy = _LEFT
     count = 0
     for _ in range(len(points)):
         reach = 0.5

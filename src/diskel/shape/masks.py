@@ -32,7 +32,7 @@ def trace_pieces(pixels: Array, level: int = 0, origin: tuple[float, float] = (0
         borders = borders[np.abs(borders["area"]) >= SPECK_SHARE * borders["area"].max()]
     if len(borders) > _CROWD:
         borders = _without_noise(borders)
-        check_limit(np.count_nonzero(borders["area"] > 0), MAX_OBJECTS, "loose pieces")
+        check_limit((borders["area"] > 0).sum(), MAX_OBJECTS, "loose pieces")
         check_limit(borders["cracks"].sum(), MAX_POINTS_IN_ALL, "points in all outlines")
 
     shells: list[shapely.LinearRing] = []
