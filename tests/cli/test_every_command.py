@@ -86,6 +86,19 @@ def test_there_is_help(words, capsys):
     assert f"diskel {words}" in capsys.readouterr().out
 
 
+def test_the_list_of_commands_imports_none_of_them():
+    program = "import sys, diskel.cli; diskel.cli.main(['--help']); sys.exit('numba' in sys.modules)"
+    listing = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert "Compare two shapes" in listing
+
+
+@pytest.mark.parametrize("words", ["match", "find", "skeleton", "prior fit"])
+def test_labels_are_refused_where_no_class_is_used(words, capsys):
+    with pytest.raises(SystemExit):
+        main([*required_arguments(words), "--labels", "labels.csv"])
+    assert "--labels" in capsys.readouterr().err
+
+
 def test_a_drawing_is_replaced_unless_it_is_an_input(capsys):
     assert main(["skeleton", "cat.png", "-o", "a.png"]) == main(["skeleton", "cat.png", "-o", "a.png"]) == 0
     for inputs in (["a.png"], ["."], ["cat.png", "--prior", "a.png"]):

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 import diskel
 from diskel import report as reports
 from diskel.cli.guard import Writes
-from diskel.cli.inputs import AUTOMATIC, ShapeReader, is_saved, origins
+from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, is_saved, origins
 from diskel.cli.options import ALL_CORES, Report, Workers
 from diskel.cli.output import TABLE, Printing
 from diskel.errors import InputError
@@ -34,7 +34,7 @@ def classify(
     holes: bool | None = None,
     size: bool | None = None,
     report: Report = None,
-    reader: ShapeReader = AUTOMATIC,
+    reader: LabelledReader = LABELLED_BY_FOLDER,
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import diskel
 from diskel import report as reports
-from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
+from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, origins
 from diskel.cli.options import ALL_CORES, PLAIN, Comparing, Picture, Report, Rerank, Workers
 from diskel.cli.output import TABLE, Printing, rows_of
 from diskel.core.arrays import Floats
@@ -34,7 +34,7 @@ def evaluate(
     report: Report = None,
     output: Picture = None,
     comparing: Comparing = PLAIN,
-    reader: ShapeReader = AUTOMATIC,
+    reader: LabelledReader = LABELLED_BY_FOLDER,
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from diskel import report as reports
 from diskel.cli.guard import Writes
-from diskel.cli.inputs import AUTOMATIC, ShapeReader, is_saved, origins
+from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, is_saved, origins
 from diskel.cli.options import ALL_CORES, OUTPUT, PLAIN, Comparing, Picture, Report, Rerank, Workers
 from diskel.cli.output import TABLE, Printing
 from diskel.errors import InputError
@@ -29,7 +29,7 @@ def index(
     output: Annotated[Path, Writes(saved("gallery")), OUTPUT] = Path("gallery.diskel"),
     add: Annotated[bool, Parameter(negative="")] = False,
     rerank: Rerank = False,
-    reader: ShapeReader = AUTOMATIC,
+    reader: LabelledReader = LABELLED_BY_FOLDER,
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:
@@ -73,7 +73,7 @@ def search(
     report: Report = None,
     output: Picture = None,
     comparing: Comparing = PLAIN,
-    reader: ShapeReader = AUTOMATIC,
+    reader: LabelledReader = LABELLED_BY_FOLDER,
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:

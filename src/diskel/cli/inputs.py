@@ -30,8 +30,6 @@ class ShapeReader:
         A column of a table that tells its outlines apart. May be repeated.
     coordinates
         Whether an outline has y down (pixels), north up (map), or is longitude and latitude (degrees).
-    labels
-        A table of classes, with the columns file, label and optionally group.
     """
 
     ground: Ground = "auto"
@@ -39,7 +37,6 @@ class ShapeReader:
     pieces: Pieces = "auto"
     by: Annotated[tuple[str, ...] | None, Parameter(negative="")] = None
     coordinates: Coordinates = "auto"
-    labels: Path | None = None
 
     def batch(self, paths: Iterable[Path], jobs: int) -> Folder:
         """Read files and folders on this machine, and list each bad file on standard error. One must be good."""
@@ -50,16 +47,31 @@ class ShapeReader:
             raise InputError("no shape could be read")
         return batch
 
+    def one(self, path: Path) -> Shape:
+        """Read a file that holds one shape."""
+        return read_shape(path, **vars(self))
+
+
+@Parameter(name="*", group="Reading shapes")
+@dataclass(frozen=True, kw_only=True)
+class LabelledReader(ShapeReader):
+    """How files become shapes, for a command that uses their classes.
+
+    Parameters
+    ----------
+    labels
+        A table of classes, with the columns file, label and optionally group.
+    """
+
+    labels: Path | None = None
+
     def queries(self, paths: Iterable[Path], jobs: int, examples: Path) -> Folder:
         """As `batch`. If the examples have to be read too, the table of labels is theirs, and need not list these."""
         return (self if is_saved(examples) else replace(self, labels=None)).batch(paths, jobs)
 
-    def one(self, path: Path) -> Shape:
-        """Read a file that holds one shape."""
-        return read_shape(path, **{name: value for name, value in vars(self).items() if name != "labels"})
-
 
 AUTOMATIC = ShapeReader()
+LABELLED_BY_FOLDER = LabelledReader()
 
 
 def is_saved(path: Path) -> bool:

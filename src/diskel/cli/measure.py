@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import diskel
-from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
+from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, origins
 from diskel.cli.options import ALL_CORES, Workers
 from diskel.cli.output import TABLE, Printing, rows_of
 from diskel.cli.skeleton import USUAL, Skeletonizing
@@ -24,7 +24,7 @@ def measure(
     parts: Annotated[bool, Parameter(negative="")] = False,
     pixel_size: float = 1.0,
     skeletonizing: Skeletonizing = USUAL,
-    reader: ShapeReader = AUTOMATIC,
+    reader: LabelledReader = LABELLED_BY_FOLDER,
     workers: Workers = ALL_CORES,
     printing: Printing = TABLE,
 ) -> int:
