@@ -10,9 +10,9 @@ from matplotlib.image import imsave
 from diskel import plot, samples
 from diskel.errors import InputError
 from diskel.io import storage
-from diskel.io.outputs import PICTURE, Kind, check_outputs, locked, replacing, streaming
+from diskel.io.outputs import PICTURE, FileKind, check_outputs, locked, replacing, streaming
 
-NOTE = Kind("note", r"\Anote")
+NOTE = FileKind("note", r"\Anote")
 
 
 @pytest.mark.parametrize(

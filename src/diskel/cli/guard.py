@@ -12,7 +12,7 @@ from inspect import BoundArguments, get_annotations
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from diskel.io.outputs import Kind, check_outputs, locked
+from diskel.io.outputs import FileKind, check_outputs, locked
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class Writes:
 
     Attributes
     ----------
-    kind : Kind
+    kind : FileKind
     updates : str, optional
         The parameter for an input that this output may replace, and does replace by default.
     """
 
-    kind: Kind
+    kind: FileKind
     updates: str | None = None
 
 

@@ -1,4 +1,4 @@
-"""Names for the array types that appear in signatures, users' columns, and runs of rows kept one after another."""
+"""Names for array types, and small helpers for points, users' columns, and runs of rows kept end to end."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,6 +20,15 @@ def as_complex(points: Floats) -> Array:
 def as_points(numbers: Array) -> Floats:
     """The reverse of `as_complex`."""
     return np.stack([numbers.real, numbers.imag], axis=-1)
+
+
+def step_lengths(points: Array) -> Floats:
+    """The distance from each of (n, 2) points to the next.
+
+    >>> step_lengths(np.array([(0, 0), (3, 4), (3, 6)]))
+    array([5., 2.])
+    """
+    return np.hypot(*np.diff(points, axis=0).T)
 
 
 def flatten_column(items: Any) -> Any:

@@ -7,9 +7,9 @@ from PIL import Image, PngImagePlugin
 
 from diskel.core.arrays import Integers
 from diskel.errors import InputError
-from diskel.io.outputs import Kind, replacing
+from diskel.io.outputs import FileKind, replacing
 
-LABEL_IMAGE = Kind("label image that diskel wrote", "diskel labels")
+LABEL_IMAGE = FileKind("label image that diskel wrote", "diskel labels")
 
 
 def check_label_path(path: Path, pages: int) -> None:

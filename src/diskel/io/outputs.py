@@ -20,7 +20,7 @@ _END_BYTES = 1 << 20  # how much of each end of a file is searched for a signatu
 _FOLDER_SUFFIXES = IMAGE_SUFFIXES | {".svg"}  # what diskel both writes and reads from folders
 
 
-class Kind(NamedTuple):
+class FileKind(NamedTuple):
     """A kind of file that diskel writes. A file is replaced only by another of its kind.
 
     Attributes
@@ -43,18 +43,18 @@ class Kind(NamedTuple):
 
 
 # Only words in their metadata tell these from a user's own masks, photos and footage.
-PICTURE = Kind("picture that diskel drew", "diskel picture")
-VIDEO = Kind("video that diskel recorded", "diskel video")
-REPORT = Kind("report", r"\A<!doctype html>\n<html .{,200}content=\"default-src 'none'; style-src")
-SAVED = Kind("file that diskel saved", r'(?s)\APK.{,100}\{"format": "diskel", "version": \d+, ')
+PICTURE = FileKind("picture that diskel drew", "diskel picture")
+VIDEO = FileKind("video that diskel recorded", "diskel video")
+REPORT = FileKind("report", r"\A<!doctype html>\n<html .{,200}content=\"default-src 'none'; style-src")
+SAVED = FileKind("file that diskel saved", r'(?s)\APK.{,100}\{"format": "diskel", "version": \d+, ')
 
 
-def saved(name: str) -> Kind:
+def saved(name: str) -> FileKind:
     """The kind of the files in diskel's own format that hold, say, a ``"gallery"``. It includes damaged ones."""
-    return Kind(name, f'{SAVED.signature}"kind": "{re.escape(name)}"')
+    return FileKind(name, f'{SAVED.signature}"kind": "{re.escape(name)}"')
 
 
-def check_outputs(outputs: Iterable[tuple[Path, Kind]], inputs: Iterable[Path]) -> None:
+def check_outputs(outputs: Iterable[tuple[Path, FileKind]], inputs: Iterable[Path]) -> None:
     """Refuse, before any long work, an output that cannot be written or whose writing would lose a file.
 
     That is one of the `inputs`, a file to be read from a folder among them, another output, or a file of another kind.
@@ -77,7 +77,7 @@ def check_outputs(outputs: Iterable[tuple[Path, Kind]], inputs: Iterable[Path]) 
 
 
 @contextmanager
-def replacing(path: FilePath, kind: Kind) -> Iterator[IO[bytes]]:
+def replacing(path: FilePath, kind: FileKind) -> Iterator[IO[bytes]]:
     """Open a file that takes the place of `path` only once it is whole and on disk."""
     _check_replaceable(Path(path), kind)
     target = Path(path).resolve()
@@ -99,7 +99,7 @@ def replacing(path: FilePath, kind: Kind) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def streaming(path: FilePath, kind: Kind) -> Iterator[IO[bytes]]:
+def streaming(path: FilePath, kind: FileKind) -> Iterator[IO[bytes]]:
     """Open a file for what may not come again, such as a camera's frames, and is of use however early it stops.
 
     A new file is written in place, so that it keeps whatever came. An old one is replaced at the end, or at Ctrl-C if
@@ -150,7 +150,7 @@ def _is_read_from(folder: Path, path: Path) -> bool:
     return path.suffix.lower() in _FOLDER_SUFFIXES and any(place.is_relative_to(folder.resolve()) for place in places)
 
 
-def _check_replaceable(path: Path, kind: Kind) -> None:
+def _check_replaceable(path: Path, kind: FileKind) -> None:
     if not path.exists():
         return
     if not path.is_file():  # Renaming would destroy a device or a pipe.

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import TextIO
 
 from diskel.core.printable import spreadsheet_text
-from diskel.io.outputs import Kind
+from diskel.io.outputs import FileKind
 from diskel.puppet.teaching.labels import PLACE_COLUMNS, SCORE_COLUMN
 from diskel.puppet.tracker import Hand
 
 # A user's labels have the same columns, but hardly a row for frame 0 and then 1, each with these decimals.
-POSES = Kind("table of tracked poses", r"\Aframe,x,y,size.*\n(?:[01](?:,,,|(?:,-?\d+\.\d\d){3}).*\n){1,2}(?:2,|\Z)")
+POSES = FileKind("table of tracked poses", r"\Aframe,x,y,size.*\n(?:[01](?:,,,|(?:,-?\d+\.\d\d){3}).*\n){1,2}(?:2,|\Z)")
 
 
 def pose_writer(file: TextIO | StreamWriter, names: tuple[str, ...]) -> Callable[[Hand | None], None]:

@@ -1,4 +1,4 @@
-"""The compiled loop that draws a part."""
+"""The compiled loop that draws a stroke."""
 
 import math
 
@@ -12,7 +12,7 @@ RIM = 2.0
 
 
 @vector_kernel
-def add_part(distances: Floats, x: Floats, y: Floats, radii: Floats, fillet: float, filled: bool) -> None:
+def add_stroke(distances: Floats, x: Floats, y: Floats, radii: Floats, fillet: float, filled: bool) -> None:
     """Merge a line of varying radius into an image of signed distances, which are negative inside.
 
     The union is a smooth minimum, which rounds each inner corner over about `fillet` pixels.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from diskel.io.outputs import FilePath, Kind, replacing
+from diskel.io.outputs import FileKind, FilePath, replacing
 from diskel.samples.figures import KINDS, Figure, figure, random_figure
 
 _PER_KIND = 8
@@ -101,5 +101,5 @@ def write_samples(folder: FilePath) -> None:
         content = io.BytesIO()
         Image.fromarray(sample.shape.mask).save(content, "PNG", optimize=True)
         # A user's own cat/cat-1.png is not to be replaced.
-        with replacing(path, Kind("copy of this sample", re.escape(content.getvalue().decode("latin-1")))) as file:
+        with replacing(path, FileKind("copy of this sample", re.escape(content.getvalue().decode("latin-1")))) as file:
             file.write(content.getvalue())

@@ -9,8 +9,8 @@ import shapely
 from diskel.core.arrays import Array
 from diskel.errors import InputError
 from diskel.samples import people, quadrupeds, tools, wildlife
-from diskel.samples._ink import RIM, add_part
-from diskel.samples.sketch import Kind, Part, Pose, Sketch, toward
+from diskel.samples._ink import RIM, add_stroke
+from diskel.samples.sketch import FigureKind, Pose, Sketch, Stroke, toward
 from diskel.shape.masks import trace_pieces
 from diskel.shape.pieces import join_pieces
 from diskel.shape.shape import Shape
@@ -151,8 +151,11 @@ def figure(
     def in_pixels(points: Array) -> Array:
         return (-points if mirror else points.conjugate()) * toward(-turn, size)
 
-    parts = [Part(in_pixels(part.points), part.radii * size, part.fillet * size, part.filled) for part in sketch.parts]
-    corner, grey = _render(parts)
+    strokes = [
+        Stroke(in_pixels(stroke.points), stroke.radii * size, stroke.fillet * size, stroke.filled)
+        for stroke in sketch.strokes
+    ]
+    corner, grey = _render(strokes)
     shape = Shape(join_pieces(trace_pieces(grey, _MID_GREY)), kind if name is None else name, grid=grey.shape)
 
     def located(marks: dict[str, complex]) -> Array:
@@ -209,29 +212,29 @@ def random_figure(
     return figure(kind, angles, individual=individual, size=size, turn=turn, mirror=mirror, name=name)
 
 
-def _kind(name: str) -> Kind:
+def _kind(name: str) -> FigureKind:
     if name not in _KINDS:
         raise InputError(f"there is no kind of figure named {name!r}; the kinds are {', '.join(KINDS)}")
     return _KINDS[name]
 
 
-def _render(parts: list[Part]) -> tuple[complex, Array]:
+def _render(strokes: list[Stroke]) -> tuple[complex, Array]:
     """The place of the first pixel, and an 8-bit image that passes mid-grey at the outline."""
-    boxes = np.array([_box(part) for part in parts])
+    boxes = np.array([_box(stroke) for stroke in strokes])
     left, top = boxes[:, :2].min(axis=0) - _MARGIN
     right, bottom = boxes[:, 2:].max(axis=0) + _MARGIN
     distances = np.full((bottom - top, right - left), 1e6, np.float32)
-    for part, (x0, y0, x1, y1) in zip(parts, boxes, strict=True):
+    for stroke, (x0, y0, x1, y1) in zip(strokes, boxes, strict=True):
         window = distances[y0 - top : y1 - top, x0 - left : x1 - left]
         merged = window.copy()
-        add_part(merged, part.points.real - x0, part.points.imag - y0, part.radii, part.fillet, part.filled)
+        add_stroke(merged, stroke.points.real - x0, stroke.points.imag - y0, stroke.radii, stroke.fillet, stroke.filled)
         window[:] = merged
     return complex(left, top), ((_MID_GREY + 1) * (1 - distances / RIM)).clip(0, 255).astype(np.uint8)
 
 
-def _box(part: Part) -> tuple[int, int, int, int]:
-    """Left, top, right and bottom of the pixels that a part can change."""
-    x, y, reach = part.points.real, part.points.imag, part.radii + part.fillet + RIM
+def _box(stroke: Stroke) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of the pixels that a stroke can change."""
+    x, y, reach = stroke.points.real, stroke.points.imag, stroke.radii + stroke.fillet + RIM
     return (
         math.floor((x - reach).min()),
         math.floor((y - reach).min()),

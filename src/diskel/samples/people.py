@@ -1,6 +1,6 @@
 """A person seen from the front, and an open hand."""
 
-from diskel.samples.sketch import DOWN, UP, Bone, Kind, Pose, Sketch, symmetric, toward, widened
+from diskel.samples.sketch import DOWN, UP, Bone, FigureKind, Pose, Sketch, symmetric, toward, widened
 
 _TORSO = symmetric(
     [
@@ -44,7 +44,7 @@ def _draw_person(sketch: Sketch, pose: Pose) -> None:
         sketch.limb(f"leg{number}", side * 0.044 * breadth, 0.048, leg, fillet=0.008, stretch=legs, girth=girth)
 
 
-PERSON = Kind(
+PERSON = FigureKind(
     _draw_person,
     {"neck": (-5, 5)}
     | dict.fromkeys(["shoulder1", "shoulder2"], (30, 135))
@@ -82,7 +82,7 @@ def _draw_hand(sketch: Sketch, pose: Pose) -> None:
     sketch.limb("thumb", -0.06 * breadth + 0.14j, 0.085, thumb, fillet=0.05, stretch=reach, girth=girth)
 
 
-HAND = Kind(
+HAND = FigureKind(
     _draw_hand,
     {
         "thumb": (-72, -46),

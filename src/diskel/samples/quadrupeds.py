@@ -1,6 +1,6 @@
 """Four-legged animals seen from the side, facing right."""
 
-from diskel.samples.sketch import DOWN, LEFT, Bone, Kind, Pose, Sketch, toward, widened
+from diskel.samples.sketch import DOWN, LEFT, Bone, FigureKind, Pose, Sketch, toward, widened
 
 _HORSE_BODY = [
     *(-0.335 + 0.02j, -0.3 + 0.125j, -0.19 + 0.145j, -0.04 + 0.108j, 0.08 + 0.118j, 0.15 + 0.145j, 0.26 + 0.06j),
@@ -53,7 +53,7 @@ def _draw_horse(sketch: Sketch, pose: Pose) -> None:
         )
 
 
-HORSE = Kind(
+HORSE = FigureKind(
     _draw_horse,
     {"neck": (25, 62), "head": (80, 100), "tail": (-6, 18)}
     | {"shoulder1": (14, 38), "knee1": (0, 28), "shoulder2": (-20, -5), "knee2": (0, 10)}
@@ -102,7 +102,7 @@ def _draw_cat(sketch: Sketch, pose: Pose) -> None:
         sketch.limb(f"hindleg{number}", (offset - 0.205) * length + 0.01j, 0.072, hindleg, 0.012, legs, girth)
 
 
-CAT = Kind(
+CAT = FigureKind(
     _draw_cat,
     {"neck": (10, 45), "head": (-15, 10), "tail": (5, 65), "tail_middle": (5, 40), "tail_end": (-40, 45)}
     | {"shoulder1": (14, 40), "knee1": (0, 18), "shoulder2": (-20, -6), "knee2": (0, 6)}

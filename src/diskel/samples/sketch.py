@@ -1,4 +1,4 @@
-"""The parts that figures are put together from.
+"""The strokes that figures are put together from.
 
 Points are complex numbers with y up, and a figure is about 1 long. Headings are in degrees, anticlockwise from +x.
 """
@@ -32,20 +32,20 @@ class Bone(NamedTuple):
     radii: Sequence[float]
 
 
-class Part(NamedTuple):
+class Stroke(NamedTuple):
     """A line of varying radius, and what it encloses if it is `filled`."""
 
     points: Array
     radii: Floats
-    fillet: float  # how far the part flows into those drawn before it
+    fillet: float  # how far the stroke flows into those drawn before it
     filled: bool
 
 
 class Sketch:
-    """Collects the parts, joints and tips of one individual. With no `rng`, that is the average one."""
+    """Collects the strokes, joints and tips of one individual. With no `rng`, that is the average one."""
 
     def __init__(self, rng: np.random.Generator | None) -> None:
-        self.parts: list[Part] = []
+        self.strokes: list[Stroke] = []
         self.joints: dict[str, complex] = {}
         self.tips: dict[str, complex] = {}
         self._rng = rng
@@ -83,18 +83,18 @@ class Sketch:
         knots = np.column_stack([points, radii])
         for _ in range(2):
             knots = np.vstack([knots[0], _cut_corners(knots)[1:-1], knots[-1]])
-        self.parts.append(Part(knots[:, 0], knots[:, 1].real, fillet, filled=False))
+        self.strokes.append(Stroke(knots[:, 0], knots[:, 1].real, fillet, filled=False))
 
     def loop(self, points: Sequence[complex], radius: float = 0, fillet: float = 0.02, filled: bool = True) -> None:
         """Add a smooth closed curve guided by the points. A point given twice makes a corner."""
         knots = np.array(points, complex)
         for _ in range(3):
             knots = _cut_corners(np.append(knots, knots[0]))
-        self.parts.append(Part(np.append(knots, knots[0]), np.full(len(knots) + 1, float(radius)), fillet, filled))
+        self.strokes.append(Stroke(np.append(knots, knots[0]), np.full(len(knots) + 1, float(radius)), fillet, filled))
 
 
 @dataclass(frozen=True)
-class Kind:
+class FigureKind:
     """How to draw one class of figure, and the range over which each of its joints usually moves."""
 
     draw: Callable[[Sketch, Pose], None]

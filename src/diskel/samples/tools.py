@@ -1,6 +1,6 @@
 """A fork, which should not move, and scissors, which move in one way."""
 
-from diskel.samples.sketch import UP, Bone, Kind, Pose, Sketch, symmetric, toward, widened
+from diskel.samples.sketch import UP, Bone, FigureKind, Pose, Sketch, symmetric, toward, widened
 
 _FORK_HEAD = symmetric(
     [0.098 + 0.02j, 0.098 + 0.02j, 0.104 - 0.05j, 0.08 - 0.115j, 0.028 - 0.16j, 0.018 - 0.23j, 0.018 - 0.26j]
@@ -19,7 +19,7 @@ def _draw_fork(sketch: Sketch, pose: Pose) -> None:
         sketch.limb(name, place * breadth, 0.017, bones, fillet=0.004, stretch=tines, girth=breadth)
 
 
-FORK = Kind(_draw_fork, dict.fromkeys(["tine1", "tine2", "tine3", "tine4"], (-1, 1)))
+FORK = FigureKind(_draw_fork, dict.fromkeys(["tine1", "tine2", "tine3", "tine4"], (-1, 1)))
 
 # One half of a pair of scissors, shut, with the pivot at 0.
 _BLADE = [-0.006 + 0.54j, -0.006 + 0.54j, -0.03 + 0.44j, -0.056 + 0.22j, -0.05 + 0.02j, -0.01 - 0.06j, 0.03 - 0.02j]
@@ -42,4 +42,4 @@ def _draw_scissors(sketch: Sketch, pose: Pose) -> None:
         sketch.tips[f"handle{number}"] = far + 0.02 * far / abs(far)
 
 
-SCISSORS = Kind(_draw_scissors, {"pivot": (18, 65)})
+SCISSORS = FigureKind(_draw_scissors, {"pivot": (18, 65)})

@@ -1,6 +1,6 @@
 """A bird, a fish, a starfish and a palm tree."""
 
-from diskel.samples.sketch import LEFT, UP, Bone, Kind, Pose, Sketch, symmetric, toward, widened
+from diskel.samples.sketch import LEFT, UP, Bone, FigureKind, Pose, Sketch, symmetric, toward, widened
 
 # From the shoulder, along the leading edge and back.
 _WING = [
@@ -25,7 +25,7 @@ def _draw_bird(sketch: Sketch, pose: Pose) -> None:
         sketch.joints[f"wing{number}"], sketch.tips[f"wing{number}"] = shoulder, wing[4]
 
 
-BIRD = Kind(_draw_bird, {"neck": (-10, 10), "tail": (-8, 8), "wing1": (-14, 22), "wing2": (-14, 22)})
+BIRD = FigureKind(_draw_bird, {"neck": (-10, 10), "tail": (-8, 8), "wing1": (-14, 22), "wing2": (-14, 22)})
 
 _FISH_BODY = [
     *(0.5 + 0.005j, 0.4 + 0.09j, 0.22 + 0.16j, -0.02 + 0.135j, -0.2 + 0.045j, -0.3 + 0.03j, -0.3 - 0.03j),
@@ -52,7 +52,7 @@ def _draw_fish(sketch: Sketch, pose: Pose) -> None:
     sketch.joints["tail"], sketch.tips["tail1"], sketch.tips["tail2"] = -0.26, tail[3], tail[-4]
 
 
-FISH = Kind(_draw_fish, {"tail": (-16, 16), "pelvic_fin": (35, 62)})
+FISH = FigureKind(_draw_fish, {"tail": (-16, 16), "pelvic_fin": (35, 62)})
 
 _RAYS = [f"arm{number}" for number in range(1, 6)]
 
@@ -69,7 +69,7 @@ def _draw_starfish(sketch: Sketch, pose: Pose) -> None:
         sketch.limb(name, 0, 0.09, bones, fillet=0.035, stretch=sketch.vary(0.1), girth=girth)
 
 
-STARFISH = Kind(_draw_starfish, dict.fromkeys(_RAYS, (-8, 8)) | {f"{name}_curl": (-24, 24) for name in _RAYS})
+STARFISH = FigureKind(_draw_starfish, dict.fromkeys(_RAYS, (-8, 8)) | {f"{name}_curl": (-24, 24) for name in _RAYS})
 
 # Heading from the crown, and the turn at each of two bends as the frond droops.
 _FRONDS = [(200, 24), (163, 26), (124, 25), (84, -16), (48, -27), (10, -27), (-26, -20)]
@@ -89,4 +89,4 @@ def _draw_palm(sketch: Sketch, pose: Pose) -> None:
         sketch.limb(name, 0, 0.012, bones, fillet=0.008, stretch=spread * sketch.vary(0.1), girth=girth)
 
 
-PALM = Kind(_draw_palm, {"trunk": (-16, 16)} | {f"frond{number + 1}": (-6, 6) for number in range(len(_FRONDS))})
+PALM = FigureKind(_draw_palm, {"trunk": (-16, 16)} | {f"frond{number + 1}": (-6, 6) for number in range(len(_FRONDS))})

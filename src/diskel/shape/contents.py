@@ -7,7 +7,7 @@ import shapely
 
 from diskel.errors import DiskelError, InputError, LimitError
 from diskel.shape.entries import Entry, NoShapeError
-from diskel.shape.options import Options, Pieces
+from diskel.shape.options import Pieces, ReadOptions
 from diskel.shape.pieces import are_separate_objects, count_apart, join_pieces
 from diskel.shape.shape import Shape
 from diskel.shape.sources import entries_in, path_of
@@ -25,7 +25,7 @@ class Contents:
     assumption: str = ""  # to warn of
 
 
-def read_contents(source: object, options: Options, only_one: bool = False) -> Contents:
+def read_contents(source: object, options: ReadOptions, only_one: bool = False) -> Contents:
     """Read an input, and raise nothing. With `only_one`, a second shape is an error."""
     path = path_of(source)
     origin, stem = (str(path), path.stem) if path else (f"the {type(source).__name__} given", "")

@@ -11,20 +11,20 @@ import shapely
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 from diskel.shape.entries import Entry, numbered
-from diskel.shape.options import Coordinates, Options
+from diskel.shape.options import Coordinates, ReadOptions
 from diskel.shape.outlines import closed_runs, pieces_from_geometry, pieces_from_points
 
 _GEOGRAPHIC = re.compile(r"CRS(84|83|27)|^GEOG|(\b|::)4\d{3}$")
 _WIDEST_PICTURE = 1 << 18
 
 
-def point_entries(points: Array, options: Options) -> Iterator[Entry]:
+def point_entries(points: Array, options: ReadOptions) -> Iterator[Entry]:
     """The outline through some (n, 2) points, or several if each is closed before the next begins."""
     entries = [Entry(partial(_trace_points, run, options)) for run in closed_runs(points)]
     return iter(entries) if len(entries) == 1 else numbered(([entry] for entry in entries), "outline")
 
 
-def trace_geometry(geometry: shapely.Geometry, options: Options) -> list[shapely.Polygon]:
+def trace_geometry(geometry: shapely.Geometry, options: ReadOptions) -> list[shapely.Polygon]:
     """The pieces of a geometry whose coordinates are of the kind that the options name."""
     if options.coordinates in ("map", "degrees") and not geometry.is_empty:
         geometry = shapely.transform(geometry, partial(_as_pixels, options=options))
@@ -45,11 +45,11 @@ def guess_coordinates(geometries: Sequence[Any], system: str | None, usual: Coor
     return "map" if system or np.abs(bounds).max() > _WIDEST_PICTURE else "pixels"
 
 
-def _trace_points(points: Array, options: Options) -> list[shapely.Polygon]:
+def _trace_points(points: Array, options: ReadOptions) -> list[shapely.Polygon]:
     return pieces_from_points(_as_pixels(points, options) if options.coordinates in ("map", "degrees") else points)
 
 
-def _as_pixels(points: Floats, options: Options) -> Floats:
+def _as_pixels(points: Floats, options: ReadOptions) -> Floats:
     """Turn y down. Degrees go through the sinusoidal projection about the shape's middle, which keeps areas true."""
     x, y = points.astype(float).T
     if options.coordinates == "degrees":

@@ -18,7 +18,7 @@ from diskel.io.outputs import FilePath
 from diskel.shape.classes import Labels, LabelTable, class_in_name, classes_by_folder, tidied
 from diskel.shape.contents import Contents, read_contents
 from diskel.shape.entries import ForeignFileError
-from diskel.shape.options import Coordinates, Ground, Options, Pieces
+from diskel.shape.options import Coordinates, Ground, Pieces, ReadOptions
 from diskel.shape.shape import Shape
 from diskel.shape.sources import SHAPE_SUFFIXES
 
@@ -125,7 +125,7 @@ def read_folder(
     """
     if not Path(folder).is_dir():
         raise InputError(f"{folder}: {'not a folder' if Path(folder).exists() else 'no such folder'}")
-    return _read([Path(folder)], labels, Options(ground, threshold, pieces, by, coordinates), n_jobs)
+    return _read([Path(folder)], labels, ReadOptions(ground, threshold, pieces, by, coordinates), n_jobs)
 
 
 def read_files(
@@ -157,10 +157,10 @@ def read_files(
     absent.png: No such file or directory
     """
     given = [Path(paths)] if isinstance(paths, str | PathLike) else [*map(Path, flatten_column(paths))]
-    return _read(given, labels, Options(ground, threshold, pieces, by, coordinates), n_jobs)
+    return _read(given, labels, ReadOptions(ground, threshold, pieces, by, coordinates), n_jobs)
 
 
-def _read(given: list[Path], labels: Labels | None, options: Options, n_jobs: int | None) -> Folder:
+def _read(given: list[Path], labels: Labels | None, options: ReadOptions, n_jobs: int | None) -> Folder:
     result = Folder()
     files = [file for path in given for file in _files_at(path, result, is_labelled=labels is not None)]
     if isinstance(labels, str | PathLike):

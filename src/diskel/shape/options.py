@@ -16,7 +16,7 @@ _CHOICES = {"ground": get_args(Ground), "pieces": get_args(Pieces), "coordinates
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The options of `read_shape`, checked."""
 
     ground: Ground = "auto"

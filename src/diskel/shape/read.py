@@ -16,7 +16,7 @@ from diskel.core.arrays import flatten_column, holds_objects
 from diskel.errors import InputError, InputWarning
 from diskel.shape.contents import read_contents
 from diskel.shape.entries import NoShapeError
-from diskel.shape.options import Coordinates, Ground, Options, Pieces
+from diskel.shape.options import Coordinates, Ground, Pieces, ReadOptions
 from diskel.shape.shape import Shape
 from diskel.shape.sources import holds_point_records
 
@@ -90,7 +90,7 @@ def read_shape(
     """
     held = getattr(source, "shape", source)
     if not isinstance(held, Shape):
-        [held] = _read(source, Options(ground, threshold, pieces, by, coordinates), only_one=True)
+        [held] = _read(source, ReadOptions(ground, threshold, pieces, by, coordinates), only_one=True)
     return held if name is None else replace(held, name=name)
 
 
@@ -122,10 +122,10 @@ def read_shapes(
     >>> [shape.name for shape in read_shapes([[0, 1, 1, 2], [0, 1, 1, 2], [0, 0, 0, 0], [0, 0, 0, 0]])]
     ['1', '2']
     """
-    return _read(source, Options(ground, threshold, pieces, by, coordinates), only_one=False)
+    return _read(source, ReadOptions(ground, threshold, pieces, by, coordinates), only_one=False)
 
 
-def _read(source: Any, options: Options, only_one: bool) -> list[Shape]:
+def _read(source: Any, options: ReadOptions, only_one: bool) -> list[Shape]:
     if isinstance(held := getattr(source, "shape", source), Shape):
         return [held]
     source = _unpacked(source)
@@ -144,7 +144,7 @@ def _read(source: Any, options: Options, only_one: bool) -> list[Shape]:
     return contents.shapes
 
 
-def _read_each(sources: Sequence[object], options: Options, only_one: bool) -> list[Shape]:
+def _read_each(sources: Sequence[object], options: ReadOptions, only_one: bool) -> list[Shape]:
     if len(sources) == 1:
         return _read(sources[0], options, only_one)
     if only_one:

@@ -27,7 +27,7 @@ from diskel.shape.formats.svg import svg_entries
 from diskel.shape.formats.tables import table_entries
 from diskel.shape.formats.texts import text_file_entries
 from diskel.shape.formats.wkt import WKT_START, wkt_entries
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 from diskel.shape.pixels.arrays import array_entries, page_entries
 
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj"}
@@ -40,7 +40,7 @@ def path_of(source: object) -> Path | None:
     return None
 
 
-def entries_in(source: Any, options: Options, all_pages: bool) -> Iterator[Entry]:
+def entries_in(source: Any, options: ReadOptions, all_pages: bool) -> Iterator[Entry]:
     """The objects in any one input, in order. Without `all_pages`, an open image stands for the page it is at."""
     if isinstance(source, np.ndarray):
         return array_entries(source, options)
@@ -71,7 +71,7 @@ def holds_point_records(source: object) -> bool:
     return False
 
 
-def _file_entries(path: Path, options: Options) -> Iterator[Entry]:
+def _file_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     if "\0" in str(path):
         raise InputError("a file's name cannot hold a null character")
     suffix = path.suffix.lower()
@@ -90,12 +90,12 @@ def _file_entries(path: Path, options: Options) -> Iterator[Entry]:
         raise InputError(error.strerror or str(error)) from error
 
 
-def _picture_entries(path: Path, options: Options) -> Iterator[Entry]:
+def _picture_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     with path.open("rb") as file:
         yield from page_entries(read_pages(file), options)
 
 
-def _archive_entries(path: Path, options: Options) -> Iterator[Entry]:
+def _archive_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     try:
         with zipfile.ZipFile(path) as archive:
             suffixes = {Path(name).suffix.lower() for name in archive.namelist()}
@@ -108,7 +108,7 @@ def _archive_entries(path: Path, options: Options) -> Iterator[Entry]:
     raise ForeignFileError("this is an archive, and not of ImageJ ROIs or a shapefile; unpack it")
 
 
-_READERS: dict[str, Callable[[Path, Options], Iterator[Entry]]] = {
+_READERS: dict[str, Callable[[Path, ReadOptions], Iterator[Entry]]] = {
     **dict.fromkeys(IMAGE_SUFFIXES, _picture_entries),
     **dict.fromkeys([".json", ".geojson"], json_file_entries),
     **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".xy", ".xyz", ".wkt", ".tps"], text_file_entries),

@@ -18,14 +18,14 @@ from diskel.shape.formats.features import geojson_entries
 from diskel.shape.formats.labelme import labelme_entries
 from diskel.shape.formats.records import category_in, grid_of, parsing
 from diskel.shape.formats.tables import table_entries
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 from diskel.shape.pixels.arrays import array_entries
 
 _OUTLINE_KEYS = ("points", "outline", "contour", "polygon", "vertices", "segments")
 _ITEMS_SEARCHED = 100
 
 
-def json_file_entries(path: Path, options: Options) -> Iterator[Entry]:
+def json_file_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     """The objects in a JSON file, whose keys may be in any letter case."""
     text = read_text(path, MAX_JSON_BYTES)
     # Counting is quick, and takes no memory.
@@ -33,13 +33,13 @@ def json_file_entries(path: Path, options: Options) -> Iterator[Entry]:
     return document_entries(parse_json(text, path, _compact), options)
 
 
-def document_entries(document: Any, options: Options) -> Iterator[Entry]:
+def document_entries(document: Any, options: ReadOptions) -> Iterator[Entry]:
     """The objects in a parsed JSON document."""
     with parsing("the document"):
         yield from _entries(document, options)
 
 
-def _entries(document: Any, options: Options) -> Iterator[Entry]:
+def _entries(document: Any, options: ReadOptions) -> Iterator[Entry]:
     match document:
         case {"annotations": [{"segments_info": _}, *_]}:
             raise InputError("this is COCO panoptic, whose shapes are in its PNG files; read those")
@@ -118,7 +118,7 @@ def _lists_shapes(member: Any) -> bool:
     return False
 
 
-def _column_entries(document: Mapping[str, Any], options: Options) -> Iterator[Entry]:
+def _column_entries(document: Mapping[str, Any], options: ReadOptions) -> Iterator[Entry]:
     """Columns are lists, or objects by row as pandas writes them."""
     columns = {name: [*cells.values()] if isinstance(cells, Mapping) else cells for name, cells in document.items()}
     full = {

@@ -14,7 +14,7 @@ from diskel.io.limits import MAX_OBJECTS, check_limit
 from diskel.shape.coordinates import guess_coordinates, trace_geometry
 from diskel.shape.entries import Entry, as_part_of, failed
 from diskel.shape.formats.records import Record, category_in, parsing
-from diskel.shape.options import Coordinates, Options
+from diskel.shape.options import Coordinates, ReadOptions
 
 # QuPath writes GeoJSON in the pixels of a slide.
 _QUPATH_KEYS = {"objecttype", "object_type", "islocked"}
@@ -22,7 +22,7 @@ _QUPATH_KEYS = {"objecttype", "object_type", "islocked"}
 _LAYER_STARTS = (b"\0\0\x27\x0a", b"SQLite format 3", b"PK\x03\x04")
 
 
-def geojson_entries(features: Sequence[Record], crs: Any, options: Options) -> Iterator[Entry]:
+def geojson_entries(features: Sequence[Record], crs: Any, options: ReadOptions) -> Iterator[Entry]:
     """An entry for each feature or bare geometry that encloses an area."""
     check_limit(len(features), MAX_OBJECTS, "features")
     geometries: list[shapely.Geometry | InputError | None] = []
@@ -46,7 +46,7 @@ def geojson_entries(features: Sequence[Record], crs: Any, options: Options) -> I
     return feature_entries(geometries, categories, options, system, "degrees")
 
 
-def layer_entries(path: Path, options: Options) -> Iterator[Entry]:
+def layer_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     """The features in every layer of a shapefile, zipped or not, or of a GeoPackage."""
     pyogrio = import_extra("pyogrio", "geo")
     with path.open("rb") as file:
@@ -69,7 +69,7 @@ def layer_entries(path: Path, options: Options) -> Iterator[Entry]:
 def feature_entries(
     geometries: Sequence[Any],
     categories: Sequence[str],
-    options: Options,
+    options: ReadOptions,
     system: str | None,
     usual: Coordinates = "pixels",
 ) -> Iterator[Entry]:

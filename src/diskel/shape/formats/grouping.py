@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers, step_lengths
 from diskel.io.table import Table
 
 _POINT_COLUMN = re.compile(r"(point|pt|vertex|node|landmark|lm|order|seq(uence)?)(?![a-z])|(point|vertex)(id|index|no)")
@@ -92,7 +92,7 @@ def _mixed_column(columns: dict[str, list[str]], restarts: dict[str, Booleans]) 
 
 def _without_strays(starts: Booleans, points: Floats) -> Booleans:
     """A blank line parts nothing if the points step across it as they do elsewhere, and have not come round yet."""
-    steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
+    steps = np.append(0, step_lengths(points))
     reach = _STEP_SLACK * steps[~starts].max(initial=0)
     kept, first = starts.copy(), 0
     for row in np.flatnonzero(starts)[1:]:
@@ -104,7 +104,7 @@ def _without_strays(starts: Booleans, points: Floats) -> Booleans:
 
 def _are_ends(points: Floats, starts: Booleans, finer: Booleans, table: Table, column: str) -> bool:
     """Whether some further cuts part outlines, rather than stretches of one."""
-    steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
+    steps = np.append(0, step_lengths(points))
 
     def gaps(firsts: Booleans) -> Floats:
         return np.hypot(*(points[firsts] - points[np.roll(firsts, -1)]).T)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Floats, step_lengths
 from diskel.io.limits import MAX_DRAWING_BYTES, MAX_OBJECTS, check_limit
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.formats.records import CORNER, parsing, traced_record
@@ -67,7 +67,7 @@ def _spline(nodes: Floats) -> Floats:
     from scipy.interpolate import CubicSpline
 
     closed = np.vstack([nodes, nodes[:1]])
-    places = np.append(0, np.maximum(np.hypot(*np.diff(closed, axis=0).T) ** 0.5, 0.001).cumsum())
+    places = np.append(0, np.maximum(step_lengths(closed) ** 0.5, 0.001).cumsum())
     return CubicSpline(places, closed, bc_type="periodic")(
         np.linspace(0, places[-1], _SPLINE_STEPS * len(nodes), False)
     )

@@ -12,13 +12,13 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_ARRAY_BYTES, MAX_OBJECTS, check_limit
 from diskel.shape.entries import Entry, as_part_of, failing_alone
 from diskel.shape.formats.records import parsing
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 from diskel.shape.pixels.arrays import array_entries
 
 _SHAPE_NAME = re.compile(r"mask|label|seg|gt|outline|contour|shape|polygon", re.IGNORECASE)
 
 
-def npy_entries(path: Path, options: Options) -> Iterator[Entry]:
+def npy_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     """The objects in an array. Mapping it reads no values before the limits are checked."""
     try:
         array = np.asarray(np.lib.format.open_memmap(path, "r"))
@@ -31,7 +31,7 @@ def npy_entries(path: Path, options: Options) -> Iterator[Entry]:
     return array_entries(array, options)
 
 
-def npz_entries(path: Path, options: Options) -> Iterator[Entry]:
+def npz_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     """The objects in each array of two axes or more. If some are named as masks or outlines, only in those."""
     with parsing("the archive"), zipfile.ZipFile(path) as archive:
         check_limit(len(archive.infolist()), MAX_OBJECTS, "arrays")

@@ -12,19 +12,19 @@ from xml.etree import ElementTree
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Floats, step_lengths
 from diskel.errors import InputError
 from diskel.io.limits import MAX_DRAWING_BYTES, check_limit
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.formats.records import CORNER, parsing, traced_record
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_by_winding, pieces_from_geometry
 
 _CURVE_STEPS = 200  # across the whole element
 _WHITE = 0xFFFFFF
 
 
-def svg_entries(path: Path, options: Options) -> Iterator[Entry]:
+def svg_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     """An entry for each element that is filled, or is a closed line.
 
     White on top of another is a hole in that, and a line round a filled one is no second shape.
@@ -126,7 +126,7 @@ def _rings(element: Any) -> list[Floats]:
         elif isinstance(segment, svgelements.Linear):
             rings[-1].append(tuple(segment.end))
         else:
-            length = np.hypot(*np.diff(segment.npoint(np.linspace(0, 1, 5)), axis=0).T).sum()
+            length = step_lengths(segment.npoint(np.linspace(0, 1, 5))).sum()
             rings[-1] += [
                 *map(tuple, segment.npoint(np.linspace(0, 1, math.ceil(length / step) + 2)[1:-1])),
                 tuple(segment.end),

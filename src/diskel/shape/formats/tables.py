@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Floats, step_lengths
 from diskel.errors import InputError
 from diskel.io.table import Table
 from diskel.shape.coordinates import point_entries
@@ -16,7 +16,7 @@ from diskel.shape.formats.features import feature_entries
 from diskel.shape.formats.grouping import outline_rows
 from diskel.shape.formats.records import category_in
 from diskel.shape.formats.wkt import WKT_START, parse_wkt, system_of
-from diskel.shape.options import Coordinates, Options
+from diskel.shape.options import Coordinates, ReadOptions
 from diskel.shape.pixels.arrays import array_entries
 
 _COORDINATE_COLUMNS: dict[tuple[str, str], Coordinates] = {
@@ -39,7 +39,7 @@ _SEPARATORS = {"na", "nan"}
 _ROWS_SEARCHED = 100
 
 
-def table_entries(table: Table, options: Options) -> Iterator[Entry]:
+def table_entries(table: Table, options: ReadOptions) -> Iterator[Entry]:
     """The objects in a table, whatever it was read from."""
     cells = ((place, cell) for row in table.rows[:_ROWS_SEARCHED] for place, cell in enumerate(row))
     if (place := next((place for place, cell in cells if WKT_START.match(cell)), None)) is not None:
@@ -114,11 +114,11 @@ def _without_separators(table: Table, columns: list[str | int]) -> Table:
 
 def _starts_astray(points: Floats) -> bool:
     """Whether the first point is written unlike the others, or lies far from them."""
-    steps = np.hypot(*np.diff(points, axis=0).T)
+    steps = step_lengths(points)
     return bool(len(points) > 3 and ((points[1:] % 1 != 0).mean() > 0.8 or steps[0] > 5 * steps[1:].max()))
 
 
-def _wkt_entries(table: Table, place: int, options: Options) -> Iterator[Entry]:
+def _wkt_entries(table: Table, place: int, options: ReadOptions) -> Iterator[Entry]:
     geometries: list[shapely.Geometry | InputError | None] = []
     for row, cell in enumerate(table.text(place)):
         try:

@@ -18,14 +18,14 @@ from diskel.shape.formats.tables import table_entries
 from diskel.shape.formats.tps import TPS_START, tps_entries
 from diskel.shape.formats.wkt import WKT_START, wkt_entries
 from diskel.shape.formats.yolo import is_yolo, yolo_entries
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_from_points
 
 _START_LENGTH = 100_000
 _FLAT_OUTLINE = re.compile(r"\d++, ?\d++(, ?\d++, ?\d++){2,}+")
 
 
-def text_file_entries(path: Path, options: Options) -> Iterator[Entry]:
+def text_file_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     """The objects in a file of WKT, TPS, YOLO or Cellpose outlines, or in a table."""
     text, suffix = read_text(path), path.suffix.lower()
     start = text[:_START_LENGTH]

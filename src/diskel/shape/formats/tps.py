@@ -15,7 +15,7 @@ from diskel.io.limits import MAX_OBJECTS, MAX_PIECES, check_limit
 from diskel.shape.coordinates import trace_geometry
 from diskel.shape.entries import Entry
 from diskel.shape.formats.records import traced_record
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 
 TPS_START = re.compile(r"^[ \t]*LM3?[ \t]*=", re.IGNORECASE | re.MULTILINE)
 
@@ -24,7 +24,7 @@ _SCALE = re.compile(r"^[ \t]*SCALE[ \t]*=[ \t]*[0.,]*[1-9]", re.IGNORECASE | re.
 _CLOSED = 0.1  # the gap between the ends of a curve that is a whole outline, as a share of its length
 
 
-def tps_entries(text: str, options: Options) -> Iterator[Entry]:
+def tps_entries(text: str, options: ReadOptions) -> Iterator[Entry]:
     """An entry for each specimen: its curves, or if it has none its landmarks, in order."""
     starts = [found.start() for found in TPS_START.finditer(text)]
     check_limit(len(starts), MAX_OBJECTS, "specimens")
@@ -41,7 +41,7 @@ def tps_entries(text: str, options: Options) -> Iterator[Entry]:
         yield Entry(partial(traced_record, _trace, fields, scale, options), None, "specimen", name or str(place))
 
 
-def _trace(fields: list[tuple[str, str, str]], scale: str, options: Options) -> list[shapely.Polygon]:
+def _trace(fields: list[tuple[str, str, str]], scale: str, options: ReadOptions) -> list[shapely.Polygon]:
     if fields[0][0] == "LM3":
         raise InputError("its landmarks have three dimensions, where an outline has two")
     curves = [_points(count, body) for key, count, body in fields if key == "POINTS"]

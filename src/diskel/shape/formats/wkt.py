@@ -13,7 +13,7 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_NESTING, MAX_OBJECTS, MAX_POINTS_IN_ALL, check_limit
 from diskel.shape.coordinates import guess_coordinates, trace_geometry
 from diskel.shape.entries import Entry, numbered
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 
 WKT_START = re.compile(
     r"\s*(SRID=\d+;\s*)?((MULTI)?POLYGON|LINESTRING|LINEARRING|GEOMETRYCOLLECTION)\s*(ZM?|M)?\s*(\(\s*[-+.(\dPML]|EMPTY$)",
@@ -22,7 +22,7 @@ WKT_START = re.compile(
 _SYSTEM = re.compile(r"SRID=(\d+);", re.IGNORECASE)
 
 
-def wkt_entries(text: str, options: Options) -> Iterator[Entry]:
+def wkt_entries(text: str, options: ReadOptions) -> Iterator[Entry]:
     """The geometries written one after another in a text. They are in pixels, unless they name a reference system."""
     check_limit(max(text.count(","), text.count("(")), MAX_POINTS_IN_ALL, "points in all outlines")
     content = re.sub(r"(?im)^\s*\w+ EMPTY\s*$", "", _SYSTEM.sub("", text)).encode()
@@ -52,7 +52,7 @@ def system_of(text: str) -> str | None:
     return found[1] if found and int(found[1]) else None
 
 
-def _trace(text: str, system: str | None, options: Options) -> list[shapely.Polygon]:
+def _trace(text: str, system: str | None, options: ReadOptions) -> list[shapely.Polygon]:
     geometry = parse_wkt(text)
     if system and options.coordinates == "auto":
         options = replace(options, coordinates=guess_coordinates([geometry], system))

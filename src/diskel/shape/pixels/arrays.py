@@ -13,7 +13,7 @@ from diskel.io.pages import Page, check_size
 from diskel.io.pictures import as_array, frame_of
 from diskel.shape.coordinates import point_entries
 from diskel.shape.entries import Entry, as_part_of, failing_alone, numbered
-from diskel.shape.options import Options
+from diskel.shape.options import ReadOptions
 from diskel.shape.pixels.labels import ground_among_numbers, objects_in
 from diskel.shape.pixels.levels import two_levels
 from diskel.shape.pixels.pictures import image_entries, picture_entries
@@ -23,7 +23,7 @@ _LEAST_PICTURE = 8  # A narrower array of many different values is a table.
 _SAMPLED_SIDE = 32
 
 
-def page_entries(pages: Iterable[Page], options: Options) -> Iterator[Entry]:
+def page_entries(pages: Iterable[Page], options: ReadOptions) -> Iterator[Entry]:
     """The objects on each page of a picture."""
     for page in pages:
         if page.number is None:
@@ -32,7 +32,7 @@ def page_entries(pages: Iterable[Page], options: Options) -> Iterator[Entry]:
             yield from (as_part_of(entry, str(page.number), "page") for entry in failing_alone(_on_page(page, options)))
 
 
-def array_entries(array: Array, options: Options) -> Iterator[Entry]:
+def array_entries(array: Array, options: ReadOptions) -> Iterator[Entry]:
     """The objects in an outline, a mask or a picture, or in a stack of those."""
     array = as_array(array)
     if array.ndim < 2 or not array.size:
@@ -63,7 +63,7 @@ def has_layers_last(array: Array) -> bool:
     return bool(array.size) and (array.shape[2] == 1 or (not _holds_outlines(array) and _counts_along_last_axis(array)))
 
 
-def _on_page(page: Page, options: Options) -> Iterator[Entry]:
+def _on_page(page: Page, options: ReadOptions) -> Iterator[Entry]:
     if isinstance(page.content, Image.Image):
         yield from image_entries(page.content, options, page.is_lossy)
     elif page.content.ndim > 2 and (page.is_array or page.content.shape[2:] > (_MOST_CHANNELS,)):
@@ -72,7 +72,7 @@ def _on_page(page: Page, options: Options) -> Iterator[Entry]:
         yield from picture_entries(page.content, options, page.is_lossy)
 
 
-def _plane_entries(array: Array, options: Options) -> Iterable[Entry]:
+def _plane_entries(array: Array, options: ReadOptions) -> Iterable[Entry]:
     height, width = array.shape
     if array.dtype == bool or min(height, width) >= _LEAST_PICTURE:
         return picture_entries(array, options)
@@ -85,7 +85,7 @@ def _plane_entries(array: Array, options: Options) -> Iterable[Entry]:
     return picture_entries(array, options)
 
 
-def _stack_entries(stack: Array, options: Options, limit: int) -> Iterator[Entry]:
+def _stack_entries(stack: Array, options: ReadOptions, limit: int) -> Iterator[Entry]:
     check_limit(len(stack), limit, "frames")
     check_limit(stack.size, MAX_PIXELS_IN_ALL, "pixels in all frames")
     return numbered((failing_alone(array_entries(frame, options)) for frame in stack), "frame")
@@ -115,7 +115,7 @@ def _is_one_picture(planes: Array) -> bool:
     return bool(len(objects) > 1 and is_same and peaks[peaks > 0].min() < 0.9 * peaks.max())
 
 
-def _layer_entries(planes: Array, options: Options) -> Iterator[Entry]:
+def _layer_entries(planes: Array, options: ReadOptions) -> Iterator[Entry]:
     """The objects in the planes of a segmenter's classes, or of masks or frames."""
     if len(planes) == 1:
         return array_entries(planes[0], options)

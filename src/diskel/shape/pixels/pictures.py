@@ -13,7 +13,7 @@ from diskel.errors import InputError
 from diskel.io.pages import check_size, pixels_of, stored_values
 from diskel.io.pictures import is_cut_out, value_range
 from diskel.shape.entries import Entry, NoShapeError
-from diskel.shape.options import Ground, Options
+from diskel.shape.options import Ground, ReadOptions
 from diskel.shape.pixels.ground import without_margin
 from diskel.shape.pixels.labels import coloured_objects, indexed_objects, numbered_objects
 from diskel.shape.pixels.levels import trace_levels, trace_mask, two_levels
@@ -21,7 +21,7 @@ from diskel.shape.pixels.patches import SMALL_ID
 from diskel.shape.pixels.shades import brightness, trace_shades
 
 
-def image_entries(image: Image.Image, options: Options, is_lossy: bool = False) -> list[Entry]:
+def image_entries(image: Image.Image, options: ReadOptions, is_lossy: bool = False) -> list[Entry]:
     """The objects on one decoded page."""
     if image.mode == "1" and options.threshold is None and "transparency" not in image.info:
         return [_mask_entry(partial(trace_levels, stored_values(image), 0, 255, options.ground), image.size[::-1])]
@@ -30,7 +30,7 @@ def image_entries(image: Image.Image, options: Options, is_lossy: bool = False) 
     return picture_entries(pixels_of(image), options, is_lossy)
 
 
-def picture_entries(pixels: Array, options: Options, is_lossy: bool = False) -> list[Entry]:
+def picture_entries(pixels: Array, options: ReadOptions, is_lossy: bool = False) -> list[Entry]:
     """The objects in an (h, w) or (h, w, channels) array. Booleans have no channels."""
     grid, ground = pixels.shape[:2], options.ground
     check_size(*grid)
@@ -63,7 +63,7 @@ def _mask_entry(trace: Callable[[], list[shapely.Polygon]], grid: tuple[int, int
     return Entry(trace, grid, is_one_object=False)
 
 
-def _palette_entries(image: Image.Image, options: Options) -> list[Entry]:
+def _palette_entries(image: Image.Image, options: ReadOptions) -> list[Entry]:
     """The objects that the places in a palette tell, if they do."""
     if options.threshold is not None:
         return []
