@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from diskel import samples
 from diskel.core.arrays import Array, Floats
-from diskel.skeleton.outline import arc_lengths, resample
+from diskel.core.rings import arc_lengths, resample
 
 VERTICES = 400
 FIGURE_SHARE = 0.3

@@ -10,8 +10,9 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Array, Floats, as_complex, as_points
+from diskel.core.rings import arc_lengths, resample, smooth
 from diskel.shape import Shape
-from diskel.skeleton.outline import UNIT, arc_lengths, resample, smooth
+from diskel.skeleton.outline import UNIT
 
 MOST_HOLES = 16
 

@@ -11,13 +11,13 @@ import shapely
 from scipy.spatial.distance import pdist
 
 from diskel.core.arrays import Array
+from diskel.core.rings import moments
 from diskel.errors import InputError
 from diskel.shape import ShapeLike
 from diskel.shape.batches import is_one_shape, map_shapes
 from diskel.skeleton.exports import parent_numbers
 from diskel.skeleton.extraction import skeletonize
 from diskel.skeleton.holes import counted_holes
-from diskel.skeleton.outline import moments
 from diskel.skeleton.structure import Skeleton
 
 Row = dict[str, Any]

@@ -6,7 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
-from diskel.skeleton.outline import smooth
+from diskel.core.rings import smooth
 
 _REACH_SMOOTHING, _NARROWNESS_SMOOTHING = 3.0, 1.5  # in samples
 # A tip is the middle of the stretch within this many cells of the extreme, so that a blunt end has a steady tip.

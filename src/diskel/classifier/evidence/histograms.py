@@ -7,8 +7,8 @@ import numpy as np
 from scipy import fft
 
 from diskel.core.arrays import Array, Floats, as_complex
+from diskel.core.rings import arc_lengths, resample
 from diskel.matching.fragments.contours import FAR_TURN, HEADING, THINNESS, X, Y
-from diskel.skeleton.outline import arc_lengths, resample
 
 SAMPLES = 512
 

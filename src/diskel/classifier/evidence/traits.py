@@ -16,10 +16,10 @@ from diskel.classifier.evidence.histograms import (
 )
 from diskel.core.arrays import Floats, Integers, as_points
 from diskel.core.batch import batches, map_in_parallel
+from diskel.core.rings import arc_lengths, moments
 from diskel.matching import StoredShapes
 from diskel.matching.fragments.contours import Contours
 from diskel.retrieval.galleries.waves import Waves
-from diskel.skeleton.outline import arc_lengths, moments
 
 _FINE_SPANS = 3
 _LEAST_HOLE = 0.005  # of the area

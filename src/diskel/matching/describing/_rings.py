@@ -6,7 +6,8 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, leaf_kernel, vector_kernel
-from diskel.skeleton.outline import UNIT, arc_lengths, inward, moments, resample, smooth
+from diskel.core.rings import arc_lengths, inward, moments, resample, smooth
+from diskel.skeleton.outline import UNIT
 
 _LEAST_DEPTH = 3  # the way round a pocket or twig, over the way across its mouth
 _LARGEST_TWIG = 0.15  # of the area

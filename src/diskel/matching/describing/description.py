@@ -8,6 +8,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
+from diskel.core.rings import arc_lengths, moments, resample
 from diskel.matching.aligning.layout import POINTS, VALUES, pack, unpack
 from diskel.matching.describing.features import PROFILE, at_scales, measure_outline
 from diskel.matching.describing.profiles import marked_ring, measure_proportions, skeleton_profiles
@@ -18,7 +19,6 @@ from diskel.matching.describing.voids import VOID_VALUES, hole_regions, summariz
 from diskel.shape import ShapeLike
 from diskel.shape.batches import map_shapes
 from diskel.skeleton import Skeleton, skeletonize
-from diskel.skeleton.outline import arc_lengths, moments, resample
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
 DESCRIPTION_VERSION = 6

@@ -6,6 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.rings import arc_lengths, smooth
 from diskel.matching.aligning.layout import POINTS
 from diskel.matching.describing._context import (
     RINGS,
@@ -19,7 +20,7 @@ from diskel.matching.describing._context import (
 )
 from diskel.matching.describing.views import SAMPLES
 from diskel.skeleton import Skeleton
-from diskel.skeleton.outline import UNIT, arc_lengths, smooth
+from diskel.skeleton.outline import UNIT
 
 CONTEXT = RINGS * SECTORS
 TURN_SPANS = (4, 8, 16, 32, 48)  # in samples

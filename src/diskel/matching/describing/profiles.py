@@ -6,11 +6,12 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel
+from diskel.core.rings import arc_lengths, smooth
 from diskel.matching.aligning.layout import POINTS
 from diskel.matching.describing.features import clearances, inward_normals
 from diskel.matching.describing.views import SAMPLES
 from diskel.skeleton import Skeleton
-from diskel.skeleton.outline import UNIT, arc_lengths, smooth
+from diskel.skeleton.outline import UNIT
 
 PROFILES = {
     "protrusion": "whether one starts here",

@@ -7,9 +7,9 @@ import shapely
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import leaf_kernel
+from diskel.core.rings import moments
 from diskel.skeleton import Skeleton
 from diskel.skeleton.holes import counted_holes
-from diskel.skeleton.outline import moments
 
 VOID_VALUES = 4
 

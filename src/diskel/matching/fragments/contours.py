@@ -7,9 +7,9 @@ import numpy as np
 from scipy import fft
 
 from diskel.core.arrays import Array, Floats, Integers, as_complex
+from diskel.core.rings import arc_lengths, moments, resample
 from diskel.matching.describing._context import touching_curvatures
 from diskel.matching.stored import StoredShapes
-from diskel.skeleton.outline import arc_lengths, moments, resample
 
 SAMPLES = 256  # of a query
 TARGET_SAMPLES = 128  # of a shape that is laid on it

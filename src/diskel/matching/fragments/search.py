@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.rings import smooth
 from diskel.matching.fragments._gapped import Tables, align_all, make_tables, row_counts, trace_pairs
 from diskel.matching.fragments._placing import ClosestPoints, Placements
 from diskel.matching.fragments.contours import HEADING, TARGET_SAMPLES, Contours
 from diskel.matching.fragments.seeds import QUERY_CUTS, TARGET_CUTS, Fragments, seed_placements
 from diskel.matching.stored import StoredShapes
-from diskel.skeleton.outline import smooth
 
 _ROUGH_STRIDE = 8
 _ROUNDS = (4, 2)  # the strides of the later rounds

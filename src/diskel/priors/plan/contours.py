@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers, as_complex, as_points
+from diskel.core.rings import arc_lengths, resample, smooth
 from diskel.matching import points_at, touching_curvatures
-from diskel.skeleton.outline import arc_lengths, resample, smooth
 
 POINTS = 128
 STEPS = np.arange(POINTS)

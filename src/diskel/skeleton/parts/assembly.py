@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Floats, Integers, as_complex, as_points
+from diskel.core.rings import moments
 from diskel.skeleton.fields.field import Field
-from diskel.skeleton.outline import moments
 from diskel.skeleton.parts.cuts import Cut
 from diskel.skeleton.parts.part import Part
 from diskel.skeleton.parts.pieces import Piece

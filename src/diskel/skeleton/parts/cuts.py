@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from diskel.core.arrays import Array, Floats, as_complex
+from diskel.core.rings import smooth
 from diskel.skeleton.branches import Branch
-from diskel.skeleton.outline import Outline, smooth
+from diskel.skeleton.outline import Outline
 from diskel.skeleton.parts._chords import local_bests, rate_chords, sharpnesses
 from diskel.skeleton.parts._nesting import NO_PARENT, holds, nest_chords
 

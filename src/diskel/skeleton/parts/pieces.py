@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Floats, Integers
+from diskel.core.rings import arc_lengths
 from diskel.shape.pieces import polygons_in
 from diskel.skeleton.holes import SEAM_WIDTH
-from diskel.skeleton.outline import Outline, arc_lengths
+from diskel.skeleton.outline import Outline
 
 Stretch = tuple[int, int]  # the first and last sample; they may run past the outline's last, and then wrap
 
