@@ -7,7 +7,7 @@ from shapely import affinity
 
 import diskel
 from diskel import ArticulationPrior
-from diskel.priors.examples import Examples, contours_of
+from diskel.priors.examples import Examples, boundaries_of
 from diskel.priors.individuals import individuals
 from diskel.samples import figure, random_figure
 
@@ -53,7 +53,7 @@ def test_limbs_that_swing_against_each_other_may_not_swing_together():
 
     examples = [person(swing, -swing, seed) for seed, swing in enumerate(np.random.default_rng(0).uniform(-35, 35, 30))]
     prior = ArticulationPrior.fit(examples, mirror=False)
-    against, together = prior.assess([person(28, -28, 50), person(28, 28, 50)])._verdicts.departures
+    against, together = prior.assess([person(28, -28, 50), person(28, 28, 50)])._judgements.departures
     assert against < 0.02 < 0.1 < together
     assert prior.plausibility(person(28, 28, 50)) < 0.05 < prior.plausibility(person(28, -28, 50))
     assert len(prior.joint.mean) == 3 * len(prior.sections) + 1
@@ -71,7 +71,7 @@ def test_copies_do_not_make_new_shapes_implausible(drawn):
 def test_the_frames_of_one_sequence_are_one_individual(drawn):
     def count(shapes):
         examples = Examples.of(shapes)
-        return individuals(contours_of(shapes), examples.runs, examples.times).tolist()
+        return individuals(boundaries_of(shapes), examples.runs, examples.times).tolist()
 
     def frame(who, time):
         pose = {"shoulder1": 50 + 6 * time}

@@ -12,7 +12,9 @@ from diskel import ArticulationPrior
 from diskel.errors import InputError
 from diskel.matching import store_all
 from diskel.priors import examples
-from diskel.priors.judging.calibration import plausibilities
+from diskel.priors.judging.calibration import p_values
+from diskel.priors.landmarks import voting
+from diskel.priors.plan.atlas import Atlas
 from diskel.samples import figure, random_figure
 
 
@@ -50,7 +52,7 @@ def test_fresh_examples_have_evenly_spread_plausibilities(drawn):
 
 
 def test_plausibility_is_the_conformal_rank_and_keeps_falling_past_the_oddest():
-    values = plausibilities(np.array([0, 1, 5, 9, 20, 1e6]), held_out=np.arange(1.0, 10))
+    values = p_values(np.array([0, 1, 5, 9, 20, 1e6]), held_out=np.arange(1.0, 10))
     assert values[:4] == pytest.approx([1, 0.9, 0.5, 0.1])
     assert 0.1 > values[4] > values[5] > 0
 
@@ -140,3 +142,38 @@ def test_real_people_waving_one_arm_are_told_from_others(data):
     own, *others = (prior.plausibilities(frames(action, ["ira", "lena"], 4)) for action in ("wave1", "wave2", "jack"))
     others = np.concatenate(others)
     assert roc_auc_score([1] * len(own) + [0] * len(others), [*own, *others]) >= 0.95
+
+
+@pytest.fixture
+def placed(monkeypatch):
+    """How many shapes each call has placed."""
+    counts, place = [], Atlas.place
+
+    def counting(atlas, traits, *arguments, **options):
+        counts.append(len(traits))
+        return place(atlas, traits, *arguments, **options)
+
+    monkeypatch.setattr(Atlas, "place", counting)
+    return counts
+
+
+def test_an_opened_prior_places_and_describes_only_the_shape_that_it_is_given(drawn, tmp_path, placed, monkeypatch):
+    figures, cats = drawn("cat", 9)
+    prior = ArticulationPrior.fit(cats[:8], [one.tips for one in figures[:8]]).declare(section1="rigid")
+    prior.save(tmp_path / "cats.diskel")
+    expected, described, describe = (prior.plausibility(cats[8]), prior.landmarks(cats[8])), [], voting.describe_all
+    monkeypatch.setattr(voting, "describe_all", lambda shapes, jobs: described.extend(shapes) or describe(shapes, jobs))
+    placed.clear()
+    opened = ArticulationPrior.load(tmp_path / "cats.diskel").rename(section2="paw")
+    assert (opened.plausibility(cats[8]), opened.landmarks(cats[8])) == expected
+    assert (placed, len(described)) == ([1, 1], 1)
+
+
+def test_an_assessment_places_each_shape_once_and_as_if_it_were_alone(drawn, placed):
+    cats = drawn("cat", 9)[1]
+    prior = ArticulationPrior.fit(cats[:6])
+    alone = [prior.plausibility(cat) for cat in cats]
+    placed.clear()
+    judged = prior.assess(cats * 4, n_jobs=2)
+    assert judged.plausibilities == pytest.approx(alone * 4, abs=1e-5)
+    assert len(judged.explanations) == len(judged.parts) == len(judged.limbs) == sum(placed) == 36

@@ -17,7 +17,6 @@ from diskel.priors import ArticulationPrior, Finding, Trajectory, read_declarati
 from diskel.priors.summary import section_rows, trajectory_rows
 from diskel.shape import Shape
 from diskel.shape.batches import map_shapes
-from diskel.skeleton import skeletonize_all
 
 app = App(name="prior", help="Learn which poses are likely, and judge shapes by that.")
 
@@ -201,9 +200,8 @@ def score(
     """
     loaded, batch = ArticulationPrior.load(prior), reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
-        skeletons = skeletonize_all(batch.shapes, n_jobs=n_jobs)
-    plausibilities = loaded.plausibilities(skeletons, n_jobs=1).tolist()
-    explanations = loaded.explanations(skeletons, n_jobs=1)
+        judged = loaded.assess(batch.shapes, n_jobs=n_jobs)
+        plausibilities, explanations = judged.plausibilities.tolist(), judged.explanations
     rows: list[dict[str, Any]] = []
     for origin, plausibility, findings in zip(origins(batch, printing), plausibilities, explanations, strict=True):
         details = (
@@ -214,7 +212,7 @@ def score(
     if output:
         from diskel.plot import canvas, priors
 
-        oddest = skeletons[plausibilities.index(min(plausibilities))]
+        oddest = batch.shapes[plausibilities.index(min(plausibilities))]
         canvas.save_picture(priors.draw_explanation(loaded, oddest, canvas.detached_axes(priors.SHAPE_SIZE)), output)
     return int(bool(batch.failures))
 

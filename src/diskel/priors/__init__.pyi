@@ -1,7 +1,7 @@
+from .assessment import Assessment as Assessment
 from .declarations import Declaration as Declaration
 from .declarations import read_declarations as read_declarations
 from .gaussian import Gaussian as Gaussian
-from .judging.assessment import Assessment as Assessment
 from .judging.explanation import Finding as Finding
 from .judging.sections import SectionPrior as SectionPrior
 from .prior import ArticulationPrior as ArticulationPrior

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial.distance import cdist, pdist
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
-from diskel.priors.plan.contours import POINTS, POSITION, Contours
+from diskel.priors.plan.boundaries import POINTS, POSITION, Boundaries
 
 _HARMONICS = np.r_[-12:0, 1:13]
 _COPY_DISTANCE = 0.015  # radii: what turning and enlarging a mask does to its outline
@@ -19,20 +19,20 @@ _SIZE_WEIGHT = 2.0  # against form, in finding a frame's neighbours
 _NEIGHBOUR_SHARE = 0.04
 
 
-def individuals(contours: Contours, runs: Integers, times: Integers) -> Integers:
+def individuals(boundaries: Boundaries, runs: Integers, times: Integers) -> Integers:
     """(n,): a number from 0 that the frames of one individual share, and so do mirrored, turned or enlarged copies."""
-    forms, outlines = _forms(contours.traits[:, POSITION]), contours.traits[:, POSITION] * contours.radii[:, None]
+    forms, outlines = _forms(boundaries.traits[:, POSITION]), boundaries.traits[:, POSITION] * boundaries.radii[:, None]
     is_copy = cdist(forms, forms) < _COPY_DISTANCE
     states, nearest = np.hstack([_forms(outlines), _SIZE_WEIGHT * _sizes(outlines)]), int(_NEIGHBOUR_SHARE * len(runs))
     neighbours = np.argsort(np.where(is_copy, np.inf, cdist(states, states)))[:, : 2 + nearest]
-    firsts = np.arange(contours.size)
+    firsts = np.arange(boundaries.size)
     for run in np.unique(runs):
         frames = np.flatnonzero(runs == run)[np.argsort(times[runs == run])]
         firsts[frames] = frames[_stretch_starts(frames, neighbours)]
 
     # A stretch joins the first that most of its frames are copies from. A copy of a copy need not be one, or else a
     # dense class would be one individual.
-    numbers, originals = np.full(contours.size, -1), np.zeros(contours.size, bool)
+    numbers, originals = np.full(boundaries.size, -1), np.zeros(boundaries.size, bool)
     for first in np.unique(firsts):
         own = firsts == first
         frame, source = np.nonzero(is_copy[own] & originals)

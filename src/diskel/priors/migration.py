@@ -5,6 +5,7 @@ branches get their names again, so that the sections can be marked on a plan.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,8 +17,8 @@ from diskel.core.arrays import Array, Floats, Integers, as_complex
 from diskel.matching import StoredShapes
 from diskel.priors.declarations import Declaration
 from diskel.priors.examples import Examples, read_series
-from diskel.priors.learning import Heritage
-from diskel.priors.plan.contours import POINTS, STEPS, trace_polygon
+from diskel.priors.learning import OldSections
+from diskel.priors.plan.boundaries import POINTS, STEPS, sample_exteriors
 from diskel.shape import Shape
 
 # Columns of the branch table. Even rows are protrusions, and lengths are shares of the root of the area.
@@ -38,7 +39,7 @@ class _Naming(NamedTuple):
 
 def read_first_release(
     values: Mapping[str, Any], arrays: Mapping[str, Array], declarations: Mapping[str, Declaration]
-) -> tuple[Examples, Heritage]:
+) -> tuple[Examples, OldSections]:
     """The examples of an old file, and where its sections lie on them."""
     shapes = read_series(StoredShapes.undescribed(arrays), None)
     tables = [arrays["branches"][start:end].astype(float) for start, end in pairwise(arrays["starts"])]
@@ -56,8 +57,8 @@ def read_first_release(
         mirrored.append(naming.mirrored)
     # The file's order is by size, which must not be taken for a sequence.
     examples = Examples.of(shapes)
-    examples = examples._replace(runs=examples.keys)
-    return examples.sample(), Heritage(examples.outlines[consulted], np.array(mirrored), corners, declarations)
+    examples = replace(examples, runs=examples.keys)
+    return examples.sample(), OldSections(examples.outlines[consulted], np.array(mirrored), corners, declarations)
 
 
 def _name_branches(table: Floats, centres: Floats, spreads: Floats, mirrored: bool) -> _Naming:
@@ -84,7 +85,7 @@ def _corners(shape: Shape, table: Floats, named: Integers) -> Array:
     tips, ends = unit * as_complex(table[:, _TIP]), unit * as_complex(table[::2, _END])
     # Points were kept relative to a centre that was not. It is what puts the tips on the outline at their positions.
     steps = np.rint(table[:, _POSITION] * POINTS).astype(int)
-    centres = trace_polygon(shape.polygon)[(STEPS[:, None] + steps) % POINTS] - tips
+    centres = sample_exteriors([shape.polygon])[0][(STEPS[:, None] + steps) % POINTS] - tips
     centre = centres[centres.var(axis=1).argmin()].mean()
 
     count, notches = len(ends), []

@@ -1,43 +1,46 @@
 """The articulation prior of one kind of thing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Integral
+from typing import TypeVar
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
-from diskel.core.batch import map_on_threads
 from diskel.core.forks import cached_property
 from diskel.errors import InputError, LimitError
 from diskel.io import storage
 from diskel.io.outputs import FilePath
 from diskel.matching import Descriptions
 from diskel.priors import saving
+from diskel.priors.assessment import Assessment
+from diskel.priors.cutting import measure_limbs
 from diskel.priors.declarations import Declaration, Declared, as_declaration, read_declarations
-from diskel.priors.examples import Examples, Series, contours_of, hole_shares, read_series, read_skeletons
+from diskel.priors.examples import Examples, Series, boundaries_of, read_keeping_skeletons, read_series
 from diskel.priors.gaussian import Gaussian, checked_theta
-from diskel.priors.judging.assessment import Assessment, log_likelihoods
-from diskel.priors.judging.explanation import Finding, explain, protrusion_numbers
+from diskel.priors.generating.posing import checked_degrees, turn_limbs
+from diskel.priors.generating.space import ShapeSpace, blends
+from diskel.priors.judging.explanation import Finding
 from diskel.priors.judging.feedback import Feedback
-from diskel.priors.judging.judge import Judge, Verdicts
+from diskel.priors.judging.judge import Judge
 from diskel.priors.judging.sections import SectionPrior
-from diskel.priors.landmarks import Landmarker, Landmarks, read_marks
-from diskel.priors.learning import heritage_of, learn, relearn
+from diskel.priors.landmarks.marks import Landmarks, read_marks
+from diskel.priors.landmarks.voting import Landmarker, describe_marked
+from diskel.priors.learning import learn, relearn, sections_on_examples
 from diskel.priors.migration import read_first_release
 from diskel.priors.naming import check_names, names_at_tips, renamed
 from diskel.priors.plan.atlas import plan_points
 from diskel.priors.plan.body import Bodies, BodyPlan
 from diskel.priors.plan.limbs import TIP
-from diskel.priors.posing import checked_degrees, turn_limbs
-from diskel.priors.space import ShapeSpace, blend
 from diskel.priors.trajectories import LEAST_SWING, Trajectory, follow_sections, swings
 from diskel.shape import Shape, ShapeLike, read_shape
-from diskel.skeleton import Part, skeletonize, skeletonize_all
+from diskel.skeleton import Part, skeletonize
 from diskel.skeleton.measuring import checked_pixel_size
+
+Value = TypeVar("Value")
 
 KIND = "prior"
 MOST_SAMPLES = 100_000
@@ -69,9 +72,9 @@ class ArticulationPrior:
     mirror: bool
     theta: float
     landmark_names: tuple[str, ...]
-    _examples: Examples
-    _plan: BodyPlan
-    _declarations: dict[str, Declaration]  # one for each of the plan's limbs, in order
+    _names: tuple[str, ...]  # of the plan's limbs, in order
+    _judge: Judge
+    _marked: Descriptions | None = None  # of the examples that have landmarks
 
     @staticmethod
     def fit(
@@ -104,9 +107,11 @@ class ArticulationPrior:
         theta, shapes = checked_theta(theta), read_series(examples, n_jobs)
         if not shapes:
             raise InputError("a prior needs at least one example")
-        names, marks = read_marks(landmarks, shapes, ())
+        landmark_names, marks = read_marks(landmarks, shapes, ())
         kept = Examples.of(shapes, marks).sample().simplified()
-        return ArticulationPrior(len(shapes), bool(mirror), theta, (*names,), kept, *learn(kept, bool(mirror), n_jobs))
+        names, judge = learn(kept, bool(mirror), n_jobs)
+        marked = describe_marked(judge.plan, kept, n_jobs)
+        return ArticulationPrior(len(shapes), bool(mirror), theta, landmark_names, names, judge, marked)
 
     def update(
         self, examples: Series, landmarks: Landmarks | None = None, *, n_jobs: int | None = -1
@@ -123,12 +128,13 @@ class ArticulationPrior:
         ArticulationPrior
         """
         shapes = read_series(examples, n_jobs)
-        names, marks = read_marks(landmarks, shapes, self.landmark_names)
+        landmark_names, marks = read_marks(landmarks, shapes, self.landmark_names)
         if not shapes:
             return self
-        kept = Examples.of(shapes, marks).sample().simplified().joined(self._examples).sample()
-        learned = relearn(kept, self.mirror, heritage_of(self._plan, self._examples, self._declarations), True, n_jobs)
-        return ArticulationPrior(self.count + len(shapes), self.mirror, self.theta, (*names,), kept, *learned)
+        kept = Examples.of(shapes, marks).sample().simplified().joined(self._judge.examples).sample()
+        names, judge = relearn(kept, self.mirror, sections_on_examples(self._names, self._judge), n_jobs)
+        count, marked = self.count + len(shapes), describe_marked(judge.plan, kept, n_jobs)
+        return ArticulationPrior(count, self.mirror, self.theta, landmark_names, names, judge, marked)
 
     def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> "ArticulationPrior":
         """Give sections new names.
@@ -142,8 +148,7 @@ class ArticulationPrior:
         -------
         ArticulationPrior
         """
-        changed = renamed([*self._declarations], {**(names or {}), **more})
-        return replace(self, _declarations=dict(zip(changed, self._declarations.values(), strict=True)))
+        return replace(self, _names=(*renamed(self._names, {**(names or {}), **more}),))
 
     def name_after(self, shape: ShapeLike, tips: Mapping[str, ArrayLike]) -> "ArticulationPrior":
         """Name sections by pointing at them.
@@ -159,8 +164,8 @@ class ArticulationPrior:
         ArticulationPrior
         """
         shape = read_shape(shape)
-        found = {name: as_points(cut[TIP]) for name, cut in self._cuts(shape).items()}
-        return self.rename(names_at_tips(shape, found, tips))
+        [cuts] = self._plan.cuts_in_pixels(self._bodies([shape]))
+        return self.rename(names_at_tips(shape, dict(zip(self._names, cuts[:, TIP], strict=True)), tips))
 
     def declare(
         self, sections: Mapping[str, Declared] | FilePath | None = None, /, **more: Declared
@@ -177,7 +182,7 @@ class ArticulationPrior:
         -------
         ArticulationPrior
         """
-        source, declarations = "", dict(self._declarations)
+        source, declarations = "", self._by_name(self._judge.declarations)
         if sections is not None and not isinstance(sections, Mapping):
             source, sections = f"{sections}: ", read_declarations(sections)
         changes = {**(sections or {}), **more}
@@ -187,17 +192,18 @@ class ArticulationPrior:
             if declaration.gaussian and not declaration.frame:  # its numbers hold in this frame only
                 declaration = replace(declaration, frame=self.sections[name].frame_name)
             declarations[name] = declaration
-        return replace(self, _declarations=declarations)
+        judge = Judge(self._judge.examples, self._plan, [*declarations.values()])
+        return replace(self, _judge=judge) if changes else self
 
     @property
     def examples(self) -> tuple[Shape, ...]:
         """The distinct examples, simplified. Past 1,000, an even sample of them."""
-        return (*self._examples.shapes,)
+        return (*self._judge.examples.shapes,)
 
     @property
     def sections(self) -> dict[str, SectionPrior]:
         """The prior of each section, in order around the outline."""
-        return dict(zip(self._declarations, self._judge.sections, strict=True))
+        return self._by_name(self._judge.sections)
 
     @property
     def joint(self) -> Gaussian:
@@ -217,12 +223,12 @@ class ArticulationPrior:
     @property
     def presence(self) -> dict[str, float]:
         """The chance that a shape shows each section."""
-        return dict(zip(self._declarations, self._judge.presence.tolist(), strict=True))
+        return self._by_name(self._judge.presence.tolist())
 
     @property
     def swings(self) -> dict[str, float]:
         """The standard deviation of each section's direction against the body over the examples, in degrees."""
-        return dict(zip(self._declarations, swings(self._plan, self._judge.anatomy).tolist(), strict=True))
+        return self._by_name(swings(self._plan, self._plan.own_anatomy).tolist())
 
     @property
     def moving(self) -> list[str]:
@@ -242,9 +248,8 @@ class ArticulationPrior:
         Shape
         """
         apart = np.linalg.norm(self._space.scores(self._plan.outlines), axis=1)
-        return self.examples[
-            self._plan.atlas.examples[np.lexsort([-apart, self._judge.anatomy.present.sum(axis=1)])[-1]]
-        ]
+        best = np.lexsort([-apart, self._plan.own_anatomy.present.sum(axis=1)])[-1]
+        return self.examples[self._plan.atlas.examples[best]]
 
     def oddest_examples(self) -> list[Shape]:
         """The examples, from the least plausible on, each judged without its own individual. Bad masks come first.
@@ -253,8 +258,8 @@ class ArticulationPrior:
         -------
         list of Shape
         """
-        judged, oddness = self._judge.held_out_oddness
-        return [self.examples[index] for index in (*self._aside, *judged[np.argsort(-oddness)])]
+        examples, held_out = self.examples, self._judge.calibration
+        return [examples[index] for index in (*self._aside, *held_out.examples[np.argsort(-held_out.oddness)])]
 
     def plausibility(self, shape: ShapeLike) -> float:
         """The share of new individuals of the kind that are at least as odd as this shape.
@@ -280,7 +285,7 @@ class ArticulationPrior:
         return self.assess(shapes, n_jobs=n_jobs).plausibilities
 
     def assess(self, shapes: Series | Descriptions, *, n_jobs: int | None = -1) -> Assessment:
-        """Judge many shapes.
+        """Judge many shapes. Ask this once for several things, and no work is done twice.
 
         Parameters
         ----------
@@ -290,17 +295,17 @@ class ArticulationPrior:
         Returns
         -------
         Assessment
-            Arrays of their log-likelihoods, plausibilities, poses and distances.
+            Their log-likelihoods, plausibilities, poses, distances, explanations and parts.
         """
-        given = shapes if isinstance(shapes, Descriptions) else read_series(shapes, n_jobs)
-        contours = contours_of(given)
-        placements = self._plan.place(contours, n_jobs)
-        return Assessment(
-            log_likelihoods(placements, self._examples.size),
-            np.array([placement.mirrored for placement in placements], bool),
-            partial(self._judge.verdicts, contours, placements, hole_shares(given)),
-            partial(self._number_limbs, given, n_jobs),
-        )
+        if isinstance(shapes, Descriptions):
+            given = [*map(shapely.Polygon, shapes.outlines)]
+            read = [*map(Shape, given)]
+        else:
+            given = read_keeping_skeletons(shapes, n_jobs)
+            read = [*map(read_shape, given)]
+        boundaries = boundaries_of(read)
+        placed = self._plan.place(boundaries.traits, n_jobs)
+        return Assessment(self._judge, self._names, given, read, Bodies.of(boundaries, placed), placed, n_jobs)
 
     def explain(self, shape: ShapeLike) -> list[Finding]:
         """Say what is usual and what is not about one shape.
@@ -324,9 +329,7 @@ class ArticulationPrior:
         -------
         list of list of Finding
         """
-        skeletons = read_skeletons(shapes, n_jobs)
-        verdicts = self._verdicts([skeleton.shape for skeleton in skeletons], n_jobs)
-        return explain(self._judge, [*self._declarations], skeletons, verdicts)
+        return self.assess(shapes, n_jobs=n_jobs).explanations
 
     def parts(self, shape: ShapeLike) -> dict[str, Part]:
         """Cut a shape into the plan's limbs.
@@ -340,9 +343,7 @@ class ArticulationPrior:
         dict of Part
             One for each section, even where the limb lies against the body. Their `parent` is the body.
         """
-        skeleton = skeletonize(shape)
-        cuts = self._cuts(skeleton.shape)
-        return dict(zip(cuts, skeleton.parts_at(map(as_points, cuts.values()))[1:], strict=True))
+        return self.assess([skeletonize(shape)]).parts[0]
 
     def measurements(self, shapes: Series, pixel_size: float = 1.0, *, n_jobs: int | None = -1) -> dict[str, Array]:
         """Measure each named limb of many shapes.
@@ -360,14 +361,11 @@ class ArticulationPrior:
             The column ``name``, and for a limb called head, ``head_length``, ``head_width`` and ``head_angle``, as a
             `Part` has them. A limb that lies against the body is measured only as far as it shows.
         """
-        unit = checked_pixel_size(pixel_size)
-        skeletons, units = read_skeletons(shapes, n_jobs), {"length": unit, "width": unit, "angle": 1.0}
-        found = map_on_threads(self.parts, skeletons, n_jobs)
-        return {"name": np.array([skeleton.shape.name for skeleton in skeletons], str)} | {
-            f"{name}_{measure}": factor * np.array([getattr(parts[name], measure) for parts in found])
-            for name in self._declarations
-            for measure, factor in units.items()
-        }
+        unit, given = checked_pixel_size(pixel_size), read_keeping_skeletons(shapes, n_jobs)
+        read = [*map(read_shape, given)]
+        cuts = self._plan.cuts_in_pixels(self._bodies(read, n_jobs))
+        names = np.array([shape.name for shape in read], str)
+        return {"name": names} | measure_limbs(self._names, given, cuts, unit, n_jobs)
 
     def pose(self, shape: ShapeLike, turns: Mapping[str, float]) -> Shape:
         """Turn some limbs of a shape about their bases, whether or not the kind can do that.
@@ -385,10 +383,11 @@ class ArticulationPrior:
         """
         if not isinstance(turns, Mapping):
             raise InputError(f"turns must be a {{name: degrees}}, not {turns!r}")
-        check_names(turns, self._declarations)
-        shape, turns = read_shape(shape), {name: checked_degrees(name, degrees) for name, degrees in turns.items()}
-        parts = self.parts(shape)
-        return turn_limbs(shape, [(parts[name], degrees) for name, degrees in turns.items() if degrees])
+        check_names(turns, self._names)
+        turns = {name: checked_degrees(name, degrees) for name, degrees in turns.items()}
+        skeleton = skeletonize(shape)
+        parts = self.parts(skeleton)
+        return turn_limbs(skeleton.shape, [(parts[name], degrees) for name, degrees in turns.items() if degrees])
 
     def landmarks(self, shape: ShapeLike) -> dict[str, tuple[float, float]]:
         """Find the points that were marked on the examples.
@@ -427,11 +426,10 @@ class ArticulationPrior:
         -------
         dict of Trajectory
         """
-        skeletons = read_skeletons(frames, n_jobs)
-        if not skeletons:
+        sequence = read_keeping_skeletons(frames, n_jobs)
+        if not sequence:
             raise InputError("a sequence needs at least one frame")
-        bodies = self._bodies([skeleton.shape for skeleton in skeletons], n_jobs, in_sequence=True)
-        return dict(zip(self._declarations, follow_sections(self._judge, bodies, skeletons), strict=True))
+        return self._by_name(follow_sections(self._judge, sequence, n_jobs))
 
     @cached_property
     def mean_shape(self) -> Shape:
@@ -457,8 +455,7 @@ class ArticulationPrior:
                 raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
         if count > MOST_SAMPLES:
             raise LimitError(f"{count:,} samples are over the limit of {MOST_SAMPLES:,}")
-        rng, atlas = np.random.default_rng(seed), self._plan.atlas
-        outlines = (blend(atlas, row, rng) for row in np.resize(rng.permutation(atlas.size), count).tolist())
+        outlines = blends(self._plan.atlas, count, np.random.default_rng(seed))
         return [self._space.shape_of(outline, f"sample-{number}") for number, outline in enumerate(outlines, 1)]
 
     @property
@@ -531,7 +528,7 @@ class ArticulationPrior:
     def save(self, path: FilePath) -> None:
         """Write the prior to a file. A failure leaves any old file whole."""
         stored = self.to_stored()
-        storage.save(path, KIND, stored.values, stored.arrays)
+        storage.save(path, KIND, stored.values, stored.arrays | saving.calibration_arrays(self._judge.calibration))
 
     @staticmethod
     def load(path: FilePath) -> "ArticulationPrior":
@@ -544,16 +541,17 @@ class ArticulationPrior:
         return ArticulationPrior.from_stored(storage.load(path, KIND))
 
     def to_stored(self) -> storage.Stored:
-        """The values and arrays that `save` writes.
+        """The values and arrays that `save` writes, but for the calibration, which can be worked out from them.
 
         Returns
         -------
         Stored
         """
-        packed = saving.pack(self._examples, self._plan)
-        sections = {name: declaration.to_dict() for name, declaration in self._declarations.items()}
+        packed = saving.store_plan(self._judge.examples, self._plan)
+        sections = self._by_name([declaration.to_dict() for declaration in self._judge.declarations])
         values = {"count": self.count, "mirror": self.mirror, "theta": self.theta, "landmarks": self.landmark_names}
-        return storage.Stored(values | {"sections": sections} | packed.values, packed.arrays)
+        arrays = packed.arrays | saving.description_arrays(self._marked)
+        return storage.Stored(values | {"sections": sections} | packed.values, arrays)
 
     @staticmethod
     def from_stored(stored: storage.Stored) -> "ArticulationPrior":
@@ -566,45 +564,34 @@ class ArticulationPrior:
         values, arrays = stored.values, stored.arrays
         declarations = {name: Declaration.from_dict(declared) for name, declared in values["sections"].items()}
         about = values["count"], values["mirror"], values["theta"]
-        if saving.holds_plan(arrays):
-            return ArticulationPrior(*about, (*values["landmarks"],), *saving.unpack(values, arrays), declarations)
-        examples, heritage = read_first_release(values, arrays, declarations)
-        return ArticulationPrior(*about, (), examples, *relearn(examples, values["mirror"], heritage, False, None))
+        if saving.holds_plan(stored):
+            judge, marked = saving.restore_judge(stored, [*declarations.values()]), saving.restore_descriptions(stored)
+            return ArticulationPrior(*about, (*values["landmarks"],), (*declarations,), judge, marked)
+        examples, old = read_first_release(values, arrays, declarations)
+        return ArticulationPrior(*about, (), *relearn(examples, values["mirror"], old, None, find_limbs=False))
 
     def __repr__(self) -> str:
-        return f"<ArticulationPrior of {self.count} examples: {', '.join(self._declarations) or 'no limbs'}>"
+        return f"<ArticulationPrior of {self.count} examples: {', '.join(self._names) or 'no limbs'}>"
 
     def _repr_png_(self) -> bytes:
         from diskel.plot import canvas, priors
 
         return canvas.as_png(priors.draw_overview, self, priors.OVERVIEW_SIZE)
 
-    def _bodies(self, shapes: Sequence[Shape], n_jobs: int | None = 1, in_sequence: bool = False) -> Bodies:
-        contours = contours_of(shapes)
-        return Bodies.of(contours, self._plan.place(contours, n_jobs, in_sequence))
+    def _by_name(self, values: Iterable[Value]) -> dict[str, Value]:
+        return dict(zip(self._names, values, strict=True))
 
-    def _cuts(self, shape: Shape) -> dict[str, Array]:
-        """Where each limb begins, has its tip and ends, clockwise round the shape and in its pixels."""
-        body = self._bodies([shape])
-        cuts = body.to_pixels(self._plan.anatomy(body.traits, body.places).cuts)[0]
-        return dict(zip(self._declarations, cuts[:, :: -1 if body.mirrored[0] else 1], strict=True))
+    def _bodies(self, shapes: Sequence[Shape], n_jobs: int | None = 1) -> Bodies:
+        boundaries = boundaries_of(shapes)
+        return Bodies.of(boundaries, self._plan.place(boundaries.traits, n_jobs))
 
-    def _verdicts(self, shapes: Sequence[Shape], n_jobs: int | None) -> Verdicts:
-        contours = contours_of(shapes)
-        return self._judge.verdicts(contours, self._plan.place(contours, n_jobs), hole_shares(shapes))
-
-    def _number_limbs(self, shapes: Sequence[Shape] | Descriptions, n_jobs: int | None, verdicts: Verdicts) -> Integers:
-        given = [*shapely.polygons(shapes.outlines)] if isinstance(shapes, Descriptions) else shapes
-        skeletons = skeletonize_all(given, n_jobs=n_jobs)
-        return protrusion_numbers(self._plan.limbs, verdicts.bodies, verdicts.anatomy, skeletons)
+    @property
+    def _plan(self) -> BodyPlan:
+        return self._judge.plan
 
     @property
     def _aside(self) -> Integers:
-        return np.setdiff1d(range(self._examples.size), self._plan.atlas.examples)
-
-    @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self._plan, self._examples, [*self._declarations.values()])
+        return np.setdiff1d(range(self._judge.examples.size), self._plan.atlas.examples)
 
     @cached_property
     def _feedback(self) -> Feedback:
@@ -612,8 +599,9 @@ class ArticulationPrior:
 
     @cached_property
     def _landmarker(self) -> Landmarker:
-        return Landmarker.of(self._plan, self._examples)
+        return Landmarker.of(self._plan, self._judge.examples, self._marked)
 
     @cached_property
     def _space(self) -> ShapeSpace:
-        return ShapeSpace.fit(self._plan.outlines, self._plan.limbs, float(np.median(self._judge.contours.radii)))
+        radius = float(np.median(self._judge.examples.boundaries.radii))
+        return ShapeSpace.fit(self._plan.outlines, self._plan.limbs, radius)

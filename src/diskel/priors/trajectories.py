@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Floats, Integers, as_points
-from diskel.priors.judging.explanation import MISSING, limb_tips, protrusion_numbers
+from diskel.core.arrays import Floats, Integers
+from diskel.priors.examples import boundaries_of
 from diskel.priors.judging.judge import Judge
-from diskel.priors.plan.body import Anatomy, Bodies, BodyPlan, heights
-from diskel.skeleton import Branch, Skeleton
+from diskel.priors.judging.protrusions import NO_PROTRUSION, find_protrusions
+from diskel.priors.plan.body import Anatomy, Bodies, BodyPlan
+from diskel.priors.plan.limbs import base_to_tip
+from diskel.shape import ShapeLike, read_shape
+from diskel.skeleton import Branch
 
 LEAST_SWING = 4.0  # degrees
 LEAST_DEPARTURE = 0.03
@@ -103,21 +106,24 @@ class Trajectory:
         return arrays | figures | {"joint": self.joint and self.joint._asdict()}
 
 
-def follow_sections(judge: Judge, bodies: Bodies, skeletons: Sequence[Skeleton]) -> list[Trajectory]:
-    """The trajectory of each section through the frames of a sequence."""
-    plan = judge.plan
+def follow_sections(judge: Judge, sequence: Sequence[ShapeLike], n_jobs: int | None) -> list[Trajectory]:
+    """The trajectory of each section through the frames of a sequence, which are shapes or skeletons."""
+    plan, shapes = judge.plan, [*map(read_shape, sequence)]
+    boundaries = boundaries_of(shapes)
+    bodies = Bodies.of(boundaries, plan.place_sequence(boundaries.traits, n_jobs))
     anatomy = plan.anatomy(bodies.traits, bodies.places)
-    numbers = protrusion_numbers(plan.limbs, bodies, anatomy, skeletons)
-    tips = limb_tips(bodies, anatomy, skeletons, numbers)
-    poses, angles, lengths = judge.coordinates(anatomy), plan.angles(anatomy), heights(bodies.to_pixels(anatomy.cuts))
-    units = np.sqrt([skeleton.shape.polygon.area for skeleton in skeletons])
+    protrusions = find_protrusions(sequence, plan.limbs, bodies, anatomy, n_jobs)
+    numbers, tips = np.array([one.numbers for one in protrusions]), np.array([one.limb_tips for one in protrusions])
+    poses, angles = judge.coordinates(anatomy), plan.angles(anatomy)
+    units = np.sqrt([shape.polygon.area for shape in shapes])
+    heights = abs(base_to_tip(bodies.to_pixels(anatomy.cuts))) / units[:, None]
     trajectories = []
     for limb, swing in enumerate(swings(plan, anatomy).tolist()):
-        traced = np.flatnonzero(numbers[:, limb] != MISSING)
-        branches = [skeletons[frame].protrusions[numbers[frame, limb]] for frame in traced.tolist()]
-        bending = _bending(branches, traced, units[traced], lengths[traced, limb] / units[traced])
+        traced = np.flatnonzero(numbers[:, limb] != NO_PROTRUSION)
+        branches = [protrusions[frame].branches[numbers[frame, limb]] for frame in traced.tolist()]
+        bending = _bending(branches, traced, units[traced], heights[traced, limb])
         frames = np.flatnonzero(anatomy.present[:, limb])
-        shown = poses[frames, limb], as_points(tips[frames, limb]), angles[frames, limb]
+        shown = poses[frames, limb], tips[frames, limb], angles[frames, limb]
         trajectories.append(Trajectory(frames, *shown, swing, *bending))
     return trajectories
 
@@ -133,13 +139,13 @@ def swings(plan: BodyPlan, anatomy: Anatomy) -> Floats:
 
 
 def _bending(
-    branches: Sequence[Branch], frames: Integers, units: Floats, stands: Floats
+    branches: Sequence[Branch], frames: Integers, units: Floats, heights: Floats
 ) -> tuple[float, HiddenJoint | None]:
     """Take for the pivot the point at a fixed length along the branch: a rigid limb keeps its tip on a circle about it.
 
     The distance to the coordinates' own origin would not do, since end points and indentations slide as a limb swings.
     """
-    free = np.minimum([branch.length for branch in branches] / units, stands)
+    free = np.minimum([branch.length for branch in branches] / units, heights)
     if np.count_nonzero(free >= _SHORTEST_LIMB) < _LEAST_FRAMES:
         return 0.0, None
     length = float(np.quantile(free[free >= _SHORTEST_LIMB], 0.25))

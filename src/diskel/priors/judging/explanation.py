@@ -6,23 +6,21 @@ from typing import Any, Literal
 
 import numpy as np
 import shapely
-from scipy.ndimage import label
 
-from diskel.core.arrays import Array, Floats, Integers, as_complex, as_points
-from diskel.priors.judging.calibration import plausibilities
-from diskel.priors.judging.judge import Judge, Verdicts
-from diskel.priors.plan.body import Anatomy, Bodies
-from diskel.priors.plan.contours import POINTS, POSITION, STEPS, wrapped
-from diskel.priors.plan.limbs import TIP, Limbs
-from diskel.skeleton import Branch, Skeleton
+from diskel.core.arrays import Array, Floats, Integers, as_points
+from diskel.priors.judging.judge import Judge, Judgements
+from diskel.priors.judging.protrusions import NO_PROTRUSION, Protrusions
+from diskel.priors.plan.body import Bodies
+from diskel.priors.plan.boundaries import POINTS, POSITION, STEPS, wrapped
+from diskel.priors.plan.limbs import TIP
+from diskel.shape import Shape
+from diskel.skeleton import Branch
 
-MISSING = -1
 BODY = "body"
 UNLIKELY = 0.01
 IMPLAUSIBLE = 0.05
 
 _FAULT_DEPTH = 0.3  # a fault takes in the points about its worst whose log misfit is within this
-_SAME_TIP = 0.2  # radii
 _NEAR = 4.0  # points: a fault this near a limb that is unlikely anyway is put down to that limb
 
 
@@ -85,92 +83,68 @@ class Finding:
         }
 
 
-def protrusion_numbers(limbs: Limbs, bodies: Bodies, anatomy: Anatomy, skeletons: Sequence[Skeleton]) -> Integers:
-    """(n, m): which protrusion of each skeleton ends on each limb, nearest to its tip; or MISSING."""
-    numbers = np.full(anatomy.present.shape, MISSING)
-    for row, skeleton in enumerate(skeletons):
-        tips, places = _protrusion_tips(bodies.take([row]), skeleton)
-        on_limb = limbs.cover(places) & anatomy.present[row, :, None]
-        apart = np.where(on_limb, abs(tips - anatomy.cuts[row, :, TIP, None]), np.inf)
-        for limb in np.flatnonzero(on_limb.any(axis=1)):
-            numbers[row, limb] = apart[limb].argmin()
-    return numbers
-
-
-def limb_tips(bodies: Bodies, anatomy: Anatomy, skeletons: Sequence[Skeleton], numbers: Integers) -> Array:
-    """(n, m) in pixels. A contour is smoothed, so where a limb's protrusion ends near its tip, that is more exact."""
-    tips = bodies.to_pixels(anatomy.cuts[..., TIP])
-    for row, limb in np.argwhere(numbers != MISSING).tolist():
-        exact = complex(*skeletons[row].protrusions[numbers[row, limb]].tip)
-        if abs(exact - tips[row, limb]) < _SAME_TIP * bodies.radii[row]:
-            tips[row, limb] = exact
-    return tips
-
-
 def explain(
-    judge: Judge, names: Sequence[str], skeletons: Sequence[Skeleton], verdicts: Verdicts
-) -> list[list[Finding]]:
-    """For each shape, the findings on all sections in order, then on its extra limbs, and on any fault of the body."""
-    bodies, anatomy, limbs = verdicts.bodies, verdicts.anatomy, judge.plan.limbs
-    numbers = protrusion_numbers(limbs, bodies, anatomy, skeletons)
-    tips = limb_tips(bodies, anatomy, skeletons, numbers)
-    explanations = []
-    for row, skeleton in enumerate(skeletons):
-        findings = []
-        for limb, name in enumerate(names):
-            finding = Finding(name, "missing", None, float(verdicts.chances[row, limb]))
-            if anatomy.present[row, limb]:
-                branch = None if numbers[row, limb] == MISSING else skeleton.protrusions[numbers[row, limb]]
-                pose, distance = _pair(complex(*verdicts.coordinates[row, limb])), float(verdicts.distances[row, limb])
-                finding = Finding(name, "present", distance, finding.chance, pose, branch, _pair(tips[row, limb]))
-            findings.append(finding)
+    judge: Judge, names: Sequence[str], shape: Shape, body: Bodies, judged: Judgements, protrusions: Protrusions
+) -> list[Finding]:
+    """The findings on all sections in order, then on the extra limbs, and on any fault of the body.
 
-        own_tips, places = _protrusion_tips(bodies.take([row]), skeleton)
-        points = abs(own_tips[:, None] - bodies.traits[row, POSITION]).argmin(axis=1)
-        chances = plausibilities(verdicts.misfits[row][:, points].sum(axis=0), judge.usual_oddness)
-        # An ear is part of its head, but a spur that the kind does not have is an extra limb wherever it grows.
-        is_usual = limbs.take(anatomy.present[row]).cover(places).any(axis=0) & (chances >= IMPLAUSIBLE)
-        extras = np.setdiff1d(np.flatnonzero(~is_usual), numbers[row])
-        for number, (index, chance) in enumerate(zip(extras.tolist(), chances[extras].tolist(), strict=True), 1):
-            branch = skeleton.protrusions[index]
-            findings.append(Finding(f"extra{number}", "extra", None, chance, None, branch, _pair(complex(*branch.tip))))
+    `body` holds this shape alone, and `judged` is its own row of some judgements.
+    """
+    findings = [_on_section(name, limb, judged, protrusions) for limb, name in enumerate(names)]
 
-        if verdicts.plausibilities[row] < IMPLAUSIBLE:
-            owner, fault = _locate_fault(judge, verdicts, row, skeleton, points[extras])
-            if owner is None:
-                owner, findings = len(findings), [*findings, Finding(BODY, "present", None, 1)]
-            chance = min(findings[owner].chance, float(verdicts.plausibilities[row]))
-            findings[owner] = replace(findings[owner], chance=chance, fault=fault)
-        explanations.append(findings)
-    return explanations
+    points = abs(protrusions.tips[:, None] - body.traits[0, POSITION]).argmin(axis=1)
+    chances = judge.calibration.plausibilities(judged.misfits[:, points].sum(axis=0))
+    # An ear is part of its head, but a spur that the kind does not have is an extra limb wherever it grows.
+    is_extra = ~protrusions.on_limbs.any(axis=0) | (chances < IMPLAUSIBLE)
+    is_extra[protrusions.numbers[protrusions.numbers != NO_PROTRUSION]] = False
+    for number, index in enumerate(np.flatnonzero(is_extra).tolist(), 1):
+        branch, chance = protrusions.branches[index], float(chances[index])
+        findings.append(Finding(f"extra{number}", "extra", None, chance, None, branch, _pair(branch.tip)))
+
+    if judged.plausibilities < IMPLAUSIBLE:
+        owner, fault = _locate_fault(judge, shape, body, judged, points[is_extra])
+        if owner is None:
+            owner, findings = len(findings), [*findings, Finding(BODY, "present", None, 1)]
+        chance = min(findings[owner].chance, float(judged.plausibilities))
+        findings[owner] = replace(findings[owner], chance=chance, fault=fault)
+    return findings
+
+
+def _on_section(name: str, limb: int, judged: Judgements, protrusions: Protrusions) -> Finding:
+    chance, number = float(judged.chances[limb]), protrusions.numbers[limb]
+    if not judged.anatomy.present[limb]:
+        return Finding(name, "missing", None, chance)
+    pose, tip = _pair(judged.coordinates[limb]), _pair(protrusions.limb_tips[limb])
+    branch = None if number == NO_PROTRUSION else protrusions.branches[number]
+    return Finding(name, "present", float(judged.distances[limb]), chance, pose, branch, tip)
 
 
 def _locate_fault(
-    judge: Judge, verdicts: Verdicts, row: int, skeleton: Skeleton, extra_points: Integers
+    judge: Judge, shape: Shape, body: Bodies, judged: Judgements, extra_points: Integers
 ) -> tuple[int | None, Floats]:
     """Which section or extra limb, if any, makes a shape implausible, and the stretch of outline to blame."""
-    body, limbs = verdicts.bodies.take([row]), judge.plan.limbs
+    limbs, chances = judge.plan.limbs, judged.chances
     outline, places = as_points(body.to_pixels(body.traits[:, POSITION])[0]), body.places[0]
-    solid = verdicts.oddness[row] - verdicts.hollowness[row]
-    if_solid, by_outline = plausibilities(np.array([solid, solid - verdicts.departures[row]]), judge.usual_oddness)
-    if verdicts.hollowness[row] and if_solid >= IMPLAUSIBLE:
-        hole = max(skeleton.shape.polygon.interiors, key=lambda ring: shapely.Polygon(ring).area)
+    solid = judged.oddness - judged.hollowness
+    if_solid, by_outline = judge.calibration.plausibilities(np.array([solid, solid - judged.departures]))
+    if judged.hollowness and if_solid >= IMPLAUSIBLE:
+        hole = max(shape.polygon.interiors, key=lambda ring: shapely.Polygon(ring).area)
         return None, shapely.get_coordinates(hole)
     if by_outline >= IMPLAUSIBLE and limbs.size:  # The outline passes everywhere, so the pose is to blame.
-        limb = int(verdicts.chances[row].argmin())
+        limb = int(chances.argmin())
         apart = abs(wrapped(places - limbs.places[limb, TIP]))
         return limb, outline[_stretch(limbs.cover(places)[limb], int(apart.argmin()))]
 
-    misfit = verdicts.misfits[row].sum(axis=0)
+    misfit = judged.misfits.sum(axis=0)
     worst = int(misfit.argmax())
     stretch = _stretch(misfit >= misfit[worst] - _FAULT_DEPTH, worst)
     # The stretch is taken in the plan's own steps, since a missing limb has next to none of the outline.
     first, last = places[stretch[[0, -1]]]
     passed = first + np.linspace(0, (last - first) % POINTS, 32)
-    suspects = limbs.cover(passed, _NEAR).any(axis=1) & (verdicts.chances[row] < IMPLAUSIBLE)
+    suspects = limbs.cover(passed, _NEAR).any(axis=1) & (chances < IMPLAUSIBLE)
     on_limb, on_extra = limbs.cover(places[[worst]])[:, 0], np.isin(extra_points, stretch)
-    if (suspects & ~verdicts.anatomy.present[row]).any() or (suspects.any() and not on_extra.any()):
-        return int(np.where(suspects, verdicts.chances[row], 1).argmin()), outline[stretch]
+    if (suspects & ~judged.anatomy.present).any() or (suspects.any() and not on_extra.any()):
+        return int(np.where(suspects, chances, 1).argmin()), outline[stretch]
     if on_extra.any():
         return limbs.size + int(on_extra.argmax()), outline[stretch]
     return int(on_limb.argmax()) if on_limb.any() else None, outline[stretch]
@@ -179,15 +153,10 @@ def _locate_fault(
 def _stretch(chosen: Array, middle: int) -> Integers:
     """The indexes, in order, of the run of chosen points about one point. Its two neighbours always count."""
     order = (STEPS + middle - POINTS // 2) % POINTS
-    runs = label(chosen[order] | (abs(STEPS - POINTS // 2) <= 1))[0]
-    return order[runs == runs[POINTS // 2]]
+    is_in = chosen[order] | (abs(STEPS - POINTS // 2) <= 1)
+    runs = np.cumsum(~is_in)
+    return order[is_in & (runs == runs[POINTS // 2])]
 
 
-def _protrusion_tips(body: Bodies, skeleton: Skeleton) -> tuple[Array, Floats]:
-    """The tips of one shape's protrusions in the plan's frame, and their places round the plan."""
-    tips = body.from_pixels(as_complex(np.reshape([branch.tip for branch in skeleton.protrusions], (1, -1, 2))))
-    return tips[0], body.places_near(tips)[0]
-
-
-def _pair(point: complex) -> tuple[float, float]:
-    return float(point.real), float(point.imag)
+def _pair(point: Floats) -> tuple[float, float]:
+    return float(point[0]), float(point[1])

@@ -8,7 +8,8 @@ from diskel.core.arrays import Array, Floats
 from diskel.matching import Descriptions
 from diskel.priors.gaussian import similarity
 from diskel.priors.judging.judge import Judge
-from diskel.priors.plan.contours import POINTS, Contours, oriented, trace
+from diskel.priors.plan.body import Bodies
+from diskel.priors.plan.boundaries import POINTS, Boundaries, oriented, sample_rings
 
 _POSE_WEIGHT = 0.25  # the share of agreement that poses could take away, were all of the outline on limbs
 _TYPICAL = 0.6  # shapes at least this plausible are all as good as one another
@@ -35,7 +36,7 @@ class Feedback:
         keys = [hash(outline.tobytes()) for outline in outlines]
         rows = {key: row for key in keys if (row := self._known.get(key)) is not None}
         unknown = {key: outline for key, outline in zip(keys, outlines, strict=True) if key not in rows}
-        measured = self._measure(np.reshape([*map(trace, unknown.values())], (-1, POINTS)).astype(complex))
+        measured = self._measure(sample_rings(unknown.values()))
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         rows |= zip(unknown, measured, strict=True)
@@ -59,20 +60,20 @@ class Feedback:
         for the doubt that either is of the kind. A stranger pays that with all alike, so its own ranking stays.
         """
         doubts = 1 - first[:, 0] * second[:, 0]
-        return distances / self.agreement(first, second) - _DOUBT_DISTANCE * doubts * np.expm1(
-            -distances / _SAME_DISTANCE
-        )
+        distinctness = -np.expm1(-distances / _SAME_DISTANCE)
+        return distances / self.agreement(first, second) + _DOUBT_DISTANCE * doubts * distinctness
 
     def _measure(self, outlines: Array) -> Floats:
-        contours, plan = Contours.of(outlines), self.judge.plan
-        verdicts = self.judge.verdicts(contours, plan.place(contours), np.zeros(contours.size))
-        sides = [verdicts.coordinates]
+        boundaries, plan = Boundaries.of(outlines), self.judge.plan
+        placed = plan.place(boundaries.traits)
+        judgements = self.judge.judge(Bodies.of(boundaries, placed), placed.misfits, np.zeros(boundaries.size))
+        sides = [judgements.coordinates]
         if plan.symmetric:
-            images = contours._replace(traits=oriented(contours.traits, True, 1))
-            sides.append(self.judge.verdicts(images, plan.place(images), np.zeros(contours.size)).coordinates)
+            images = plan.place(oriented(boundaries.traits, True, 1))
+            sides.append(self.judge.coordinates(plan.anatomy(images.traits, images.places)))
         poses = [
             side[:, index] @ section.whitening.T * (section.kind != "free")
             for side in sides
             for index, section in enumerate(self.judge.sections)
         ]
-        return np.column_stack([(verdicts.plausibilities / _TYPICAL).clip(max=1) ** _DOUBT_POWER, *poses])
+        return np.column_stack([(judgements.plausibilities / _TYPICAL).clip(max=1) ** _DOUBT_POWER, *poses])

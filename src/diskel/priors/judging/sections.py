@@ -24,7 +24,7 @@ _MOST_FREEDOM = 10  # real poses have heavier tails than a Gaussian's, however m
 _BASELINES = {"bookstein": (BEFORE, AFTER), "bookstein-before": (END, BEFORE), "bookstein-after": (END, AFTER)}
 
 
-class Judgement(NamedTuple):
+class PoseFits(NamedTuple):
     """How some poses stand under a section's prior."""
 
     distances: Floats  # Mahalanobis, to the mode that explains each best
@@ -79,10 +79,10 @@ class SectionPrior(Gaussian):
         return "affine" if self.frame_name == "affine" else "bookstein"
 
 
-def judge_poses(section: SectionPrior, points: Floats) -> Judgement:
+def judge_poses(section: SectionPrior, points: Floats) -> PoseFits:
     """Compare (n, 2) poses with each mode, under the Student law that allows for how few examples it has."""
     if section.kind == "free":
-        return Judgement(*np.zeros((2, len(points))))
+        return PoseFits(*np.zeros((2, len(points))))
     distances, surprises = [], []
     for mode, count in zip(section.modes, section.mode_counts, strict=True):
         freedom, widening = min(count + 1, _MOST_FREEDOM), 1 + 1 / count
@@ -95,7 +95,7 @@ def judge_poses(section: SectionPrior, points: Floats) -> Judgement:
         distances.append(apart)
         surprises.append(rarity + freedom / 2 * falloff)
     best = np.vstack(surprises).argmin(axis=0), np.arange(len(points))
-    return Judgement(np.vstack(distances)[best], np.vstack(surprises)[best])
+    return PoseFits(np.vstack(distances)[best], np.vstack(surprises)[best])
 
 
 def coordinates(corners: Array, frame: FrameName) -> Floats:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers, as_complex
-from diskel.priors.plan.contours import POINTS, wrapped
+from diskel.priors.plan.boundaries import POINTS, wrapped
 from diskel.skeleton import Skeleton
 
+# The corners of a section, clockwise: where its limb leaves the body, the tip, where it returns, and a point within.
 BEFORE, TIP, AFTER, END = range(4)
 MIRRORED_ORDER = [AFTER, TIP, BEFORE, END]
 
@@ -32,7 +33,7 @@ class Limbs(NamedTuple):
 
     @staticmethod
     def of(places: Floats, corners: Array) -> "Limbs":
-        """From where (m, 4) corners lie round the plan, (m, 3), and on a contour that lies as the plan does."""
+        """From where (m, 4) corners lie round the plan, (m, 3), and on a boundary that lies as the plan does."""
         before, tip, after = places.T
         rising = np.column_stack([tip - (tip - before) % POINTS, tip, tip + (after - tip) % POINTS])
         bases = corners[:, AFTER] - corners[:, BEFORE]
@@ -96,6 +97,22 @@ class Limbs(NamedTuple):
         return Limbs(places[np.argsort(order)], self.ends)
 
 
+def base_middles(corners: Array) -> Array:
+    """(...,): the middle of the cut of each limb with (..., 3 or 4) corners."""
+    return (corners[..., BEFORE] + corners[..., AFTER]) / 2
+
+
+def base_to_tip(corners: Array) -> Array:
+    """(...,): the way from the middle of each limb's cut to its tip."""
+    return corners[..., TIP] - base_middles(corners)
+
+
+def with_end_points(cuts: Array, ends: Array | complex) -> Array:
+    """(..., 4): the corners of sections, from (..., 3) cuts and the `ends` of their limbs."""
+    points = cuts[..., BEFORE] + ends * (cuts[..., AFTER] - cuts[..., BEFORE])
+    return np.concatenate([cuts, points[..., None]], axis=-1)
+
+
 def section_corners(skeleton: Skeleton) -> Array:
     """(k, 4): the corners of the limbs that a skeleton shows, in pixels.
 
@@ -114,8 +131,7 @@ def section_corners(skeleton: Skeleton) -> Array:
         if not any(cut.holds(tip, count) for cut in cuts):
             flank = min(((bounds - tip) % count).min(), ((tip - bounds) % count).min(), int(_BLUNT_FLANK * count))
             stretches.append((tip - flank, tip, tip + flank))
-    corners = samples[np.array(stretches, int).reshape(-1, 3) % count]
-    return np.column_stack([corners, corners[:, BEFORE] + _JOINT * (corners[:, AFTER] - corners[:, BEFORE])])
+    return with_end_points(samples[np.array(stretches, int).reshape(-1, 3) % count], _JOINT)
 
 
 def common_limbs(seen: list[Limbs]) -> Limbs:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats
-from diskel.priors.plan.alignment import align, guess, residuals, spectra
-from diskel.priors.plan.atlas import SAME_TURN, Atlas, Placement
-from diskel.priors.plan.contours import GAUGE, POINTS, POSITION, STEPS, follow, invert, oriented
+from diskel.priors.plan.atlas import SAME_TURN, Atlas, Placements
+from diskel.priors.plan.boundaries import GAUGE, POSITION, STEPS, follow, invert, nearest_points, oriented
+from diskel.priors.plan.rows import in_batches
+from diskel.priors.plan.warps import Starts, rough_squares, spectra, warp_examples
 
 _SURVEYED = 32  # examples that settle what holds for all: where to start, which way is up, and symmetry
 _UPRIGHT_SHARE = 0.85
@@ -20,7 +21,7 @@ _FARTHEST_REGULAR = 3.0  # interquartile ranges of log cost over the median
 _NEAREST_IRREGULAR = 0.8  # in log cost over the median
 
 
-class Fit(NamedTuple):
+class Registration(NamedTuple):
     """What the examples of a kind have in common."""
 
     atlas: Atlas  # without the examples that are unlike the rest
@@ -28,7 +29,7 @@ class Fit(NamedTuple):
     symmetric: bool
 
 
-def fit_atlas(traits: Array, mirror: bool, other_hand: bool = False) -> Fit:
+def register(traits: Array, mirror: bool, n_jobs: int | None, other_hand: bool = False) -> Registration:
     """Grow an atlas from a central example, nearest first. Then place each example again, by all the others.
 
     The (n, 3, POINTS) traits are shuffled. The plan faces as most do or, with `other_hand`, the other way.
@@ -43,46 +44,47 @@ def fit_atlas(traits: Array, mirror: bool, other_hand: bool = False) -> Fit:
         atlas = _mirror_image(traits, atlas)
 
     mean = _mean_atlas(atlas)
-    reflection = mean.read(oriented(mean.traits[0], True, 1), may_mirror=False, upright=True)
+    reflection = mean.place(oriented(mean.traits, True, 1), may_mirror=False, upright=True)
     twins = _reflected(traits, atlas, reflection)
     symmetric = mirror and _sides_alike(mean, reflection, atlas, twins)
     if len(traits) > 1:
-        atlas = _placed_by_others(
-            traits, atlas.joined(twins) if symmetric else atlas, mirror and not symmetric, upright
-        )
-    return Fit(atlas.joined(_reflected(traits, atlas, reflection)) if symmetric else atlas, upright, symmetric)
+        voters = atlas.joined(twins) if symmetric else atlas
+        atlas = _placed_by_others(traits, voters, mirror and not symmetric, upright, n_jobs)
+    return Registration(atlas.joined(_reflected(traits, atlas, reflection)) if symmetric else atlas, upright, symmetric)
 
 
 def _starting_example(traits: Array, mirror: bool) -> int:
     """Of the central half, the one with the longest outline: it shows most limbs, so it leaves none unnumbered."""
-    distances = [np.sqrt(_rough_squares(one, traits, mirror).clip(0)).sum().round(3) for one in traits]
+    coarse = spectra(traits)
+    distances = [np.sqrt(_on_better_side(one, coarse, mirror).clip(0)).sum().round(3) for one in traits]
     central = np.argsort(distances, kind="stable")[: max(2, len(traits) // 2)]
     return int(central[abs(np.diff(traits[central, POSITION])).sum(axis=1).argmax()])
 
 
-def _rough_squares(contour: Array, others: Array, mirror: bool) -> Floats:
-    sides = (spectra(oriented(contour, side, 1)) for side in (False, True)[: 1 + mirror])
-    return np.min([guess(side, spectra(others)).squares.min(axis=1) for side in sides], axis=0)
+def _on_better_side(traits: Array, others: Array, mirror: bool) -> Floats:
+    return np.min([rough_squares(oriented(traits, side, 1), others) for side in (False, True)[: 1 + mirror]], axis=0)
 
 
 def _grow(traits: Array, first: int, mirror: bool, upright: bool) -> Atlas:
-    count, squares = len(traits), _rough_squares(traits[first], traits, mirror)
+    count, squares = len(traits), _on_better_side(traits[first], spectra(traits), mirror)
     squares[first] = -np.inf
     order = np.argsort(squares, kind="stable")
     atlas = Atlas.of(traits, np.tile(STEPS * 1.0, (count, 1)), order, np.zeros(count, bool), np.ones(count, complex))
     for row in range(1, count):
-        found = atlas.take(slice(row)).read(traits[order[row]], mirror, upright)
-        atlas.traits[row], atlas.spectra[row], atlas.places[row] = found.traits, spectra(found.traits), found.places
-        atlas.mirrored[row], atlas.turns[row] = found.mirrored, found.turn
+        new = slice(row, row + 1)
+        found = atlas.take(slice(row)).place(traits[order[new]], mirror, upright)
+        atlas.traits[new], atlas.spectra[new], atlas.places[new] = found.traits, spectra(found.traits), found.places
+        atlas.mirrored[new], atlas.turns[new] = found.mirrored, found.turns
     lean = np.angle(atlas.turns[abs(np.angle(atlas.turns)) < SAME_TURN].sum())  # of the first example
     return Atlas.of(traits, atlas.places, order, atlas.mirrored, atlas.turns * np.exp(-1j * lean))
 
 
-def _placed_by_others(traits: Array, atlas: Atlas, may_mirror: bool, upright: bool) -> Atlas:
-    found = [atlas.take(atlas.examples != k).read(own, may_mirror, upright) for k, own in enumerate(traits)]
-    mirrored, turns, _, places, neighbours = zip(*found, strict=True)
-    placed = Atlas.of(traits, np.array(places), np.arange(len(traits)), np.array(mirrored), np.array(turns))
-    return placed.take(_regular(np.log([nearest.costs[:3].mean() for nearest in neighbours])))
+def _placed_by_others(traits: Array, atlas: Atlas, may_mirror: bool, upright: bool, n_jobs: int | None) -> Atlas:
+    examples = np.arange(len(traits))
+    barred = examples[:, None] == atlas.examples
+    found = in_batches(lambda rows: atlas.place(traits[rows], may_mirror, upright, barred[rows]), len(traits), n_jobs)
+    placed = Atlas.of(traits, found.places, examples, found.mirrored, found.turns)
+    return placed.take(_regular(np.log(found.mean_costs(3))))
 
 
 def _regular(costs: Floats) -> Booleans:
@@ -91,23 +93,23 @@ def _regular(costs: Floats) -> Booleans:
 
 
 def _mean_atlas(atlas: Atlas) -> Atlas:
-    """An atlas of one contour: the mean traits at each point of the plan."""
-    where = np.rint(invert(atlas.places, STEPS)).astype(int)[:, None] % POINTS
+    """An atlas of one boundary: the mean traits at each point of the plan."""
+    where = nearest_points(invert(atlas.places, STEPS))[:, None]
     mean = np.take_along_axis(atlas.traits, where, axis=2).mean(axis=0, keepdims=True)
     return Atlas.of(mean, STEPS[None] * 1.0, np.zeros(1, int), np.zeros(1, bool), np.ones(1, complex))
 
 
 def _on_mean(mean: Atlas, atlas: Atlas) -> tuple[Floats, Floats]:
-    """Where each point of the mean lies round each contour, and at what cost."""
-    shifts = (invert(atlas.places, STEPS) - STEPS).mean(axis=1)
-    found = align(mean.traits[0], atlas.traits, np.arange(atlas.size), shifts, np.ones(atlas.size))
-    return found.places, found.costs
+    """Where each point of the mean lies round each boundary, and at what cost."""
+    shifts, ones = (invert(atlas.places, STEPS) - STEPS).mean(axis=1)[None], np.ones((1, atlas.size))
+    found = warp_examples(mean.traits, atlas.traits, Starts(np.arange(atlas.size)[None], shifts, ones, ones > 0))
+    return found.places[0], found.costs[0]
 
 
 def _tied_to_mean(atlas: Atlas) -> Atlas:
-    """Number each contour by the mean alone, which undoes what has slipped from neighbour to neighbour.
+    """Number each boundary by the mean alone, which undoes what has slipped from neighbour to neighbour.
 
-    The plan's points are then spaced as evenly as they can be on all contours at once.
+    The plan's points are then spaced as evenly as they can be on all boundaries at once.
     """
     found = _on_mean(_mean_atlas(atlas), atlas)[0]
     spacing = np.tile((found - found[:, :1]).mean(axis=0), (atlas.size, 1))
@@ -119,18 +121,19 @@ def _mirror_image(traits: Array, atlas: Atlas) -> Atlas:
     return Atlas.of(traits, places, atlas.examples, ~atlas.mirrored, atlas.turns.conj())
 
 
-def _reflected(traits: Array, atlas: Atlas, reflection: Placement) -> Atlas:
-    """The mirror images of an atlas's contours, in the same plan. `reflection` is that of the mean."""
+def _reflected(traits: Array, atlas: Atlas, reflection: Placements) -> Atlas:
+    """The mirror images of an atlas's boundaries, in the same plan. `reflection` is that of the mean."""
     image = _mirror_image(traits, atlas)
     places = follow(np.tile(reflection.places, (atlas.size, 1)), image.places)
-    return Atlas.of(traits, places, image.examples, image.mirrored, image.turns * reflection.turn)
+    return Atlas.of(traits, places, image.examples, image.mirrored, image.turns * reflection.turns)
 
 
-def _sides_alike(mean: Atlas, reflection: Placement, atlas: Atlas, twins: Atlas) -> bool:
-    """Each example was read on its better side, so even those of a symmetric kind fit worse when they are mirrored."""
+def _sides_alike(mean: Atlas, reflection: Placements, atlas: Atlas, twins: Atlas) -> bool:
+    """Each example was placed on its better side, so even those of a symmetric kind fit worse once mirrored."""
     surveyed = atlas.examples < _SURVEYED
     own, other = (_on_mean(mean, side.take(surveyed))[1] for side in (atlas, twins))
     loss = np.median(np.log(other / own))
-    if abs(residuals(reflection.traits, reflection.neighbours)[0, GAUGE].real).mean() < _SAME_THICKNESS:
+    differences = reflection.traits[0] - mean.neighbors(reflection.traits).matched_traits()[0, 0]
+    if abs(differences[GAUGE].real).mean() < _SAME_THICKNESS:
         return bool(loss < _POSE_LOSS)
     return bool(loss < _CHANCE_LOSS / np.sqrt(max(len(own), _FEWEST_FOR_CHANCE)))

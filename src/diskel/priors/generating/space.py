@@ -1,5 +1,6 @@
 """The shape space of a kind: its mean, its principal components, and new members."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import ArrayLike
 from diskel.core.arrays import Array, Floats, as_points
 from diskel.errors import InputError
 from diskel.priors.gaussian import finite
+from diskel.priors.generating.hinges import Hinges
 from diskel.priors.plan.atlas import Atlas
-from diskel.priors.plan.contours import POINTS, POSITION, values_at
-from diskel.priors.plan.hinges import Hinges
+from diskel.priors.plan.boundaries import POINTS, POSITION, values_at
 from diskel.priors.plan.limbs import Limbs
+from diskel.priors.plan.rows import in_batches
 from diskel.shape import Shape
 
 _MOST_COMPONENTS = 30
@@ -91,19 +93,22 @@ class ShapeSpace:
         return Shape(polygon, name)
 
 
-def blend(atlas: Atlas, row: int, rng: np.random.Generator) -> Array:
-    """(POINTS,): a new outline between one contour of an atlas and two of its neighbours.
+def blends(atlas: Atlas, count: int, rng: np.random.Generator) -> Iterator[Array]:
+    """New (POINTS,) outlines, each between one boundary of an atlas and two of its neighbours.
 
     Limbs swing on arcs and come and go, so a draw from one Gaussian of all the points is seldom one of the kind.
     """
-    others = atlas.take(np.arange(atlas.size) != row)
-    if not others.size:
-        return atlas.traits[row, POSITION]
-    found = others.place(atlas.traits[row], False, 1).neighbours
-    chosen = rng.permutation(min(_PARTNERS, len(found.examples)))[:2]
-    partners = values_at(found.traits[chosen, POSITION], found.places[chosen])
-    shares = _MOST_BLEND * rng.dirichlet(np.full(len(chosen) + 1, 2.0))[1:]
-    return (1 - shares.sum()) * atlas.traits[row, POSITION] + shares @ partners
+    order = rng.permutation(atlas.size)[:count]
+
+    def partners_of(rows: slice) -> Array:
+        found = atlas.neighbors(atlas.traits[order[rows]], order[rows, None] == np.arange(atlas.size))
+        return values_at(found.traits[:, :_PARTNERS, POSITION], found.places[:, :_PARTNERS])
+
+    partners = in_batches(partners_of, len(order), 1)
+    for row in np.arange(count) % atlas.size:
+        chosen = rng.permutation(min(_PARTNERS, atlas.size - 1))[:2]
+        shares = _MOST_BLEND * rng.dirichlet(np.full(len(chosen) + 1, 2.0))[1:]
+        yield (1 - shares.sum()) * atlas.traits[order[row], POSITION] + shares @ partners[row, chosen]
 
 
 def _vectors(outlines: Array, target: Array, hinges: Hinges) -> Floats:

@@ -1,0 +1,1 @@
+"""Points that a user marked on some examples, found again on other shapes."""
