@@ -23,7 +23,8 @@ def find_tips(points: Floats, reach: Floats, least_prominence: float) -> Integer
     """
     profile = smooth(reach[:, None], _REACH_SMOOTHING)[:, 0] + smooth(_narrowness(points), _NARROWNESS_SMOOTHING)[:, 0]
     tips = _turning_points(profile, least_prominence)
-    return np.roll(tips, -reach[tips[:, 0]].argmax(), axis=0) if len(tips) else tips
+    farthest = reach[tips[:, 0]].argmax() if len(tips) else 0
+    return np.concatenate([tips[farthest:], tips[:farthest]])
 
 
 @kernel

@@ -11,7 +11,7 @@ from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
 from diskel.shape import ShapeLike, read_shape
 from diskel.skeleton.fields._grid import make_grid
-from diskel.skeleton.fields.solver import Solver, check_rho
+from diskel.skeleton.fields.solver import check_rho, make_solver
 
 MOST_NODES = 600_000
 
@@ -74,11 +74,10 @@ def v_function(shape: ShapeLike, rho: float = math.inf) -> VFunction:
     rings = [(shapely.get_coordinates(ring) - shape.origin) / cell for ring in shapely.get_rings(shape.polygon)]
     corner = np.floor(rings[0].min(axis=0)) - _MARGIN
     width, height = (rings[0].max(axis=0) - corner).astype(int) + _MARGIN + 1
-    segments = np.vstack([np.hstack([ring[:-1] - corner, ring[1:] - corner]) for ring in rings])
-    grid = make_grid(segments, height, width)
+    grid = make_grid([ring - corner for ring in rings], height, width)
     if not grid.diagonal.any():
         raise InputError(f"{shape.name or 'shape'}: covers no pixel centre, so it has no v-function; scale it up")
 
-    solved = Solver(grid, rho / cell).solve(1) * cell**2
+    solved = make_solver(grid, rho / cell)(np.ones((height, width))) * cell**2
     w = ndimage.affine_transform(solved, np.eye(2) / cell, -corner[::-1], mask.shape, order=1)
     return VFunction(w * mask, rho)

@@ -4,81 +4,92 @@ import math
 
 import numpy as np
 
-from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
-from diskel.skeleton.fields._grid import DOWN, LEFT, RIGHT, UP, neighbour
+from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.skeleton.fields._grid import neighbors
 
 NO_NODE = -1
 
 _STRAIGHT_RINGS = 6  # marching is least accurate at its source, so nearby nodes take the straight way
 _RELAXATIONS = 6
+_ONE = np.uint64(1)  # Unsigned indexes need no test for wrapping around.
 _PROBE = 1.0  # how far inside a sample its node is sought
 
 
-@kernel
 def march(links: Integers, width: int, costs: Floats, sources: Integers, goal: int) -> Floats:
     """What it costs to reach each node from the nearest source; infinite for those that lie beyond the `goal`."""
-    totals, settled = np.full(len(links), np.inf), np.zeros(len(links), np.bool_)
+    totals, settled = np.full(len(links), np.inf), np.zeros(len(links), bool)
     keys, heap = np.empty(4 * len(links)), np.empty(4 * len(links), np.int64)
-    size = 0
-    for source in sources:
-        totals[source] = 0
-        size = _push(keys, heap, size, 0.0, source)
+    _march(links, width, costs, sources, goal, totals, settled, keys, heap)
+    return totals
+
+
+@leaf_kernel
+def _march(
+    links: Integers,
+    width: int,
+    costs: Floats,
+    sources: Integers,
+    goal: int,
+    totals: Floats,
+    settled: Booleans,
+    keys: Floats,
+    heap: Integers,
+) -> None:
+    size = len(sources)
+    for k in range(size):
+        totals[sources[k]], keys[k], heap[k] = 0, 0, sources[k]
     while size:
         node = heap[0]
         size = _pop(keys, heap, size)
         if node == goal:
             break
-        if settled[node]:
+        if settled[np.uint64(node)]:
             continue
-        settled[node] = True
-        for direction in range(4):
-            other = neighbour(links, width, node, direction)
-            if settled[other]:
+        settled[np.uint64(node)] = True
+        for other in neighbors(links, width, node):
+            at = np.uint64(other)
+            if settled[at]:
                 continue
-            across = totals[_cheaper(links, width, totals, other, LEFT, RIGHT)]
-            down = totals[_cheaper(links, width, totals, other, UP, DOWN)]
-            cost, gap = float(costs[other]), abs(across - down)
+            left, right, up, below = neighbors(links, width, other)
+            across = min(totals[np.uint64(left)], totals[np.uint64(right)])
+            down = min(totals[np.uint64(up)], totals[np.uint64(below)])
+            cost, gap = float(costs[at]), abs(across - down)
             total = min(across, down) + (cost if not gap < cost else (gap + math.sqrt(2 * cost**2 - gap**2)) / 2)
             if total < _STRAIGHT_RINGS:
                 for source in sources:
                     straight = math.hypot(other % width - source % width, other // width - source // width) * cost
                     total = min(total, max(straight, totals[node] + 1e-9))
-            if total < totals[other]:
-                totals[other] = total
+            if total < totals[at]:
+                totals[at] = total
                 size = _push(keys, heap, size, total, other)
-    return totals
 
 
-@kernel
-def _cheaper(links: Integers, width: int, totals: Floats, node: int, one_way: int, other_way: int) -> int:
-    """The cheaper of a node's two neighbours along one axis. The node stands in for a missing one."""
-    first, second = neighbour(links, width, node, one_way), neighbour(links, width, node, other_way)
-    return first if totals[first] <= totals[second] else second
-
-
-@kernel
+@leaf_kernel
 def _push(keys: Floats, heap: Integers, size: int, key: float, node: int) -> int:
-    place = size
-    while place and keys[(place - 1) >> 1] > key:
-        keys[place], heap[place] = keys[(place - 1) >> 1], heap[(place - 1) >> 1]
-        place = (place - 1) >> 1
+    place = np.uint64(size)
+    while place:
+        parent = (place - _ONE) >> _ONE
+        if keys[parent] <= key:
+            break
+        keys[place], heap[place] = keys[parent], heap[parent]
+        place = parent
     keys[place], heap[place] = key, node
     return size + 1
 
 
-@kernel
+@leaf_kernel
 def _pop(keys: Floats, heap: Integers, size: int) -> int:
-    size -= 1
-    place, child = 0, 1
-    while child < size:
-        child += keys[child + 1] < keys[child]
-        if keys[size] <= keys[child]:
+    last = np.uint64(size - 1)
+    place, child, key = np.uint64(0), _ONE, keys[last]
+    while child < last:
+        child += np.uint64(keys[child + _ONE] < keys[child])
+        if key <= keys[child]:
             break
         keys[place], heap[place] = keys[child], heap[child]
-        place, child = child, 2 * child + 1
-    keys[place], heap[place] = keys[size], heap[size]
-    return size
+        place, child = child, child + child + _ONE
+    keys[place], heap[place] = key, heap[last]
+    return size - 1
 
 
 @kernel
@@ -92,7 +103,8 @@ def descend(links: Integers, width: int, totals: Floats, node: int) -> Floats:
     while True:
         path[count, 0], path[count, 1] = node % width, node // width
         count += 1
-        across, down = _cheaper(links, width, totals, node, LEFT, RIGHT), _cheaper(links, width, totals, node, UP, DOWN)
+        left, right, up, below = neighbors(links, width, node)
+        across, down = left if totals[left] <= totals[right] else right, up if totals[up] <= totals[below] else below
         fall_across, fall_down = max(totals[node] - totals[across], 0.0), max(totals[node] - totals[down], 0.0)
         if not 0 < fall_across + fall_down < np.inf:
             break

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
-from diskel.skeleton.fields._grid import neighbour
+from diskel.core.compiled import leaf_kernel
+from diskel.skeleton.fields._grid import neighbors
 from diskel.skeleton.fields._marching import NO_NODE
 from diskel.skeleton.fields.solver import Solver
 
 # A fixed count keeps the centre a continuous function of the shape; stopping when one peak is left would not.
 _DIFFUSIONS = 3
 _FADE = 2.0  # the source halves where the squared distance from the centroid is this many times its mean
+_TINY = float(np.finfo(np.float32).tiny)
 
 # A dumbbell has just one other peak nearly as deep as its first, with a narrow neck between them.
 _LOBE_DEPTH = 0.8
@@ -30,45 +31,66 @@ class Centers(NamedTuple):
 
 def find_centers(solver: Solver, links: Integers, depth: Floats) -> Centers:
     """Diffuse the depth until its highest peak stands in the bulk of the shape."""
-    nodes = np.flatnonzero(solver.inside)
     flat = depth.ravel()
-    lobe, neck = _find_second_lobe(links.ravel(), depth.shape[1], flat, nodes[np.argsort(-flat[nodes])])
+    nodes = (flat > 0).nonzero()[0]
+    descending = nodes[(-flat[nodes]).argsort()]
+    lobe, neck = _find_second_lobe(links, depth.shape[1], flat, descending, *np.empty((2, len(flat)), np.int64))
     if lobe != NO_NODE:
-        peaks = np.array([depth.argmax(), lobe])
-        return Centers(peaks, _summits(depth, peaks), neck)
+        return _centers_at([int(depth.argmax()), lobe], depth, neck)
 
     # A source that fades away from the centroid settles what depth leaves open, as along a ribbon.
-    y, x = np.divmod(nodes, depth.shape[1])
-    squares = (x - x.mean()) ** 2 + (y - y.mean()) ** 2
-    fade = np.zeros(depth.shape)
-    fade[solver.inside] = 1 / (1 + squares / (_FADE * squares.mean() + 1))
-    values = depth**2
+    fade, values = np.zeros(depth.shape), depth**2
+    _fade_outward(depth, fade)
     for _ in range(_DIFFUSIONS):
-        values = solver.solve(values * fade)
-    peaks = np.array([values.argmax()])
-    return Centers(peaks, _summits(values, peaks), int(peaks[0]))
+        values = solver(values * fade)
+    peak = int(values.argmax())
+    return _centers_at([peak], values, peak)
 
 
-def _summits(values: Floats, peaks: Integers) -> Floats:
-    """The top of a parabola through each peak and its neighbours."""
-    flat, steps = values.ravel(), np.array([1, values.shape[1]])
-    before, after = (flat[peaks, None] - flat[peaks[:, None] + sign * steps] for sign in (-1, 1))
-    shift = (before - after) / (2 * np.abs(before + after) + np.finfo(np.float32).tiny)
-    return np.transpose(np.divmod(peaks, values.shape[1])[::-1]) + shift.clip(-0.5, 0.5)
+def _centers_at(peaks: list[int], values: Floats, middle: int) -> Centers:
+    """Each lies at the top of a parabola through its peak and that one's neighbours."""
+    width = values.shape[1]
+
+    def shift(peak: int, step: int) -> float:
+        before, after = values.item(peak) - values.item(peak - step), values.item(peak) - values.item(peak + step)
+        return min(max((before - after) / (2 * abs(before + after) + _TINY), -0.5), 0.5)
+
+    points = [(peak % width + shift(peak, 1), peak // width + shift(peak, width)) for peak in peaks]
+    return Centers(np.array(peaks), np.array(points), middle)
 
 
-@kernel
-def _find_second_lobe(links: Integers, width: int, depth: Floats, descending: Integers) -> tuple[int, int]:
+@leaf_kernel
+def _fade_outward(depth: Floats, fade: Floats) -> None:
+    count = sum_x = sum_y = sum_squares = 0
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            if depth[y, x] > 0:
+                count, sum_x, sum_y, sum_squares = count + 1, sum_x + x, sum_y + y, sum_squares + x * x + y * y
+    mean_x, mean_y = sum_x / count, sum_y / count
+    halved_at = _FADE * (sum_squares / count - mean_x * mean_x - mean_y * mean_y) + 1
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            fade[y, x] = halved_at / (halved_at + (x - mean_x) * (x - mean_x) + (y - mean_y) * (y - mean_y))
+
+
+@leaf_kernel
+def _find_second_lobe(links: Integers, width: int, depth: Floats, descending: Integers, island: Integers, areas: Integers) -> tuple[int, int]:
     """The peak of a dumbbell's lesser lobe and the neck that leads to it, or NO_NODE twice.
 
     Lowers a water level from the top; where two islands meet, the lower one's peak has found its neck.
+    `island` and `areas` are scratch, with a place for each node.
     """
-    island, areas = np.full(len(depth), NO_NODE), np.full(len(depth), 1)
+    for node in range(len(depth)):
+        island[node] = NO_NODE
+    lobe_depth, high_islands = _LOBE_DEPTH * depth[descending[0]], 0
     lobes, lobe, neck, compact = 0, NO_NODE, NO_NODE, False
     for node in descending:
+        if depth[node] <= lobe_depth and high_islands == 1:
+            break
         island[node] = peak = node
-        for direction in range(4):
-            other = neighbour(links, width, node, direction)
+        areas[node] = 1
+        high_islands += depth[node] > lobe_depth
+        for other in neighbors(links, width, node):
             if island[other] == NO_NODE:
                 continue
             while island[other] != other:
@@ -79,7 +101,8 @@ def _find_second_lobe(links: Integers, width: int, depth: Floats, descending: In
             if depth[other] >= depth[peak]:
                 peak, other = other, peak
             island[other] = peak
-            if depth[other] > _LOBE_DEPTH * depth[descending[0]] and depth[node] < _NECK_DEPTH * depth[other]:
+            high_islands -= depth[other] > lobe_depth
+            if depth[other] > lobe_depth and depth[node] < _NECK_DEPTH * depth[other]:
                 lobes, lobe, neck = lobes + 1, other, node
                 compact = max(areas[other], areas[peak]) < _MOST_LOBE_AREA * depth[other] ** 2
             areas[peak] += areas[other]

@@ -10,8 +10,8 @@ from diskel.core.arrays import Floats, Integers
 from diskel.skeleton.fields._grid import make_grid
 from diskel.skeleton.fields._marching import NO_NODE, descend, march, reach_outline
 from diskel.skeleton.fields.centers import Centers, find_centers
-from diskel.skeleton.fields.solver import Solver
-from diskel.skeleton.outline import MARGIN, Outline
+from diskel.skeleton.fields.solver import make_solver
+from diskel.skeleton.outline import Outline
 
 _LEAST_RHO = 2.0  # cells; under this, v in the middle of a disc is lost to rounding
 _LEAST_DEPTH = 0.5  # cells; all that is thinner is a hairline
@@ -32,8 +32,8 @@ class Field:
         In pixels.
     depth : (rows, columns) array
         At each node, the half-width in cells of the strip that has the same v in its middle; 0 outside.
-    links : (rows, columns) array
-        Which neighbours each node is joined to.
+    links : (rows * columns, 4) array
+        Whether each node is joined to its neighbour on the left, on the right, above and below.
     """
 
     outline: Outline
@@ -57,7 +57,7 @@ class Field:
     def ways_to(self, goals: Integers, starts: Integers) -> list[Floats]:
         """From each start node to the nearest goal along the ridges, as (n, 2) points in cells."""
         totals = self._march(self._costs(), goals, starts[0] if len(starts) == 1 else NO_NODE)
-        return [descend(self.links.ravel(), self.depth.shape[1], totals, start) for start in starts.tolist()]
+        return [descend(self.links, self.depth.shape[1], totals, start) for start in starts.tolist()]
 
     def node_near(self, point: Floats) -> int | None:
         """The deepest node at a corner of the cell that holds a point, if any is inside the shape."""
@@ -70,21 +70,22 @@ class Field:
         return (ratios * ratios) ** (_CENTERING // 2)
 
     def _march(self, costs: Floats, sources: ArrayLike, goal: int) -> Floats:
-        return march(self.links.ravel(), self.depth.shape[1], costs, np.asarray(sources, np.int64), int(goal))
+        return march(self.links, self.depth.shape[1], costs, np.asarray(sources, np.int64), int(goal))
 
 
 def solve_field(outline: Outline, rho: float) -> tuple[Field, Centers]:
     """Solve inside an outline, with `rho` in pixels."""
-    width, height = outline.points.max(axis=0).astype(int) + MARGIN + 1
-    segments = np.hstack([outline.points, np.roll(outline.points, -1, axis=0)])
-    grid = make_grid(segments, height, width, outline.thin_points(), outline.seams)
+    ring = np.concatenate([outline.points, outline.points[:1]])
+    grid = make_grid([ring], *outline.grid_size, outline.thin_points(), outline.seams)
     cells = max(rho / outline.cell, _LEAST_RHO)
-    solver = Solver(grid, cells)
-    depth = _depth(solver.solve(1), cells).astype(np.float32)
+    solver = make_solver(grid, cells)
+    depth = _depth(solver(np.ones(outline.grid_size)), cells).astype(np.float32)
     return Field(outline, cells * outline.cell, depth, grid.links), find_centers(solver, grid.links, depth)
 
 
 def _depth(w: Floats, rho: float) -> Floats:
     """Inverts ``v = 1 / cosh(depth / rho)``, in a form that loses nothing where rho is large."""
+    if rho == math.inf:
+        return np.sqrt(2 * w)
     v = np.maximum(1 - w / rho / rho, np.finfo(float).eps)
-    return np.sqrt(2 * w) if rho == math.inf else 2 * rho * np.arcsinh(np.sqrt(w / (2 * v)) / rho)
+    return 2 * rho * np.arcsinh(np.sqrt(w / (2 * v)) / rho)

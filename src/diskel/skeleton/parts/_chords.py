@@ -5,14 +5,16 @@ A chord's merit adds up those three, and it is a base if the sum is above zero.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.compiled import leaf_kernel
+from diskel.core.rings import smooth
 from diskel.skeleton.outline import UNIT
 
-MOST_SHARE = 0.48  # of the area, for one limb
+_MOST_SHARE = 0.48  # of the area, for one limb
 
 # What speaks for a chord, each from -1 to 1.
 _SHARP_NOTCHES = 1.75  # how sharply the outline turns at the blunter end
@@ -31,47 +33,102 @@ _MOST_FLATNESS = 0.8
 _WIDEST = 3.2  # depths
 _SHORTEST_FLANK, _LONGEST_FLANK = 4, 20  # samples over which the outline's direction is taken
 _NEAR, _NEAR_SHARE = 4, 0.35  # chords whose ends lie within these samples and this share of their length are one
+_NOTCH_SMOOTHING = 2.0  # in samples
+_MOST_ENDS = 600  # samples, besides the notches, between which chords are tried
+_USUAL_CHORDS = 4096
+
+START, SPAN, SHARE, MERIT = range(4)  # the columns of a table of chords; the share is of the area
 
 
-@kernel
-def rate_chords(
-    points: Array, blurred: Array, sharpness: Floats, ends: Integers, tips_before: Integers, depth: float
-) -> Floats:
-    """(n, 4): the first sample, the samples spanned, the area and the merit of each chord that could be a base.
+class _Samples(NamedTuple):
+    """What is known of an outline's m samples."""
 
-    `points` and `blurred` are the outline as complex numbers, and chords join the samples in `ends`.
-    ``tips_before[k]`` counts the tips before sample k, twice round the outline.
+    points: Array  # (m,) complex
+    blurred: Array
+    notches: Floats  # (m, _LONGEST_FLANK + 1): the `_notch` over each flank, or infinity until it is needed
+    swept: Floats  # (2 m + 1,): the area from the origin, summed twice round the outline
+    tips_before: Integers  # (2 m + 1,), likewise
+
+
+def best_chords(points: Floats, tips: Integers, depth: float) -> Floats:
+    """(n, 4): the chords of an (m, 2) outline that could be the base of a limb and have no better one close by.
+
+    The best comes first. `tips` are samples, and `depth` is the shape's greatest.
     """
     count = len(points)
-    swept = np.zeros(2 * count + 1)
+    samples = _Samples(
+        points.view(complex).ravel(),
+        smooth(points, _NOTCH_SMOOTHING).view(complex).ravel(),
+        np.full((count, _LONGEST_FLANK + 1), np.inf),
+        np.zeros(2 * count + 1),
+        np.zeros(2 * count + 1, np.int64),
+    )
+    ends, chords = np.empty(2 * count, np.int64), np.empty((_USUAL_CHORDS, 4))
+    ends = ends[: _choose_ends(samples, tips, ends)]
+    while (rows := _rate_chords(samples, ends, depth, chords)) > len(chords):
+        chords = np.empty((rows, 4))
+    chords = chords.take((-chords[:rows, MERIT]).argsort(kind="stable"), axis=0)
+    is_best = np.ones(rows, bool)
+    _strike_lesser(chords, samples.points, is_best)
+    return chords[is_best]
+
+
+@leaf_kernel
+def _choose_ends(samples: _Samples, tips: Integers, ends: Integers) -> int:
+    """Fill in the sums of `samples`, and list the notches and evenly spaced others twice round. Gives how many."""
+    points, blurred, notches, swept, tips_before = samples
+    count, found = len(points), 0
+    for i in range(count):
+        _notch(blurred, notches, i, np.int64(_SHORTEST_FLANK))
+    for tip in tips:
+        tips_before[tip + 1] += 1
+        tips_before[tip + count + 1] += 1
     for k in range(2 * count):
-        swept[k + 1] = swept[k] + _cross(points[k % count], points[(k + 1) % count]) / 2
-    found, rows = np.empty((1024, 4)), 0
-    for first in range(len(ends)):
+        i = k if k < count else k - count
+        swept[k + 1] = swept[k] + _cross(points[i], points[i + 1 - count]) / 2
+        tips_before[k + 1] += tips_before[k]
+        here, before, after = notches[i], notches[i - 1], notches[i + 1 - count]
+        is_notch = 0 < here[_SHORTEST_FLANK] >= max(before[_SHORTEST_FLANK], after[_SHORTEST_FLANK])
+        if is_notch or i % max(2, count // _MOST_ENDS) == 0:
+            ends[found] = k
+            found += 1
+    return found
+
+
+@leaf_kernel
+def _rate_chords(samples: _Samples, ends: Integers, depth: float, chords: Floats) -> int:
+    """List the chords between `ends` that have merit. Gives their number, which may exceed the rows of `chords`."""
+    points, blurred, notches, swept, tips_before = samples
+    count, lap, rows, past_tip = len(points), len(ends) // 2, 0, 0
+    for first in range(lap):
         i = blocked = ends[first]
-        for other in range(first + 1, first + len(ends)):
-            j = ends[other] if other < len(ends) else ends[other - len(ends)]
-            span = j - i if j > i else j - i + count
-            chord = points[j] - points[i]
-            square = chord.real**2 + chord.imag**2
-            if not 0 < square < min(_WIDEST * depth, _MOST_FLATNESS * span) ** 2:
+        while past_tip < len(ends) and (past_tip <= first or tips_before[ends[past_tip]] == tips_before[i + 1]):
+            past_tip += 1
+        for other in range(past_tip, first + lap):
+            end = ends[np.uint64(other)]
+            j, span = end if end < count else end - count, end - i
+            chord = points[np.uint64(j)] - points[i]
+            square = chord.real * chord.real + chord.imag * chord.imag
+            longest = min(_WIDEST * depth, _MOST_FLATNESS * span)
+            area = swept[np.uint64(end)] - swept[i] + _cross(points[np.uint64(j)], points[i]) / 2
+            if not (square > 0) & (square < longest * longest) & (area > 0) & (area < _MOST_SHARE * swept[count]):
                 continue
-            area = swept[i + span] - swept[i] + _cross(points[j], points[i]) / 2
-            if tips_before[i + span] == tips_before[i + 1] or not 0 < area < MOST_SHARE * swept[count]:
+            sharpness, its_sharpness = notches[i, _SHORTEST_FLANK], notches[j, _SHORTEST_FLANK]
+            if max(sharpness, its_sharpness) < _LEAST_NOTCH / 2:
                 continue
             length = math.sqrt(square)
             flank = int(min(max(length / 2, _SHORTEST_FLANK), _LONGEST_FLANK))
             behind = points[(j + flank) % count] - points[(i - flank) % count]
             merit = (
                 _ALLOWANCE
-                + _SHARP_NOTCHES * min(sharpness[i], sharpness[j])
+                + _SHARP_NOTCHES * min(sharpness, its_sharpness)
                 + _FLARE * ((behind * chord.conjugate()).real / length - length) / (2 * flank)
                 - length * (_FLATNESS / span + _THICKNESS / depth + _LENGTH / UNIT)
                 - _SHARE * area / swept[count]
             )
-            if merit + _DEEPER_NOTCH + _SHALLOWER_NOTCH <= 0 or max(sharpness[i], sharpness[j]) < _LEAST_NOTCH / 2:
+            if merit + _DEEPER_NOTCH + _SHALLOWER_NOTCH <= 0:
                 continue
-            one, another = notch(blurred, i, flank), notch(blurred, j, flank)
+            one, another = _notch(blurred, notches, i, flank), _notch(blurred, notches, j, flank)
             merit += _DEEPER_NOTCH * max(one, another) + _SHALLOWER_NOTCH * min(one, another)
             if merit <= 0 or max(one, another) <= _LEAST_NOTCH:
                 continue
@@ -79,53 +136,44 @@ def rate_chords(
             obstacle = _obstacle(points, i, j, max(blocked - _SHORTEST_FLANK, 0))
             if obstacle != _CLEAR:
                 blocked = obstacle
-            else:
-                if rows == len(found):
-                    found = np.concatenate((found, found))
-                found[rows, 0], found[rows, 1], found[rows, 2], found[rows, 3] = i, span, area / swept[count], merit
-                rows += 1
-    return found[:rows]
+                continue
+            if rows < len(chords):
+                chords[rows, START], chords[rows, SPAN] = i, span
+                chords[rows, SHARE], chords[rows, MERIT] = area / swept[count], merit
+            rows += 1
+    return rows
 
 
-@kernel
-def notch(points: Array, i: int, flank: int) -> float:
+@leaf_kernel
+def _notch(points: Array, known: Floats, i: int, flank: int) -> float:
     """How far the outline turns outward at a sample: 0 where it is straight, and toward 1 in a deep notch."""
-    back, ahead = points[i] - points[(i - flank) % len(points)], points[(i + flank) % len(points)] - points[i]
-    turn = back * ahead.conjugate()
-    return math.tanh(math.atan2(turn.imag, turn.real))
+    if known[i, flank] == math.inf:
+        back, ahead = points[i] - points[(i - flank) % len(points)], points[(i + flank) % len(points)] - points[i]
+        turn = back * ahead.conjugate()
+        known[i, flank] = math.tanh(math.atan2(turn.imag, turn.real))
+    return known[i, flank]
 
 
-@kernel
-def sharpnesses(points: Array) -> Floats:
-    """The `notch` of each sample, at the finest scale."""
-    values = np.empty(len(points))
-    for i in range(len(points)):
-        values[i] = notch(points, i, _SHORTEST_FLANK)
-    return values
-
-
-@kernel
-def local_bests(chords: Floats, points: Array) -> Array:
-    """Which of the rated chords, given best first, have no better one close by."""
+@leaf_kernel
+def _strike_lesser(chords: Floats, points: Array, is_best: Booleans) -> None:
+    """Of chords that come best first, unmark those that have a better one close by."""
     count = len(points)
-    best = np.ones(len(chords), np.bool_)
     for k in range(len(chords)):
-        start, span = int(chords[k, 0]), int(chords[k, 1])
-        near = _NEAR + _NEAR_SHARE * abs(points[(start + span) % count] - points[start])
+        start, span = chords[k, START], chords[k, SPAN]
+        near = _NEAR + _NEAR_SHARE * _length(points[int(start + span) - count] - points[int(start)])
         for better in range(k):
-            shift = chords[better, 0] - start
-            shift -= count * round(shift / count)
-            if abs(shift) <= near and abs(shift + chords[better, 1] - span) <= near:
-                best[k] = False
+            shift = chords[better, START] - start
+            shift -= count * np.rint(shift * (1 / count))
+            if (abs(shift) <= near) & (abs(shift + chords[better, SPAN] - span) <= near):
+                is_best[k] = False
                 break
-    return best
 
 
-@kernel
+@leaf_kernel
 def _obstacle(points: Array, i: int, j: int, first: int) -> int:
     """An edge of the outline that the chord between two samples crosses, or _CLEAR. The search starts at `first`."""
-    length = abs(points[j] - points[i])
-    level = (points[j] - points[i]).conjugate() / length
+    length = _length(points[j] - points[i])
+    level = (points[j] - points[i]).conjugate() * (1 / length)
     step = 0
     while step < len(points):
         k = first + step - (len(points) if first + step >= len(points) else 0)
@@ -138,6 +186,11 @@ def _obstacle(points: Array, i: int, j: int, first: int) -> int:
     return _CLEAR
 
 
-@kernel
+@leaf_kernel
+def _length(step: complex) -> float:
+    return math.sqrt(step.real * step.real + step.imag * step.imag)  # abs takes several times as long
+
+
+@leaf_kernel
 def _cross(a: complex, b: complex) -> float:
     return a.real * b.imag - a.imag * b.real

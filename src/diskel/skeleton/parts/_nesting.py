@@ -6,7 +6,8 @@ A stretch is a row of three numbers of outline samples: its first, how many it s
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.skeleton.parts._chords import SPAN, START
 
 NO_PARENT = -1
 
@@ -24,7 +25,7 @@ def nest_chords(chords: Floats, tips: Integers, count: int) -> Integers:
     stretches, taken = np.empty((len(chords), 3), np.int64), np.empty((len(chords), 3), np.int64)
     rows = 0
     for chord in range(len(chords)):
-        start, span, tip = int(chords[chord, 0]), int(chords[chord, 1]), 0
+        start, span, tip = int(chords[chord, START]), int(chords[chord, SPAN]), 0
         while not holds(start, span, tips[tip], count):
             tip += 1
         stretches[chord, _START], stretches[chord, _SPAN], stretches[chord, _TIP] = start, span, tips[tip]
@@ -46,20 +47,20 @@ def nest_chords(chords: Floats, tips: Integers, count: int) -> Integers:
     return taken[:rows]
 
 
-@kernel
+@leaf_kernel
 def holds(start: int, span: int, sample: int, count: int) -> bool:
     """Whether a sample lies on a stretch, of the `count` that the outline has."""
     return 0 < (sample - start) % count < span
 
 
-@kernel
+@leaf_kernel
 def _within(inner: Integers, outer: Integers, count: int) -> bool:
     slack = inner[_SPAN] // _SLACK
     end = (inner[_START] - outer[_START] + slack) % count - slack + inner[_SPAN]
     return end <= outer[_SPAN] + slack and holds(outer[_START], outer[_SPAN], inner[_TIP], count)
 
 
-@kernel
+@leaf_kernel
 def _cross(one: Integers, other: Integers, count: int) -> bool:
     if holds(one[_START], one[_SPAN], other[_TIP], count) or holds(other[_START], other[_SPAN], one[_TIP], count):
         return not (_within(one, other, count) or _within(other, one, count))
