@@ -14,7 +14,7 @@ from diskel import skeletonize
 from diskel.core.arrays import Array, Floats
 from diskel.core.batch import progress
 from diskel.io import storage
-from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES, pack
+from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES, pack_codes
 from diskel.matching.describing import projection
 from diskel.matching.describing._context import RINGS, SECTORS
 from diskel.matching.describing.description import measure
@@ -131,7 +131,7 @@ def make_references() -> dict[str, Array]:
     """Shapes of every build, in each view, under the projections that were last saved."""
     rng = np.random.default_rng(SHAPES)
     values = np.stack([measure(skeletonize(vary(random_places(rng), rng))).values() for _ in range(REFERENCES)], axis=1)
-    return {"reference_codes": pack(values), "reference_intricacies": intricacies(values)}
+    return {"reference_codes": pack_codes(values), "reference_intricacies": intricacies(values)}
 
 
 def save(matrices: dict[str, Floats]) -> None:

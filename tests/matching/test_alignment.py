@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from diskel.matching.aligning import _alignment as alignment
 from diskel.matching.aligning._tracing import trace_best
-from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, VALUES, pack, unpack
+from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, VALUES, pack_codes, unpack_codes
 from diskel.matching.describing._context import inner_paths, path_heading, path_length
 
 seeds = st.integers(0, 10_000)
@@ -41,9 +41,9 @@ def plain_alignment(first, second):
 
 
 def aligned(first, second):
-    work = alignment.make_workspace()
-    alignment.take_shape(work, 0, pack(first))
-    alignment.take_shape(work, 1, pack(second))
+    work = alignment.workspace()
+    alignment.take_shape(work, 0, pack_codes(first))
+    alignment.take_shape(work, 1, pack_codes(second))
     alignment.fill_costs(work, alignment.EVERY_POINT)
     alignment.align(work, alignment.EVERY_POINT, False)
     costs = [alignment.cheapest_start(work, side) for side in (0, 1)]
@@ -70,7 +70,7 @@ def test_a_shifted_copy_costs_nothing_and_its_shift_is_found(seed, shift):
 
 def test_unpack_undoes_pack():
     values = wavy_values(np.random.default_rng(0))
-    assert (unpack(pack(values)) == values).all()
+    assert (unpack_codes(pack_codes(values)) == values).all()
 
 
 @given(seeds)

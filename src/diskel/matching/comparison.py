@@ -12,7 +12,7 @@ from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._scoring import EITHER, Aligned, Traces, align_views, trace_outlines
-from diskel.matching.aligning._alignment import make_workspace
+from diskel.matching.aligning._alignment import workspace
 from diskel.matching.aligning.layout import POINTS
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.describing.description import Descriptions
@@ -118,7 +118,7 @@ class Comparison:
         sides = np.full(count, EITHER if self.mirror else 0) if mirrored is None else mirrored.astype(np.int64)
         traces = Traces(np.empty(count), sides, *np.empty((2, count, POINTS)))
         ordered = _in_order(shapes, pairs)
-        trace_outlines(_aligned(shapes), ordered, ordered[:, 0] != pairs[:, 0], limit, make_workspace(), traces)
+        trace_outlines(_aligned(shapes), ordered, ordered[:, 0] != pairs[:, 0], limit, workspace(), traces)
         flipped, points = traces.mirrored == 1, points_at(shapes.outlines_of(pairs[:, 1]), traces.places)
         turns = best_turns(shapes.outlines_of(pairs[:, 0])[:, ::2], points, flipped).clip(-self.max_turn, self.max_turn)
         return Correspondences(traces.distances, flipped, turns, traces.places, points, traces.costs)
@@ -159,7 +159,7 @@ class Comparison:
         wanted, limits = views & np.isfinite(handicaps(shapes, pairs)), np.radians(np.array(turns, float))
         size = len(turns), len(pairs), len(VIEWS), sides
         costs = Costs(np.full(size, np.inf), np.zeros(size), np.full((*size[:2], sides), np.inf))
-        align_views(_aligned(shapes), pairs, wanted, limits, make_workspace(), costs)
+        align_views(_aligned(shapes), pairs, wanted, limits, workspace(), costs)
         return weigh(shapes, pairs, costs, bool(self.holes))
 
     def _judge(self, shapes: Descriptions, poses: Floats, pairs: Integers, with_scores: bool) -> Verdicts:

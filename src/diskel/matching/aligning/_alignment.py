@@ -4,6 +4,7 @@ All sums are whole numbers, so a distance is the same on every thread and every 
 """
 
 import math
+import threading
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -46,7 +47,17 @@ class Workspace(NamedTuple):
     paths: Floats  # (2, POINTS): where each point of the first shape falls on the second; and a spare
 
 
-def make_workspace() -> Workspace:
+_per_thread = threading.local()
+
+
+def workspace() -> Workspace:
+    """That of this thread."""
+    if not hasattr(_per_thread, "workspace"):
+        _per_thread.workspace = _make_workspace()
+    return _per_thread.workspace
+
+
+def _make_workspace() -> Workspace:
     halves = _aligned((2, (VALUES + 2) * POINTS))
     totals = _aligned((POINTS + 1, _WIDTH + 2, LANES, 2))
     totals[0] = totals[:, _WIDTH:] = _BARRED

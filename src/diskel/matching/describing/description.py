@@ -9,7 +9,7 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel
 from diskel.core.rings import arc_lengths, moments, resample
-from diskel.matching.aligning.layout import POINTS, VALUES, pack, unpack
+from diskel.matching.aligning.layout import POINTS, VALUES, pack_codes, unpack_codes
 from diskel.matching.describing.features import PROFILE, at_scales, measure_outline
 from diskel.matching.describing.profiles import marked_ring, measure_proportions, skeleton_profiles
 from diskel.matching.describing.projection import PROPORTIONS, project
@@ -22,6 +22,8 @@ from diskel.skeleton import Skeleton, skeletonize
 
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
 DESCRIPTION_VERSION = 6
+
+_MOST_IN_A_BYTE, _MOST_IN_16_BITS = 2**7 - 1, 2**15 - 1
 
 
 class Descriptions(NamedTuple):
@@ -55,7 +57,7 @@ class Descriptions(NamedTuple):
 
     def values(self) -> Integers:
         """(n, views, POINTS, VALUES): what is compared at each point around the outlines."""
-        return unpack(self.codes)
+        return unpack_codes(self.codes)
 
     def take(self, indexes: Integers) -> "Descriptions":
         """A copy of some of the shapes."""
@@ -78,7 +80,7 @@ class Measured(NamedTuple):
     def values(self) -> Integers:
         """(views, POINTS, VALUES) bytes."""
         values = [project(view.features, rows.T) for view, rows in zip(VIEWS, self.features, strict=True)]
-        return np.rint(values).clip(-127, 127).astype(np.int8)
+        return np.rint(values).clip(-_MOST_IN_A_BYTE, _MOST_IN_A_BYTE).astype(np.int8)
 
 
 def measure(skeleton: Skeleton) -> Measured:
@@ -101,14 +103,14 @@ def describe(shape: ShapeLike) -> Descriptions:
     skeleton, one = skeletonize(shape, holes=False), _blank(1)
     outline, measured = skeleton.outline, measure(skeleton)
     values = measured.values()
-    one.codes[0], intricacy = pack(values), intricacies(values)
+    one.codes[0], intricacy = pack_codes(values), intricacies(values)
     one.varieties[0], one.intricacies[0] = varieties(one.codes[0], intricacy), intricacy[WHOLE]
     one.proportions[0], one.pixels[0] = project("proportions", measured.proportions), measured.pixel
     samples = resample(outline.exact, arc_lengths(outline.points), 2 * POINTS)
-    one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, np.iinfo(np.int16).max)
+    one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, _MOST_IN_16_BITS)
     holes, region = hole_regions(skeleton), moments(outline.points)
     for view, sight in enumerate(measured.sights):
-        one.spots[0, view], _ = _in_steps(sight.ring[:: SAMPLES // POINTS, :2] @ outline.axes, np.iinfo(np.int8).max)
+        one.spots[0, view], _ = _in_steps(sight.ring[:: SAMPLES // POINTS, :2] @ outline.axes, _MOST_IN_A_BYTE)
         summarize_voids(sight.pockets, holes, region.area, region.centroid, one.voids[0, :, view])
     # Intricacy barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
     one.ranks[0] = int(intricacy[WHOLE] * 2**20) << 32 | zlib.crc32(one.spots.data, zlib.crc32(one.codes.data))

@@ -29,6 +29,7 @@ _REACH, _AXIS, _SWEEP, _THICKNESS = map([*PROFILES].index, ("reach", "axis", "sw
 _COUNT = len(PROFILES)
 _FULL_TIP = UNIT / 5  # a branch that stands out this far marks its tip with most of its strength
 _OCTILES = 8
+_LENGTH_FLOORS = np.array([[UNIT / 5], [0.5], [8], [4]])  # of reach, steepness, part length and part base
 
 
 def marked_ring(skeleton: Skeleton) -> Floats:
@@ -38,32 +39,31 @@ def marked_ring(skeleton: Skeleton) -> Floats:
     """
     outline = skeleton.outline
     reach = skeleton.reach / outline.cell
-    steepness = skeleton.field.depth.ravel()[skeleton.inner_nodes]
-    lengths = np.column_stack([reach, steepness, _part_sizes(skeleton)]) + np.array([UNIT / 5, 0.5, 8, 4])
-    return np.hstack([outline.points, _tip_bumps(skeleton, reach), np.log(lengths)])
+    steepness = skeleton.field.depth.take(skeleton.inner_nodes)
+    lengths = np.log(np.array([reach, steepness, *_part_sizes(skeleton)]) + _LENGTH_FLOORS)
+    return np.concatenate([outline.points.T, _tip_bumps(skeleton, reach).T, lengths]).T.copy()
 
 
 def _tip_bumps(skeleton: Skeleton, reach: Floats) -> Floats:
     """(m, 2): bumps at the tips of protrusions, and at those of indentations."""
-    samples = np.array([branch.sample for branch in skeleton.branches], int)
-    kinds = np.array([branch.kind == "indentation" for branch in skeleton.branches], int)
-    order, count = np.arange(len(samples)), len(reach)
-    steps = np.abs(reach[samples] - reach[samples[order - 1]])
-    bumps = np.zeros((count, 2))
-    bumps[samples, kinds] = np.tanh(np.minimum(steps, steps[order + 1 - len(order)]) / _FULL_TIP) * (count / POINTS)
+    count, branches = len(reach), skeleton.branches
+    bumps, reaches = np.zeros((count, 2)), [reach.item(branch.sample) for branch in branches]
+    for i, branch in enumerate(branches):
+        prominence = min(abs(reaches[i] - reaches[i - 1]), abs(reaches[i] - reaches[i + 1 - len(branches)]))
+        bumps[branch.sample, int(branch.kind == "indentation")] = math.tanh(prominence / _FULL_TIP) * (count / POINTS)
     return smooth(bumps, count / SAMPLES)
 
 
-def _part_sizes(skeleton: Skeleton) -> Floats:
-    """(m, 2): half the way round the limb that each sample lies on, and its base. The body counts as a square."""
-    points = skeleton.outline.points
-    sizes, waiting = np.full((len(points), 2), UNIT), [*skeleton.cuts]
+def _part_sizes(skeleton: Skeleton) -> tuple[Floats, Floats]:
+    """For each sample: half the way round the limb that it lies on, and that one's base. The body is a square."""
+    count, waiting = len(skeleton.reach), [*skeleton.cuts]
+    lengths, bases = np.full((2, count), UNIT)
     while waiting:  # parents first, so that their children overwrite them
         cut = waiting.pop()
-        base = math.dist(points[cut.start % len(points)], points[cut.end % len(points)])
-        sizes[np.arange(cut.start, cut.end + 1) % len(points)] = (cut.end - cut.start) / 2, base
+        for stretch in slice(cut.start, cut.end + 1), slice(max(cut.end + 1 - count, 0)):
+            lengths[stretch], bases[stretch] = (cut.end - cut.start) / 2, cut.base
         waiting += cut.children
-    return sizes
+    return lengths, bases
 
 
 def skeleton_profiles(skeleton: Skeleton, ring: Floats) -> Floats:
@@ -94,6 +94,7 @@ def _profiles(ring: Floats, axes: Floats, centers: int) -> Floats:
 
 def measure_proportions(ring: Floats, profiles: Floats) -> Floats:
     """What bending the limbs leaves alone: the outline's length, and how its reach and thickness are distributed."""
-    ordered = np.sort(profiles[[_REACH, _THICKNESS]])
-    octiles = ordered.reshape(2 * _OCTILES, -1).mean(axis=1)
+    ordered = profiles.take([_REACH, _THICKNESS], axis=0)
+    ordered.sort()
+    octiles = ordered.reshape(2 * _OCTILES, -1).sum(axis=1) / (SAMPLES // _OCTILES)
     return np.concatenate([[math.log(arc_lengths(ring)[-1])], ordered[:, -1], octiles])

@@ -19,8 +19,8 @@ from diskel.matching.aligning._alignment import (
     align,
     cheapest_start,
     fill_costs,
-    make_workspace,
     take_shape,
+    workspace,
 )
 from diskel.matching.aligning.layout import POINTS, TYPICAL_DISTANCE
 from diskel.matching.describing.projection import learned
@@ -33,13 +33,14 @@ LEAST_INTRICACY = _LEAST_VARIANCE**_INTRICACY_POWER  # that of a disc
 
 _NEAREST_REFERENCES = 4
 _RARITY_POWER = 0.7
+_ONES = np.ones(POINTS, np.float32)
 
 
 def intricacies(values: Integers) -> Floats:
     """(...) for (..., POINTS, VALUES): about 0.3 for a disc, and 0.7 for an animal."""
-    floats = values.astype(float)
-    squares, means = np.einsum("...pv,...pv", floats, floats) / POINTS, np.full(POINTS, 1 / POINTS) @ floats
-    variances = squares - np.einsum("...v,...v", means, means)  # numpy's own takes several times as long
+    floats = values.astype(np.float32)  # exact for sums of bytes, and numpy's own variance takes several times as long
+    sums, squares = _ONES @ floats, _ONES @ np.square(floats)
+    variances = (POINTS * squares.astype(float) - np.square(sums, dtype=float)).sum(axis=-1) / POINTS**2
     return (variances / TYPICAL_DISTANCE**2 + _LEAST_VARIANCE) ** _INTRICACY_POWER
 
 
@@ -47,9 +48,10 @@ def varieties(codes: Integers, intricacy: Floats) -> Floats:
     """(views,): the unit of each view of one shape, from its packed values and their `intricacies`."""
     references = learned()
     totals = np.empty((len(codes), REFERENCES))
-    _align_references(codes, references["reference_codes"], make_workspace(), totals)
+    _align_references(codes, references["reference_codes"], workspace(), totals)
     distances = totals / (POINTS * TYPICAL_DISTANCE * np.sqrt(intricacy[:, None] * references["reference_intricacies"]))
-    return intricacy * np.sort(distances)[:, :_NEAREST_REFERENCES].mean(axis=1) ** _RARITY_POWER
+    distances.sort()
+    return intricacy * (distances[:, :_NEAREST_REFERENCES].sum(axis=1) / _NEAREST_REFERENCES) ** _RARITY_POWER
 
 
 @leaf_kernel

@@ -74,7 +74,9 @@ def _fade_outward(depth: Floats, fade: Floats) -> None:
 
 
 @leaf_kernel
-def _find_second_lobe(links: Integers, width: int, depth: Floats, descending: Integers, island: Integers, areas: Integers) -> tuple[int, int]:
+def _find_second_lobe(
+    links: Integers, width: int, depth: Floats, descending: Integers, island: Integers, areas: Integers
+) -> tuple[int, int]:
     """The peak of a dumbbell's lesser lobe and the neck that leads to it, or NO_NODE twice.
 
     Lowers a water level from the top; where two islands meet, the lower one's peak has found its neck.
