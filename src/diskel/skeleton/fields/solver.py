@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from diskel.core.arrays import Floats
+from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 from diskel.skeleton.fields._cholesky import factorize, solve
 from diskel.skeleton.fields._grid import DOWN, LEFT, RIGHT, UP, Grid
@@ -48,7 +48,7 @@ def _iterative_solver(grid: Grid, block: int) -> Solver:
     size = math.ceil(height / block), math.ceil(width / block)
     blocks = np.ravel_multi_index([along // block for along in np.divmod(nodes, width)], size)
 
-    def block_sums(values: Floats) -> Floats:
+    def block_sums(values: Array) -> Array:
         return np.bincount(blocks, values, math.prod(size)).reshape(size)
 
     links[linked, directions] = blocks[linked] != blocks[others]  # A link within a block joins its diagonal.

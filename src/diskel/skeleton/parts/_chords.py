@@ -79,7 +79,7 @@ def _choose_ends(samples: _Samples, tips: Integers, ends: Integers) -> int:
     points, blurred, notches, swept, tips_before = samples
     count, found = len(points), 0
     for i in range(count):
-        _notch(blurred, notches, i, np.int64(_SHORTEST_FLANK))
+        _notch(blurred, notches, i, np.int64(_SHORTEST_FLANK))  # type: ignore[arg-type]
     for tip in tips:
         tips_before[tip + 1] += 1
         tips_before[tip + count + 1] += 1
