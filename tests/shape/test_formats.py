@@ -66,6 +66,34 @@ def test_yolo_from_a_corner_from_numpy_and_from_a_tracker(saved, tmp_path, text)
     assert ({shape.polygon.area for shape in folder.shapes}, {*folder.labels}, folder.failures) == ({5000}, {"0"}, [])
 
 
+def yolo_line(kind, polygon):
+    return f"{kind} {' '.join(f'{number:g}' for number in shapely.get_coordinates(polygon)[:-1].ravel())}\n"
+
+
+@pytest.mark.parametrize("count", [1, 3, 30])
+@pytest.mark.parametrize("is_ragged", [False, True])
+def test_yolo_in_pixels(saved, count, is_ragged):
+    discs = [shapely.Point(30 + 20 * k, 30 + 20 * k).buffer(9, quad_segs=2 + is_ragged * (k % 3)) for k in range(count)]
+    folder = read_files(saved("".join(yolo_line(4, disc) for disc in discs), "a.txt"))
+    assert [shape.polygon.area for shape in folder.shapes] == pytest.approx(shapely.area(discs), 1e-3)
+    assert {*folder.labels} == {"4"}
+
+
+def test_yolo_in_pixels_with_few_points_could_be_a_table(saved):
+    path = saved(yolo_line(0, shapely.box(10, 10, 50, 50)) * 9, "a.txt")
+    with pytest.raises(InputError, match='set coordinates to "pixels"'):
+        read_shapes(path)
+    assert [shape.polygon.area for shape in read_shapes(path, coordinates="pixels")] == [1600] * 9
+    with pytest.raises(InputError, match=r"not a mask|shape \(n, 2\)"):
+        read_shapes(saved("".join(f"0 {k} {2 * k} {k + 40} {k + 70}\n" for k in range(12)), "boxes.txt"))
+
+
+def test_yolo_from_a_tracker_that_has_only_its_first_object(saved, tmp_path):
+    Image.new("L", (100, 100)).save(tmp_path / "a.png")
+    disc = shapely.Point(0.3, 0.3).buffer(0.1)
+    assert areas(saved(f"{yolo_line(0, disc).strip()} 0.93 1", "a.txt")) == pytest.approx([disc.area * 1e4], 1e-2)
+
+
 def test_tps_is_scaled_if_every_specimen_says_how(saved):
     near, far = "LM=3\n0 0\n40 0\n0 30\nSCALE=0,1\n", "LM=3\n0 0\n8 0\n0 6\nscale=0.5\n"
     assert areas(saved(near + far, "a.tps")) == pytest.approx([6, 6])

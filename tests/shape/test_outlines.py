@@ -60,6 +60,14 @@ def test_a_list_of_contours_is_several_shapes():
         read_shape(contours)
 
 
+def test_contours_of_pixels_that_were_joined_end_to_end():
+    stairs = [(step + down, step) for step in range(12) for down in (0, 1)]
+    contour = np.array([*stairs, (40, 11), (40, 30), (0, 30)])
+    both = np.vstack([contour, 2 * contour + (9, 4)])[:, None]
+    area = shapely.Polygon(contour).area
+    assert [shape.polygon.area for shape in read_shapes(both)] == [area, 4 * area]
+
+
 @given(st.integers(0, 2**32), st.integers(3, 30), st.sampled_from([1e-9, 1, 1e12]))
 def test_scribbles_are_repaired_alike_at_any_scale(seed, count, scale):
     points = np.random.default_rng(seed).random((count, 2))

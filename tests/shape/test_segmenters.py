@@ -167,16 +167,18 @@ AITCH = (np.abs(X - 100) > 60) | (np.abs(Y - 100) < 20)
 
 @pytest.mark.parametrize("mask", [PLATE, ELL, AITCH, CAT[ndimage.find_objects(CAT * 1)[0]]])
 def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
-    for kind in ("u1", "i8", "f4"):
+    for kind in ("u1", "i8"):
         assert_masks(mask.astype(kind), [mask])
     image = Image.fromarray(mask.astype("u1"))
     image.putpalette([0, 0, 0, 128, 0, 0])
     assert_masks(image, [mask])
     if mask is ELL or mask is AITCH:
-        with pytest.raises(InputError, match="set ground"):
-            read_shape(mask * 255)
-        assert_masks(mask * 255, [mask], ground="dark")
+        for white in (255, 1.0):
+            with pytest.raises(InputError, match="set ground"):
+                read_shape(mask * white)
+            assert_masks(mask * white, [mask], ground="dark")
     else:
+        assert_masks(mask * 1.0, [mask])
         assert_masks(mask * 255, [mask])
         assert_masks(~mask * 255, [mask])
         assert_masks(np.where(mask[..., None], (200, 30, 30), (250, 250, 240)).astype("u1"), [mask])
@@ -185,8 +187,21 @@ def test_a_mask_cropped_to_its_box_is_never_inverted(mask):
 def test_a_dark_shape_cropped_to_its_box_and_read_as_floats():
     tight = CAT[ndimage.find_objects(CAT * 1)[0]]
     assert_masks(~tight * 1.0, [tight])
-    cup = (np.abs(X - 100) > 60) | (Y > 150)
-    assert_masks(cup * 1.0, [cup])
+    with pytest.raises(InputError, match="set ground"):  # a white cup in its box, or a black post on white
+        read_shape(((np.abs(X - 100) > 60) | (Y > 150)) * 1.0)
+
+
+def test_the_fringe_that_a_dark_bar_leaves_is_no_shape():
+    with pytest.raises(InputError, match="set ground"):
+        read_shape(((X < 3) & (Y < 120)) * 255)
+    assert_masks(((X < 30) & (Y < 120)) * 255, [(X < 30) & (Y < 120)])
+
+
+def test_a_dark_shape_that_a_corner_cuts_in_two_is_not_inverted():
+    legs = (np.hypot(X - 199, Y - 199) < 50) | (np.hypot(X - 90, Y - 199) < 30)
+    assert_masks(~legs * 255, [read_shape(legs).mask], ground="light")
+    with pytest.raises(InputError, match="set ground"):
+        read_shape(~legs * 255)
 
 
 def test_a_dark_shape_that_fills_its_corners_is_not_taken_for_the_ground():
@@ -284,9 +299,31 @@ def test_a_plate_with_holes_is_no_margin():
     assert overlap(read_shape(stencil).mask, stencil) > 0.99
 
 
-def test_a_cut_out_of_two_colours_is_one_shape():
-    colours = np.where(np.arange(len(CAT))[:, None, None] < 70, (200, 0, 0, 255), (0, 0, 200, 255))
-    assert_masks((colours * CAT[..., None]).astype("u1"), [CAT])
+def test_flat_colours_on_a_clear_ground_are_one_drawing_or_labels_that_touch():
+    is_top = np.indices(CAT.shape)[0] < 70
+    picture = (np.where(is_top[..., None], (200, 0, 0, 255), (0, 0, 200, 255)) * CAT[..., None]).astype("u1")
+    np.testing.assert_array_equal(read_shape(picture).mask, CAT)
+    with pytest.raises(InputError, match=r'labels that touch.*"split" or "join"'):
+        read_shapes(picture)
+    assert_masks(picture, [CAT], pieces="join")
+    parts = [shape.mask for shape in read_shapes(picture, pieces="split")]
+    np.testing.assert_array_equal(np.sum(parts, axis=0), CAT)
+    assert all(len(np.unique(is_top[part])) == 1 for part in parts)
+
+
+def test_a_drawing_with_blended_colours_on_a_clear_ground_is_one_shape():
+    red = ndimage.gaussian_filter(200.0 * (np.indices(CAT.shape)[0] < 70), 0.7)
+    assert_masks((np.dstack([red, 0 * red, 200 - red, 0 * red + 255]) * CAT[..., None]).astype("u1"), [CAT])
+
+
+def test_three_masks_of_bytes_that_overlap_are_not_taken_for_colours():
+    masks = [np.roll(CAT, 4 * place, axis=1) for place in range(3)]
+    stack = np.dstack(masks) * np.uint8(255)
+    with pytest.raises(InputError, match=r"masks that overlap.*array > 0"):
+        read_shapes(stack)
+    assert_masks(stack > 0, masks)
+    assert len(read_shapes(stack, threshold=0)) == 1
+    assert_masks(np.array([(0, 0, 0), (255, 0, 0), (255, 255, 0), (255, 255, 255)], "u1")[LABELS], MASKS)
 
 
 def fibres(width):
@@ -342,8 +379,12 @@ def test_forms_of_a_label_image(form):
     assert_masks(form(), MASKS)
 
 
-def test_wide_padding_that_is_to_be_ignored():
-    assert_masks(np.pad(LABELS.astype(int), 40, constant_values=-1), [np.pad(mask, 40) for mask in MASKS])
+@pytest.mark.parametrize("void", [-1, 255])
+@pytest.mark.parametrize("widths", [40, 200, ((0, 90), (0, 90)), ((90, 0), (90, 0)), ((0, 0), (99, 99))])
+@pytest.mark.parametrize("count", [1, 3])
+def test_wide_padding_that_is_to_be_ignored(void, widths, count):
+    labels = np.pad(np.where(count >= LABELS, LABELS, 0).astype(int), widths, constant_values=void)
+    assert_masks(labels, [np.pad(mask, widths) for mask in MASKS[:count]])
 
 
 def test_small_ids_that_touch_on_a_clear_ground():

@@ -81,6 +81,45 @@ def test_outlines_between_blank_lines_or_each_closed(saved, rings, gap, is_close
     assert sizes(saved(text, "a.dat")) == [round(np.ptp(ring[:, 0]) / 2, 2) for ring in rings]
 
 
+@pytest.mark.parametrize("rings", [APART, NESTED, APART[:2], NESTED * 9], ids=["apart", "nested", "two", "many"])
+@pytest.mark.parametrize("numbering", ["p", "id", None])
+def test_rows_sorted_by_a_column_of_unknown_name(rings, numbering):
+    table = long_table(rings, cell=outline, p=point).sort_values("p", kind="stable").reset_index(drop=True)
+    table = table.rename(columns={"p": numbering}) if numbering else table.drop(columns="p")
+    with pytest.raises(InputError, match=r'sorted by point.*set by.*"cell"'):
+        read_shapes(table)
+    assert sizes(table, by="cell") == [round(np.ptp(ring[:, 0]) / 2, 2) for ring in rings]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize("turns", [(0, 0, 0), (3, 15, 7), (6, 18, 0)])
+def test_outlines_end_to_end_with_nothing_between(saved, turns, count):
+    points = np.vstack([np.roll(ring, turn, axis=0) for ring, turn in zip(APART, turns, strict=True)][:count])
+    assert (
+        sizes(points)
+        == sizes(saved(pd.DataFrame(points, columns=[*"xy"]).to_csv(index=False), "a.csv"))
+        == [10, 20, 30][:count]
+    )
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_aligned_outlines_end_to_end_are_refused(count):
+    with pytest.raises(InputError, match=r"go round more than once|not in order"):
+        read_shapes(np.vstack([RING * 10, RING * (11, 8), RING * (12, 6)][:count]))
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        [(0, 0), (-1, 1), (0, 2), (50, 2), (51, 1), (50, 0)],
+        [(1, 1), (1, 2), (0, 2), (0, -1), (1, -1), (1, 0), (30, 0), (30, -1), (31, -1), (31, 2), (30, 2), (30, 1)],
+    ],
+    ids=["pencil", "dumbbell"],
+)
+def test_long_sides_do_not_part_one_outline(points):
+    assert read_shape(points).polygon.equals(shapely.Polygon(points))
+
+
 @pytest.mark.parametrize("place", [1, 9, 23])
 def test_a_stray_blank_line_or_a_column_of_parts_cuts_nothing(saved, place):
     lines = [f"{x},{y},{'top' if y > 0 else 'belly'}\n" for x, y in RING * 10]

@@ -7,7 +7,7 @@ import shapely
 
 from diskel.errors import DiskelError, InputError, LimitError
 from diskel.shape.entries import Entry, NoShapeError
-from diskel.shape.options import Pieces, ReadOptions
+from diskel.shape.options import ReadOptions
 from diskel.shape.pieces import are_separate_objects, count_apart, join_pieces
 from diskel.shape.shape import Shape
 from diskel.shape.sources import entries_in, path_of
@@ -25,20 +25,19 @@ class Contents:
     assumption: str = ""  # to warn of
 
 
-def read_contents(source: object, options: ReadOptions, only_one: bool = False) -> Contents:
-    """Read an input, and raise nothing. With `only_one`, a second shape is an error."""
+def read_contents(source: object, options: ReadOptions) -> Contents:
+    """Read an input, and raise nothing."""
     path = path_of(source)
     origin, stem = (str(path), path.stem) if path else (f"the {type(source).__name__} given", "")
     contents = Contents()
     blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
     try:
-        entries = entries_in(path or source, options, all_pages=not only_one)
-        for entry, outcome in _traced(entries, options.pieces, only_one):
+        for entry, outcome in _traced(entries_in(path or source, options), options):
             if isinstance(outcome, NoShapeError):
                 blank = outcome
             elif isinstance(outcome, Exception):
-                contents.errors.append(_located(outcome, origin, f"{entry.noun} {entry.number}" * bool(entry.number)))
-            elif only_one and contents.shapes:
+                contents.errors.append(_located(outcome, origin, entry.title))
+            elif options.only_one and contents.shapes:
                 raise InputError(_several(entry.noun))
             else:
                 name = "-".join(filter(None, [entry.category or stem, entry.number])) if entry.number else stem
@@ -55,17 +54,16 @@ def read_contents(source: object, options: ReadOptions, only_one: bool = False) 
     return contents
 
 
-def _traced(
-    entries: Iterator[Entry], choice: Pieces, only_one: bool
-) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
+def _traced(entries: Iterator[Entry], options: ReadOptions) -> Iterator[tuple[Entry, shapely.Polygon | Exception]]:
+    """Each shape, or the error that came in its place. An entry whose pieces are split gives several."""
     for entry in entries:
         try:
             pieces = entry.trace()
-            is_split = len(pieces) > 1 and choice == "split"
-            if len(pieces) > 2 and choice == "auto" and not entry.is_one_object:
+            is_split = len(pieces) > 1 and options.pieces == "split"
+            if len(pieces) > 2 and options.pieces == "auto" and not entry.is_one_object:
                 is_split = are_separate_objects(pieces)
                 # A caller who wants one shape has said that a few pieces are one.
-                if not (is_split or only_one) and (count := count_apart(pieces)) > 2:
+                if not (is_split or options.only_one) and (count := count_apart(pieces)) > 2:
                     entry = entry._replace(assumption=_JOINED.format(count))
             polygons = pieces if is_split else [join_pieces(pieces)]
         except Exception as error:

@@ -1,7 +1,7 @@
 """From the coordinates of maps, which have north up and may be in degrees, to those of pictures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,18 +10,16 @@ import shapely
 
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
-from diskel.shape.entries import Entry, numbered
 from diskel.shape.options import Coordinates, ReadOptions
-from diskel.shape.outlines import closed_runs, pieces_from_geometry, pieces_from_points
+from diskel.shape.outlines import pieces_from_geometry, pieces_from_points
 
 _GEOGRAPHIC = re.compile(r"CRS(84|83|27)|^GEOG|(\b|::)4\d{3}$")
 _WIDEST_PICTURE = 1 << 18
 
 
-def point_entries(points: Array, options: ReadOptions) -> Iterator[Entry]:
-    """The outline through some (n, 2) points, or several if each is closed before the next begins."""
-    entries = [Entry(partial(_trace_points, run, options)) for run in closed_runs(points)]
-    return iter(entries) if len(entries) == 1 else numbered(([entry] for entry in entries), "outline")
+def trace_points(points: Array, options: ReadOptions) -> list[shapely.Polygon]:
+    """The pieces within an (n, 2) outline whose coordinates are of the kind that the options name."""
+    return pieces_from_points(_as_pixels(points, options) if options.coordinates in ("map", "degrees") else points)
 
 
 def trace_geometry(geometry: shapely.Geometry, options: ReadOptions) -> list[shapely.Polygon]:
@@ -43,10 +41,6 @@ def guess_coordinates(geometries: Sequence[Any], system: str | None, usual: Coor
         if is_small or (_GEOGRAPHIC.search(system) if system else usual == "degrees"):
             return "degrees"
     return "map" if system or np.abs(bounds).max() > _WIDEST_PICTURE else "pixels"
-
-
-def _trace_points(points: Array, options: ReadOptions) -> list[shapely.Polygon]:
-    return pieces_from_points(_as_pixels(points, options) if options.coordinates in ("map", "degrees") else points)
 
 
 def _as_pixels(points: Floats, options: ReadOptions) -> Floats:

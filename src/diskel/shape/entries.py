@@ -27,6 +27,11 @@ class Entry(NamedTuple):
     is_one_object: bool = True  # The pieces of a mask may instead be an object each.
     assumption: str = ""  # to warn of, if it could not be read without one
 
+    @property
+    def title(self) -> str:
+        """What a message calls it, such as "page 3". Nothing, if it is all that its input holds."""
+        return f"{self.noun} {self.number}" if self.number else ""
+
 
 def numbered(groups: Iterable[Iterable[Entry]], noun: str) -> Iterator[Entry]:
     """The entries of each page or item in turn, with its place from 0 before their own numbers."""

@@ -17,13 +17,14 @@ _CHOICES = {"ground": get_args(Ground), "pieces": get_args(Pieces), "coordinates
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options of `read_shape`, checked."""
+    """The options of `read_shape`, checked, and whether the caller has said that there is `only_one` shape."""
 
     ground: Ground = "auto"
     threshold: float | None = None
     pieces: Pieces = "auto"
     by: str | Sequence[str] | None = None
     coordinates: Coordinates = "auto"
+    only_one: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

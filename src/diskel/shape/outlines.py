@@ -21,8 +21,11 @@ from diskel.shape.pieces import polygons_in, without_pinholes
 
 # Area over squared perimeter. Below this, the area is rounding error along a line.
 _LEAST_FULLNESS = 1e-11
+_MOST_LAPS = 1.35  # A five-pointed star that is drawn in one stroke makes 1.31.
 _PAIRS_SAMPLED = 20_000_000
 _EDGES_SAMPLED = 200
+
+SEVERAL_OUTLINES = "several outlines end to end; part them by blank lines or a column of names, or give a list of them"
 
 
 def pieces_from_points(points: Array) -> list[shapely.Polygon]:
@@ -35,6 +38,8 @@ def pieces_from_points(points: Array) -> list[shapely.Polygon]:
     if not pieces or pieces[0] is polygon:
         return _full(pieces)
     _check_order(polygon)
+    if polygon.area > _MOST_LAPS * shapely.area(pieces).sum():  # Its area counts each lap.
+        raise InputError(f"its points go round more than once, like {SEVERAL_OUTLINES}")
     if points.dtype.kind in "iu":
         # A contour through pixel centres runs out and back along a limb one pixel wide, and encloses none of it.
         solid = shapely.MultiPolygon(pieces)
@@ -79,22 +84,9 @@ def pieces_by_winding(rings: Iterable[Floats], even_odd: bool = True) -> list[sh
     return _full(polygons_in(shapely.union_all(faces[(turns % 2 if even_odd else turns) != 0])))
 
 
-def closed_runs(points: Array) -> list[Array]:
-    """Outlines that follow each other, if each comes back to its own start; or else all the points as one."""
-    runs: list[Array] = []
-    places = np.ascontiguousarray(points, float).view(complex).ravel()
-    start = 0
-    while start < len(places):
-        reach = 256  # Looking no further than needed keeps the time linear.
-        while not len(returns := np.flatnonzero(places[start + 3 : start + reach] == places[start])):
-            if start + reach >= len(places):
-                return [points]
-            reach *= 4
-        runs.append(points[start : start + returns[0] + 4])
-        start += returns[0] + 4
-    # One contour may pass its own start, on the way to a piece that hangs by a corner.
-    is_one = any(np.abs(run[0].astype(float) - runs[0][0]).max() <= 1 for run in runs[1:]) and points.dtype.kind in "iu"
-    return [points] if is_one or not runs else runs
+def is_plainly_valid(area: shapely.Geometry) -> bool:
+    """Whether an area is valid, and has too few points for the test of that to be slow however they lie."""
+    return bool(int(shapely.get_num_coordinates(area)) ** 2 <= 2 * MAX_CLOSE_EDGES and area.is_valid)
 
 
 def _check_order(polygon: shapely.Polygon) -> None:
@@ -127,9 +119,7 @@ def _check_points(points: Array) -> None:
 
 def _valid_pieces(area: shapely.Polygon | shapely.MultiPolygon) -> list[shapely.Polygon]:
     """What an outline goes around, in either direction and however often."""
-    # The test of validity, too, takes time in proportion to the pairs of close edges.
-    may_be_slow = int(shapely.get_num_coordinates(area)) ** 2 > 2 * MAX_CLOSE_EDGES
-    if not may_be_slow and area.is_valid:
+    if is_plainly_valid(area):
         return polygons_in(area)
     _check_tangle(area)
     return polygons_in(area if area.is_valid else shapely.make_valid(area, method="structure"))

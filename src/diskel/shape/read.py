@@ -90,7 +90,7 @@ def read_shape(
     """
     held = getattr(source, "shape", source)
     if not isinstance(held, Shape):
-        [held] = _read(source, ReadOptions(ground, threshold, pieces, by, coordinates), only_one=True)
+        [held] = _read(source, ReadOptions(ground, threshold, pieces, by, coordinates, only_one=True))
     return held if name is None else replace(held, name=name)
 
 
@@ -122,17 +122,17 @@ def read_shapes(
     >>> [shape.name for shape in read_shapes([[0, 1, 1, 2], [0, 1, 1, 2], [0, 0, 0, 0], [0, 0, 0, 0]])]
     ['1', '2']
     """
-    return _read(source, ReadOptions(ground, threshold, pieces, by, coordinates), only_one=False)
+    return _read(source, ReadOptions(ground, threshold, pieces, by, coordinates))
 
 
-def _read(source: Any, options: ReadOptions, only_one: bool) -> list[Shape]:
+def _read(source: Any, options: ReadOptions) -> list[Shape]:
     if isinstance(held := getattr(source, "shape", source), Shape):
         return [held]
     source = _unpacked(source)
     if _is_collection(source):
-        return _read_each(source, options, only_one)
-    contents = read_contents(source, options, only_one)
-    if contents.errors and (only_one or not contents.shapes):
+        return _read_each(source, options)
+    contents = read_contents(source, options)
+    if contents.errors and (options.only_one or not contents.shapes):
         raise contents.errors[0]
     if contents.errors:
         count = len(contents.errors)
@@ -144,15 +144,15 @@ def _read(source: Any, options: ReadOptions, only_one: bool) -> list[Shape]:
     return contents.shapes
 
 
-def _read_each(sources: Sequence[object], options: ReadOptions, only_one: bool) -> list[Shape]:
+def _read_each(sources: Sequence[object], options: ReadOptions) -> list[Shape]:
     if len(sources) == 1:
-        return _read(sources[0], options, only_one)
-    if only_one:
+        return _read(sources[0], options)
+    if options.only_one:
         raise InputError(f"one shape is wanted, not a list of {len(sources)}: give one, or call read_shapes")
     shapes = []
     for source in sources:
         with suppress(NoShapeError):
-            shapes += _read(source, options, only_one)
+            shapes += _read(source, options)
     if not shapes:
         raise NoShapeError("there is no shape in any item of the list")
     return shapes

@@ -40,8 +40,8 @@ def path_of(source: object) -> Path | None:
     return None
 
 
-def entries_in(source: Any, options: ReadOptions, all_pages: bool) -> Iterator[Entry]:
-    """The objects in any one input, in order. Without `all_pages`, an open image stands for the page it is at."""
+def entries_in(source: Any, options: ReadOptions) -> Iterator[Entry]:
+    """The objects in any one input, in order. Where only one is wanted, an open image stands for the page it is at."""
     if isinstance(source, np.ndarray):
         return array_entries(source, options)
     if (path := path_of(source)) is not None:
@@ -51,7 +51,7 @@ def entries_in(source: Any, options: ReadOptions, all_pages: bool) -> Iterator[E
     if isinstance(source, bytes) or hasattr(source, "read"):
         return page_entries(read_pages(io.BytesIO(source) if isinstance(source, bytes) else source), options)
     if isinstance(source, Image.Image):
-        return page_entries(image_pages(source) if all_pages else [current_page(source)], options)
+        return page_entries([current_page(source)] if options.only_one else image_pages(source), options)
     if isinstance(source, shapely.Geometry):
         return iter([Entry(partial(trace_geometry, source, options))])
     if isinstance(source, Mapping) or hasattr(source, "__geo_interface__") or holds_point_records(source):

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Floats, step_lengths
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.io.table import Table
-from diskel.shape.coordinates import point_entries
 from diskel.shape.entries import Entry, as_part_of
 from diskel.shape.formats.features import feature_entries
 from diskel.shape.formats.grouping import outline_rows
+from diskel.shape.formats.point_lists import point_entries, starts_astray
 from diskel.shape.formats.records import category_in
 from diskel.shape.formats.wkt import WKT_START, parse_wkt, system_of
 from diskel.shape.options import Coordinates, ReadOptions
@@ -55,7 +55,8 @@ def table_entries(table: Table, options: ReadOptions) -> Iterator[Entry]:
         options = replace(options, coordinates=coordinates)
     table = _without_separators(table, columns)
     points = table.numbers(columns)
-    if not any(table.names) and table.rows[0] == ["0", "1"] and _starts_astray(points):  # the header that pandas writes
+    may_be_header = not any(table.names) and table.rows[0] == ["0", "1"] and len(points) > 3  # as pandas writes it
+    if may_be_header and ((points[1:] % 1 != 0).mean() > 0.8 or starts_astray(points)):
         table, points = replace(table, rows=table.rows[1:], lines=table.lines[1:]), points[1:]
     others = [place for place, name in enumerate(table.names) if place not in columns and name not in columns]
     outlines = outline_rows(table, points, others, [options.by] if isinstance(options.by, str) else options.by)
@@ -70,7 +71,7 @@ def table_entries(table: Table, options: ReadOptions) -> Iterator[Entry]:
 
 def _pixels(numbers: Floats) -> Floats:
     """Neighbouring pixels are alike, where neighbouring measurements are not."""
-    if len(np.unique(numbers)) > len(numbers.T) and np.median(np.abs(np.diff(numbers))) > 0.5 * numbers.std():
+    if len(np.unique(numbers)) > 2 and np.median(np.abs(np.diff(numbers))) > 0.5 * numbers.std():
         raise InputError("its numbers are not a mask, and it has no header; add a line that names x and y")
     return numbers
 
@@ -110,12 +111,6 @@ def _without_separators(table: Table, columns: list[str | int]) -> Table:
     if len(kept) in (0, len(table)):
         return table
     return replace(table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept])
-
-
-def _starts_astray(points: Floats) -> bool:
-    """Whether the first point is written unlike the others, or lies far from them."""
-    steps = step_lengths(points)
-    return bool(len(points) > 3 and ((points[1:] % 1 != 0).mean() > 0.8 or steps[0] > 5 * steps[1:].max()))
 
 
 def _wkt_entries(table: Table, place: int, options: ReadOptions) -> Iterator[Entry]:

@@ -17,7 +17,7 @@ from diskel.shape.formats.records import traced_record
 from diskel.shape.formats.tables import table_entries
 from diskel.shape.formats.tps import TPS_START, tps_entries
 from diskel.shape.formats.wkt import WKT_START, wkt_entries
-from diskel.shape.formats.yolo import is_yolo, yolo_entries
+from diskel.shape.formats.yolo import is_yolo, is_yolo_in_pixels, yolo_entries
 from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_from_points
 
@@ -34,7 +34,9 @@ def text_file_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     if suffix == ".tps" or TPS_START.match(start.lstrip()):
         return tps_entries(text, options)
     if is_yolo(start):
-        return yolo_entries(text, path)
+        return yolo_entries(text, path, in_pixels=False)
+    if is_yolo_in_pixels(start, options):
+        return yolo_entries(text, path, in_pixels=True)
     if _is_cellpose(start):
         check_limit(text.count("\n"), MAX_OBJECTS, "outlines")
         lines = filter(str.strip, text.splitlines())

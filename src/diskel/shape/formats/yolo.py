@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.io.limits import MAX_OBJECTS, check_limit
 from diskel.io.names import IMAGE_SUFFIXES
@@ -15,11 +16,15 @@ from diskel.io.numerals import is_number
 from diskel.io.pages import upright_grid
 from diskel.io.text import read_text
 from diskel.shape.entries import Entry
+from diskel.shape.formats.point_lists import are_outlines, starts_astray
 from diskel.shape.formats.records import CORNER, parsing, traced_record
+from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_from_rings
 
 _FOLDERS_ABOVE = 3  # from labels/train/a.txt up to data.yaml
-_OVERHANG = 0.1
+_OVERHANG = 0.1  # how far a point may lie outside the picture
+_LINES_JUDGED = 20
+_SURE_POINTS = 6  # Fewer may make an outline by chance.
 _NO_PICTURE = (
     "YOLO's points are shares of a picture that was not found, so it is taken to be square;"
     " put the pictures beside the labels, or in a folder images beside the folder labels"
@@ -37,27 +42,63 @@ def is_yolo(text: str) -> bool:
     return kind.is_integer() and are_shares and any(numbers[:4]) and any(number % 1 for number in numbers)
 
 
-def yolo_entries(text: str, path: Path) -> Iterator[Entry]:
+def is_yolo_in_pixels(text: str, options: ReadOptions) -> bool:
+    """Whether each line of a text is a whole number and then an outline, as no row of a mask is."""
+    lines = [cells for cells in map(str.split, text.splitlines()[:_LINES_JUDGED]) if cells]
+    if not lines or not all(cells[0].isdecimal() and len(cells) >= 7 for cells in lines):
+        return False
+    try:
+        rings = [_points(cells[1:]) for cells in lines]
+    except ValueError:
+        return False
+    is_mask = all(((ring <= 1) | (ring == 255)).all() for ring in rings)
+    if is_mask or not are_outlines(rings):
+        return False
+    if max(map(len, rings)) < _SURE_POINTS and options.coordinates != "pixels":
+        raise InputError(
+            "each line may be a class and an outline, as in YOLO but not from 0 to 1;"
+            ' if so, set coordinates to "pixels". If it is a table, add a line that names x and y'
+        )
+    return True
+
+
+def yolo_entries(text: str, path: Path, in_pixels: bool) -> Iterator[Entry]:
     """An entry for each line, in the pixels of the picture that the file is about."""
     check_limit(text.count("\n"), MAX_OBJECTS, "annotations")
     grid, names = _grid(path), _class_names(path)
     lines = [cells for cells in map(str.split, text.splitlines()) if len(cells) > 1]
     # A tracker ends each line with the object's number, which its confidence may precede.
-    is_tracked = all(cells[-1].isdecimal() for cells in lines) and any(int(cells[-1]) > 1 for cells in lines)
+    ends = [cells[-1] for cells in lines]
+    is_tracked = not in_pixels and all(map(str.isdecimal, ends)) and max(map(int, ends)) > 1
+    trace = _trace_pixels if in_pixels else partial(_trace_shares, grid=grid)
     for place, (kind, *cells) in enumerate(lines):
         kind = f"{float(kind):g}" if is_number(kind) and "." in kind else kind
-        trace = partial(traced_record, _trace, cells[:-1] if is_tracked else cells, grid)
         yield Entry(
-            trace, grid, "annotation", str(place), names.get(kind, kind), assumption="" if grid else _NO_PICTURE
+            partial(traced_record, trace, cells[:-1] if is_tracked else cells),
+            grid,
+            noun="annotation",
+            number=str(place),
+            category=names.get(kind, kind),
+            assumption="" if grid or in_pixels else _NO_PICTURE,
         )
 
 
-def _trace(cells: list[str], grid: tuple[int, int] | None) -> list[shapely.Polygon]:
+def _points(cells: list[str]) -> Floats:
+    return np.array(cells[: len(cells) // 2 * 2], float).reshape(-1, 2)  # A prediction may end with its confidence.
+
+
+def _trace_pixels(cells: list[str]) -> list[shapely.Polygon]:
+    return pieces_from_rings([_points(cells) - CORNER])
+
+
+def _trace_shares(cells: list[str], grid: tuple[int, int] | None) -> list[shapely.Polygon]:
     if len(cells) < 6:
         raise InputError("this is a YOLO box or key point, which has no outline; export segments")
-    points = np.array(cells[: len(cells) // 2 * 2], float).reshape(-1, 2)  # A prediction may end with its confidence.
+    points = _points(cells)
     if np.abs(points - 0.5).max() > 0.5 + _OVERHANG:
         raise InputError("its numbers are not all from 0 to 1, as with YOLO's key points; export segments")
+    if cells[-1] == "1" and len(cells) % 2 == 0 and starts_astray(np.roll(points, 1, axis=0)):
+        points = points[:-1]  # the confidence and number of a tracker's first object
     return pieces_from_rings([points * grid[::-1] - CORNER if grid else points])
 
 

@@ -11,8 +11,11 @@ from diskel.shape.pieces import SPECK_SHARE
 _JUDGED_SIDE = 2048
 _LINES_SAMPLED = 65
 _LEAST_PANEL = 0.2  # of the picture's area
+_FRINGE = 0.05  # of its height and width
 _ALIKE = 0.12  # of the range of values
 BORDER_WIDTH = 3  # pixels that a ruled line or a blended edge may take
+
+_EITHER_WAY = 'both its dark and its light part could be the shape; set ground to "dark" or "light"'
 
 
 def is_light_ground(light: Booleans, ground: Ground) -> bool:
@@ -22,26 +25,33 @@ def is_light_ground(light: Booleans, ground: Ground) -> bool:
     """
     if ground != "auto":
         return ground == "light"
-    share = frame_of(light).mean()
+    frame = frame_of(light)
+    share = np.count_nonzero(frame) / len(frame)
     if share in (0, 1):
         return bool(share)
     corners = np.count_nonzero(light[[0, 0, -1, -1], [0, -1, 0, -1]])
     if share <= 0.5 and corners < 4:  # White on black is the custom, so only a good sign casts doubt on it.
         sides = sum(side.any() for side in (light[0], light[-1], light[:, 0], light[:, -1]))
-        if sides < 3 or not is_cut_apart(light):
+        if not ((sides > 2 and _is_cut_apart(light)) or (sides > 1 and _is_fringe(light))):
             return False
     else:
         lights, darks = _pieces_on_frame(light), _pieces_on_frame(~light)
-        if (not darks and corners > 2) or (darks == 1 and (lights > 1 or corners == 4)):
+        if (not darks and corners > 2) or (darks == 1 and lights > 1) or (corners == 4 and (darks == 1 or lights > 1)):
             return True
-        if lights == 1 and darks > 1 and not (corners == 4 and share > 0.5):
+        if lights == 1 and darks > 1 and not (corners > 2 and share > 0.5):
             return False
-    raise InputError('both its dark and its light part could be the shape; set ground to "dark" or "light"')
+    raise InputError(_EITHER_WAY)
 
 
-def is_cut_apart(mask: Booleans) -> bool:
-    """Whether a mask lies along the frame in several pieces, and the rest in one, like the ground of a tight crop."""
-    return bool(frame_of(mask).any()) and _pieces_on_frame(mask) > 1 and _pieces_on_frame(~mask) == 1
+def ground_of_ones(ones: Booleans, is_float: bool) -> Ground:
+    """A 1 marks the shape, unless it is all round some zeros. Among floats it may also be the white of a picture."""
+    if frame_of(ones).all():
+        return "dark" if ones.all() and not is_float else "auto"
+    if not (is_float and is_light_ground(ones, "auto")):
+        return "dark"
+    if not _is_cut_apart(ones):
+        raise InputError(_EITHER_WAY)
+    return "light"
 
 
 def without_margin(pixels: Array, ground: Ground) -> Array:
@@ -76,6 +86,17 @@ def usual_value(values: Array) -> Array:
     """The one among some greys or colours that is nearest their median."""
     gaps = np.abs(values - np.median(values.astype(float), axis=0))
     return values[gaps.reshape(len(values), -1).sum(axis=1).argmin()]
+
+
+def _is_cut_apart(mask: Booleans) -> bool:
+    """Whether a mask lies along the frame in several pieces, and the rest in one, like the ground of a tight crop."""
+    return _pieces_on_frame(mask) > 1 and _pieces_on_frame(~mask) == 1
+
+
+def _is_fringe(mask: Booleans) -> bool:
+    """Whether a mask keeps to the very edge, like what a nearly upright bar leaves of its box."""
+    down, across = (round(_FRINGE * side) for side in mask.shape)
+    return not mask[down : len(mask) - down, across : mask.shape[1] - across].any()
 
 
 def _pieces_on_frame(mask: Booleans) -> int:

@@ -52,8 +52,7 @@ def coloured_objects(pixels: Array) -> list[Entry]:
     if pixels.dtype.kind not in "ui" or is_noisy(pixels) or not 0 <= pixels.min() <= pixels.max() < 1 << 16:
         return []
     is_clear = pixels[..., -1] == 0 if is_cut_out(pixels) else None
-    # Soft edges, or one opaque piece, make a cut-out picture.
-    if is_clear is not None and (not two_levels(pixels[..., -1]) or count_pieces(~is_clear) == 1):
+    if is_clear is not None and not two_levels(pixels[..., -1]):  # Soft edges make a cut-out picture.
         return []
     bits = 8 if pixels.max() < 256 else 16
     packed = np.zeros(pixels.shape[:2], f"u{bits // 2}")
@@ -134,12 +133,17 @@ def _is_ground_mark(plane: Array, mark: int) -> bool:
 
 
 def _without_void(plane: Array, most_classes: int) -> Array:
-    """Clear the void, unless 255 is just the white of a picture."""
+    """Clear the void round the objects or the whole image, unless 255 is just the white of a picture."""
     if plane.max() != _VOID or _is_ground_mark(plane, _VOID):
         return plane
-    cleared = plane * (plane != _VOID)
+    is_void = plane == _VOID
+    cleared = plane * ~is_void
     count = np.count_nonzero(cleared)
-    if cleared.max() >= most_classes or np.count_nonzero(plane) - count >= _MOST_VOID * count:
+    if not count or cleared.max() >= most_classes:
+        return plane
+    unpadded = plane[np.ix_(~is_void.all(axis=1), ~is_void.all(axis=0))]
+    is_padding = (frame_of(unpadded) == _VOID).mean() < _LEAST_GROUND and (frame_of(unpadded) == 0).mean() > 0.5
+    if not is_padding and np.count_nonzero(is_void) >= _MOST_VOID * count:
         return plane
     corner = cleared[:-1, :-1]
     is_flat = (corner == cleared[:-1, 1:]) & (corner == cleared[1:, :-1]) & (corner > 0)

@@ -4,12 +4,13 @@ import numpy as np
 import shapely
 
 from diskel.core.arrays import Array, Booleans
-from diskel.io.pictures import frame_of
 from diskel.shape._borders import byte_levels
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import plain_bytes, trace_pieces
 from diskel.shape.options import Ground
-from diskel.shape.pixels.ground import BORDER_WIDTH, is_cut_apart, is_light_ground, without_margin
+from diskel.shape.pixels.ground import BORDER_WIDTH, ground_of_ones, is_light_ground, without_margin
+
+_FULL = 0.9  # the share of its box that a rectangle fills, and of its hull that a plain hole does
 
 
 def two_levels(plane: Array) -> tuple[float, float] | None:
@@ -23,11 +24,12 @@ def two_levels(plane: Array) -> tuple[float, float] | None:
 
 def trace_levels(plane: Array, low: float, high: float, ground: Ground) -> list[shapely.Polygon]:
     """The pieces of the shape in a plane that has only the values `low` and `high`."""
+    light = plane == high
     if ground == "auto" and high == 1 and low in (0, 1):
-        ground = _ground_of_ones(plane)
+        ground = ground_of_ones(light, is_float=plane.dtype.kind == "f")
     if low == high and not (ground == "dark" and high > 0):
         raise NoShapeError("there is no shape: the image is all one colour")
-    return trace_mask(plane == high, ground)
+    return trace_mask(light, ground)
 
 
 def trace_mask(light: Booleans, ground: Ground) -> list[shapely.Polygon]:
@@ -42,23 +44,15 @@ def trace_mask(light: Booleans, ground: Ground) -> list[shapely.Polygon]:
     return pieces
 
 
-def _ground_of_ones(plane: Array) -> Ground:
-    """A 1 marks the shape, unless it is all round some zeros. Among floats it may also be the white of a picture."""
-    is_float = plane.dtype.kind == "f"
-    if frame_of(plane).all():
-        return "dark" if plane.all() and not is_float else "auto"
-    return "auto" if is_float and is_cut_apart(plane == 1) else "dark"
-
-
 def _may_be_panel(piece: shapely.Polygon, grid: tuple[int, ...], is_dark: bool) -> bool:
     """Whether a piece is a rectangle with holes, other than a white plate with plain holes on a wide black ground."""
     if not shapely.get_num_interior_rings(piece):
         return False
     left, top, right, bottom = piece.bounds
-    if shapely.polygons(piece.exterior).area < 0.9 * (right - left) * (bottom - top):
+    if shapely.polygons(piece.exterior).area < _FULL * (right - left) * (bottom - top):
         return False
     filled = shapely.polygons(shapely.get_rings(piece))
     areas = shapely.area(filled)
     is_tight = max(left, top, grid[1] - 1 - right, grid[0] - 1 - bottom) < BORDER_WIDTH
-    is_plain = (areas > 0.9 * shapely.area(shapely.convex_hull(filled))).all()
+    is_plain = (areas > _FULL * shapely.area(shapely.convex_hull(filled))).all()
     return bool(is_dark or is_tight or not is_plain)

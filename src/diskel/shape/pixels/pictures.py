@@ -13,6 +13,7 @@ from diskel.errors import InputError
 from diskel.io.pages import check_size, pixels_of, stored_values
 from diskel.io.pictures import is_cut_out, value_range
 from diskel.shape.entries import Entry, NoShapeError
+from diskel.shape.masks import count_pieces
 from diskel.shape.options import Ground, ReadOptions
 from diskel.shape.pixels.ground import without_margin
 from diskel.shape.pixels.labels import coloured_objects, indexed_objects, numbered_objects
@@ -46,13 +47,14 @@ def picture_entries(pixels: Array, options: ReadOptions, is_lossy: bool = False)
 
     pixels = _in_stored_scale(pixels)
     objects = _objects(pixels, is_lossy)
-    if objects and (pixels[0, 0].max() <= 0 or is_cut_out(pixels)):
-        return objects
+    is_clear = is_cut_out(pixels)
+    if objects and (count_pieces(pixels[..., -1] > 0) > 1 if is_clear else pixels[0, 0].max() <= 0):
+        return objects  # Their ground is plain to see, so it is no margin.
     if (cleared := without_margin(pixels, ground)) is not pixels:
         return picture_entries(cleared, replace(options, ground="auto") if cleared.ndim == 3 else options, is_lossy)
-    if objects:
+    if objects and (not is_clear or _are_touching_labels(len(objects), options)):
         return objects
-    if is_cut_out(pixels):
+    if is_clear:
         return [_mask_entry(partial(_trace_opaque, pixels[..., -1]), grid)]
     if pixels.ndim == 3 and ground != "auto":
         return picture_entries(brightness(pixels), options, is_lossy=True)
@@ -61,6 +63,15 @@ def picture_entries(pixels: Array, options: ReadOptions, is_lossy: bool = False)
 
 def _mask_entry(trace: Callable[[], list[shapely.Polygon]], grid: tuple[int, int]) -> Entry:
     return Entry(trace, grid, is_one_object=False)
+
+
+def _are_touching_labels(colours: int, options: ReadOptions) -> bool:
+    """Flat colours that make one opaque piece look the same as labels and as a drawing, so the caller must say."""
+    if colours > 1 and options.pieces == "auto" and not options.only_one:
+        raise InputError(
+            f'its {colours} flat colours are either labels that touch, or one drawing; set pieces to "split" or "join"'
+        )
+    return options.pieces == "split"
 
 
 def _palette_entries(image: Image.Image, options: ReadOptions) -> list[Entry]:
