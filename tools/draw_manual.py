@@ -12,11 +12,12 @@ import tempfile
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from PIL import Image
+from PIL import Image, ImageOps
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\n!\[[^]]*\]\((\S*pictures/\S+)\))?", re.MULTILINE | re.DOTALL)
 DPI = 110
+MARGIN = 12
 
 
 def draw_page(page: Path) -> None:
@@ -36,7 +37,9 @@ def save_figures(path: Path) -> None:
     for number in plt.get_fignums():
         content = io.BytesIO()
         plt.figure(number).savefig(content, dpi=DPI, bbox_inches="tight")
-        images.append(Image.open(content))
+        image = Image.open(content).convert("RGB")
+        inked = image.crop(ImageOps.invert(image).getbbox())
+        images.append(ImageOps.expand(inked, MARGIN, "white"))
     sheet = Image.new("RGB", (sum(image.width for image in images), max(image.height for image in images)), "white")
     left = 0
     for image in images:
