@@ -17,7 +17,7 @@ from diskel.io import storage
 from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES, pack_codes
 from diskel.matching.describing import projection
 from diskel.matching.describing._context import RINGS, SECTORS
-from diskel.matching.describing.description import measure
+from diskel.matching.describing.description import measure_features
 from diskel.matching.describing.features import PROFILE_BLURS, TURN_SPANS
 from diskel.matching.describing.profiles import PROFILES
 from diskel.matching.describing.variety import REFERENCES, intricacies
@@ -70,16 +70,16 @@ def measure_twins(seed: int) -> Twins:
     places = random_places(rng)
     warps = [vary(places, rng) for _ in range(2)]
     skeletons = [skeletonize(points) for points in warps]
-    first, second = measured = [*map(measure, skeletons)]
+    first, second = measured = [*map(measure_features, skeletons)]
     own, other = (
-        skeleton.outline.to_pixels(one.sights[WHOLE].ring[:: SAMPLES // POINTS])
+        skeleton.outline.to_pixels(one.outlines[WHOLE].ring[:: SAMPLES // POINTS])
         for skeleton, one in zip(skeletons, measured, strict=True)
     )
     partners = cdist(warps[1][cdist(own, warps[0]).argmin(axis=1)], other).argmin(axis=1)
     features = {
         view: np.array([first.features[view].T, second.features[view].T[partners]]) for view, _ in KINDS.values()
     }
-    return Twins(features, np.array([measure(skeletonize(pose(places, rng))).proportions for _ in range(2)]))
+    return Twins(features, np.array([measure_features(skeletonize(pose(places, rng))).proportions for _ in range(2)]))
 
 
 def learn_values(first: Floats, second: Floats, groups: list[Group]) -> Floats:
@@ -130,15 +130,16 @@ def learn(twins: list[Twins]) -> dict[str, Floats]:
 def make_references() -> dict[str, Array]:
     """Shapes of every build, in each view, under the projections that were last saved."""
     rng = np.random.default_rng(SHAPES)
-    values = np.stack([measure(skeletonize(vary(random_places(rng), rng))).values() for _ in range(REFERENCES)], axis=1)
+    skeletons = [skeletonize(vary(random_places(rng), rng)) for _ in range(REFERENCES)]
+    values = np.stack([measure_features(skeleton).values() for skeleton in skeletons], axis=1)
     return {"reference_codes": pack_codes(values), "reference_intricacies": intricacies(values)}
 
 
 def save(matrices: dict[str, Floats]) -> None:
     storage.save(projection.PATH, "projection", {}, matrices)
-    projection.learned.cache_clear()
+    projection.learned_arrays.cache_clear()
     storage.save(projection.PATH, "projection", {}, matrices | make_references())
-    projection.learned.cache_clear()
+    projection.learned_arrays.cache_clear()
 
 
 if __name__ == "__main__":

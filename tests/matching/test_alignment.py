@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from diskel.matching.aligning import _alignment as alignment
 from diskel.matching.aligning._tracing import trace_best
 from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, VALUES, pack_codes, unpack_codes
-from diskel.matching.describing._context import inner_paths, path_heading, path_length
+from diskel.matching.describing._context import inner_paths, unpack_heading, unpack_length
 
 seeds = st.integers(0, 10_000)
 
@@ -81,7 +81,7 @@ def test_inner_paths_are_the_shortest_in_the_visibility_graph(seed):
     straight = cdist(xy, xy)
     shortest = shortest_path(straight * shapely.Polygon(xy).buffer(1e-9).covers(chords))
     paths = inner_paths(*np.vstack([xy, xy[:1]]).T.astype(np.float32, order="C"))
-    lengths, first = np.vectorize(path_length)(paths), np.vectorize(path_heading)(paths)
+    lengths, first = np.vectorize(unpack_length)(paths), np.vectorize(unpack_heading)(paths)
     np.testing.assert_allclose(lengths, shortest, atol=0.05)
     by_first = np.take_along_axis(straight, first, axis=1) + shortest[first, np.arange(24)]
     np.testing.assert_allclose(by_first, shortest, atol=0.05)

@@ -14,6 +14,7 @@ from diskel.cli.output import TABLE, Printing, print_error
 from diskel.errors import InputError
 from diskel.io.label_images import LABEL_IMAGE, check_label_path, save_label_images
 from diskel.skeleton import Skeleton
+from diskel.skeleton.exports import parent_numbers
 
 _MOST_DRAWN = 120
 _ONE_SHAPE_SIZE = (5.0, 5.0)
@@ -66,7 +67,7 @@ def skeleton(
     output
         A picture to write, of up to 120 skeletons: .png, .svg or .pdf.
     parts
-        Draw the parts instead of the branches.
+        List and draw the parts instead of the branches.
     sections
         Draw the sections instead of the branches.
     part_image
@@ -83,7 +84,8 @@ def skeleton(
     if printing.json:
         printing.show(origin | one.to_dict() for origin, one in found)
     else:
-        printing.show(origin | row for origin, one in found for row in _limb_rows(one))
+        rows = _part_rows if parts else _limb_rows
+        printing.show(origin | row for origin, one in found for row in rows(one))
     if part_image:
         save_label_images((one.label_image() for one in skeletons), part_image)
     if output:
@@ -99,6 +101,14 @@ def _limb_rows(found: Skeleton) -> list[dict[str, Any]]:
     ]
     names = "limb", "tip", "end", "length", "major", "frame", "a", "b"
     return [dict(zip(names, limb, strict=True)) for limb in limbs or [(None,) * len(names)]]
+
+
+def _part_rows(found: Skeleton) -> list[dict[str, Any]]:
+    measures = "base", "tip", "length", "width", "angle"
+    return [
+        {"part": number, "parent": parent} | {name: getattr(part, name) for name in measures}
+        for number, (part, parent) in enumerate(zip(found.parts, parent_numbers(found.parts), strict=True))
+    ]
 
 
 def _draw(skeletons: list[Skeleton], show: Literal["skeleton", "parts", "sections"], path: Path) -> None:

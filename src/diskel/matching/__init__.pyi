@@ -16,10 +16,10 @@ from .describing.views import COARSE as COARSE
 from .describing.views import SKELETON as SKELETON
 from .describing.views import VIEWS as VIEWS
 from .describing.views import soft_minimum as soft_minimum
-from .feedback import Prior as Prior
-from .pairwise import Match as Match
-from .pairwise import match as match
-from .pairwise import match_pairs as match_pairs
+from .matches import Match as Match
+from .matches import match as match
+from .matches import match_pairs as match_pairs
+from .prior_protocol import Prior as Prior
 from .stored import StoredShapes as StoredShapes
 from .stored import store as store
 from .stored import store_all as store_all

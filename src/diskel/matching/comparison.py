@@ -11,13 +11,13 @@ import numpy as np
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
-from diskel.matching._scoring import EITHER, Aligned, Traces, align_views, trace_outlines
+from diskel.matching._pair_loops import EITHER, AlignmentInputs, Traces, align_views, trace_outlines
 from diskel.matching.aligning._alignment import workspace
 from diskel.matching.aligning.layout import POINTS
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.describing.description import Descriptions
 from diskel.matching.describing.views import SKELETON, VIEWS, soft_minimum
-from diskel.matching.feedback import Prior
+from diskel.matching.prior_protocol import Prior
 from diskel.matching.weighing import Costs, handicaps, weigh
 
 Measure = Literal["both", "skeleton", "outline"]
@@ -37,7 +37,7 @@ class _Block(NamedTuple):
     columns: Integers
 
 
-class Verdicts(NamedTuple):
+class PairResults(NamedTuple):
     """What `match` says of each of p pairs."""
 
     distances: Floats
@@ -102,11 +102,11 @@ class Comparison:
 
     def distances(self, shapes: Descriptions, pairs: Integers) -> Floats:
         """The distance of each of (p, 2) pairs of indexes."""
-        return self._judge(shapes, self._poses(shapes), pairs, with_scores=False).distances
+        return self._compare(shapes, self._poses(shapes), pairs, with_scores=False).distances
 
-    def verdicts(self, shapes: Descriptions, pairs: Integers) -> Verdicts:
+    def results(self, shapes: Descriptions, pairs: Integers) -> PairResults:
         """As `distances`, with the score and the mirroring."""
-        return self._judge(shapes, self._poses(shapes), pairs, with_scores=True)
+        return self._compare(shapes, self._poses(shapes), pairs, with_scores=True)
 
     def view_distances(self, shapes: Descriptions, pairs: Integers) -> ViewDistances:
         """What the distances of (p, 2) pairs are made of, before any prior. Both sides are given, whatever `mirror`."""
@@ -118,7 +118,7 @@ class Comparison:
         sides = np.full(count, EITHER if self.mirror else 0) if mirrored is None else mirrored.astype(np.int64)
         traces = Traces(np.empty(count), sides, *np.empty((2, count, POINTS)))
         ordered = _in_order(shapes, pairs)
-        trace_outlines(_aligned(shapes), ordered, ordered[:, 0] != pairs[:, 0], limit, workspace(), traces)
+        trace_outlines(_inputs(shapes), ordered, ordered[:, 0] != pairs[:, 0], limit, workspace(), traces)
         flipped, points = traces.mirrored == 1, points_at(shapes.outlines_of(pairs[:, 1]), traces.places)
         turns = best_turns(shapes.outlines_of(pairs[:, 0])[:, ::2], points, flipped).clip(-self.max_turn, self.max_turn)
         return Correspondences(traces.distances, flipped, turns, traces.places, points, traces.costs)
@@ -150,7 +150,7 @@ class Comparison:
         above_diagonal = rows[:, None] < columns
         distances = np.zeros(above_diagonal.shape)
         pairs = np.argwhere(above_diagonal) + np.array([0, len(rows)])
-        distances[above_diagonal] = self._judge(shapes, poses, pairs, with_scores=False).distances
+        distances[above_diagonal] = self._compare(shapes, poses, pairs, with_scores=False).distances
         return distances
 
     def _align(self, shapes: Descriptions, pairs: Integers, views: Booleans, turns: list[float], sides: int) -> Floats:
@@ -159,10 +159,10 @@ class Comparison:
         wanted, limits = views & np.isfinite(handicaps(shapes, pairs)), np.radians(np.array(turns, float))
         size = len(turns), len(pairs), len(VIEWS), sides
         costs = Costs(np.full(size, np.inf), np.zeros(size), np.full((*size[:2], sides), np.inf))
-        align_views(_aligned(shapes), pairs, wanted, limits, workspace(), costs)
+        align_views(_inputs(shapes), pairs, wanted, limits, workspace(), costs)
         return weigh(shapes, pairs, costs, bool(self.holes))
 
-    def _judge(self, shapes: Descriptions, poses: Floats, pairs: Integers, with_scores: bool) -> Verdicts:
+    def _compare(self, shapes: Descriptions, poses: Floats, pairs: Integers, with_scores: bool) -> PairResults:
         """Without the skeleton, and unless they are asked for, the scores are all 0."""
         views = self._views | (with_scores & (np.arange(len(VIEWS)) == SKELETON))
         (found,) = self._align(shapes, pairs, views, [self.max_turn], sides=2 if self.mirror else 1)
@@ -173,11 +173,11 @@ class Comparison:
             first, second = poses[_in_order(shapes, pairs).T]
             scores *= self.prior.agreement(first, second)
             distances = self.prior.lengthen(first, second, distances)
-        return Verdicts(1 - scores if self.measure == "skeleton" else distances, scores, sides == 1)
+        return PairResults(1 - scores if self.measure == "skeleton" else distances, scores, sides == 1)
 
 
-def _aligned(shapes: Descriptions) -> Aligned:
-    return Aligned(shapes.codes, shapes.varieties, shapes.intricacies, shapes.spots)
+def _inputs(shapes: Descriptions) -> AlignmentInputs:
+    return AlignmentInputs(shapes.codes, shapes.varieties, shapes.intricacies, shapes.spots)
 
 
 def _in_order(shapes: Descriptions, pairs: Integers) -> Integers:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers, step_lengths
 from diskel.core.compiled import kernel
 from diskel.skeleton.fields.centers import Centers
 from diskel.skeleton.fields.field import Field
@@ -74,7 +74,7 @@ class Branch:
 
 def path_length(path: Floats) -> float:
     """The length of the line through (n, 2) points."""
-    return float(np.hypot(*np.diff(path, axis=0).T).sum())
+    return float(step_lengths(path).sum())
 
 
 def trace_branches(field: Field, centers: Centers, tips: Integers, inner_nodes: Integers) -> tuple[Branch, ...]:

@@ -15,7 +15,7 @@ from diskel.skeleton.fields.field import solve_field
 from diskel.skeleton.fields.solver import check_rho
 from diskel.skeleton.holes import counted_holes, open_holes
 from diskel.skeleton.outline import UNIT, frame_outline
-from diskel.skeleton.structure import Options, Skeleton
+from diskel.skeleton.structure import Skeleton, SkeletonOptions
 from diskel.skeleton.tips import find_tips
 
 _STEP_SMOOTHING = 0.7  # pixels of smoothing that take the steps out of a traced outline
@@ -51,7 +51,7 @@ def skeletonize(
     """
     given = _given_options(rho, prune, holes)
     if not isinstance(shape, Skeleton):
-        return _extract(read_shape(shape), Options()._replace(**given))
+        return _extract(read_shape(shape), SkeletonOptions()._replace(**given))
     options = shape.options._replace(**given)
     if options == shape.options:
         return shape
@@ -96,10 +96,11 @@ def _given_options(rho: float | None, prune: float | None, holes: bool | None) -
         check_rho(rho)
     if prune is not None and not prune > 0:
         raise InputError(f"prune must be above 0, not {prune}")
-    return {name: value for name, value in zip(Options._fields, (rho, prune, holes), strict=True) if value is not None}
+    options = {"rho": rho, "prune": prune, "holes": holes}
+    return {name: value for name, value in options.items() if value is not None}
 
 
-def _extract(shape: Shape, options: Options) -> Skeleton:
+def _extract(shape: Shape, options: SkeletonOptions) -> Skeleton:
     rings = counted_holes(shape) if options.holes else []
     opened, seams = open_holes(shapely.Polygon(shape.polygon.exterior, rings)) if rings else (shape.polygon, None)
     outline = frame_outline(opened, _STEP_SMOOTHING if shape.grid else 0, seams)

@@ -17,7 +17,7 @@ from diskel.skeleton.branches import Branch
 from diskel.skeleton.fields.field import Field
 from diskel.skeleton.holes import is_line_drawing
 from diskel.skeleton.outline import Outline
-from diskel.skeleton.parts.assembly import Assembly
+from diskel.skeleton.parts.builder import PartBuilder
 from diskel.skeleton.parts.cuts import Cut, find_cuts
 from diskel.skeleton.parts.part import Part
 from diskel.skeleton.parts.sections import Section
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import networkx
 
 
-class Options(NamedTuple):
+class SkeletonOptions(NamedTuple):
     """The options of `skeletonize`."""
 
     rho: float = np.inf
@@ -51,7 +51,7 @@ class Skeleton:
         How far each sample of the `outline` lies from the centre, or a dumbbell's neck, by the shortest way inside.
     inner_nodes : (m,) array
         The node of the field beside each sample.
-    options : Options
+    options : SkeletonOptions
         The `rho`, `prune` and `holes` with which it was found.
 
     Examples
@@ -68,7 +68,7 @@ class Skeleton:
     field: Field
     reach: Floats
     inner_nodes: Integers
-    options: Options
+    options: SkeletonOptions
 
     @property
     def outline(self) -> Outline:
@@ -108,7 +108,7 @@ class Skeleton:
     def parts(self) -> tuple[Part, ...]:
         """The body, and then the limbs, each before its children. They tile the shape."""
         holed = shapely.get_num_interior_rings(self.region) > 0
-        return Assembly(self.field, self.reach, self.inner_nodes, self.region if holed else None).parts(self.cuts)
+        return PartBuilder(self.field, self.reach, self.inner_nodes, self.region if holed else None).parts(self.cuts)
 
     def parts_at(self, limbs: Iterable[ArrayLike]) -> tuple[Part, ...]:
         """Cut the shape where you say, rather than where `parts` would.
@@ -134,7 +134,7 @@ class Skeleton:
             cut = Cut((tip - back) % len(samples), (tip - back) % len(samples) + back + ahead, tip)
             held = [branch for branch in self.protrusions if cut.holds(branch.sample, len(samples))]
             cuts.append(replace(cut, branch=max(held, key=lambda branch: branch.bulk, default=None)))
-        return Assembly(self.field, self.reach, self.inner_nodes, self.region).parts(cuts, as_given=True)
+        return PartBuilder(self.field, self.reach, self.inner_nodes, self.region).parts(cuts, as_given=True)
 
     def label_image(self) -> Integers:
         """The parts on the grid of ``shape.mask``: 0 on the ground, and ``i + 1`` on ``parts[i]``.

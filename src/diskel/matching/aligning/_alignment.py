@@ -11,7 +11,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import leaf_kernel
-from diskel.matching.aligning._lanes import LANES, dot_pairs, interleave, least, load, root, spread, store
+from diskel.matching.aligning._lanes import LANES, dot_pairs, interleave, least, load_lanes, root, spread, store_lanes
 from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, TYPICAL_DISTANCE, VALUES
 
 GAP = int(0.56 * TYPICAL_DISTANCE)  # the cost of a point that has no partner
@@ -27,7 +27,7 @@ UNTRACED, TRACED = cast(list[bool], [np.False_, np.True_])
 _PAIRS, _EVEN_PAIRS = VALUES // 2, EVEN_VALUES // 2
 _WIDTH = 2 * BAND + 1
 _VECTOR = 2 * LANES  # a 16-bit lane for each start, as it is and mirrored
-_ROW = 4 * POINTS  # each run of costs is stored twice, so that any rotation of it is one load
+_ROW = 4 * POINTS  # each run of costs is stored twice, so that any rotation of it is one load_lanes
 _BARRED = 20_000
 _AROUND = (np.arange(POINTS + _WIDTH) - BAND) % POINTS
 _COLUMNS = (_AROUND % STEP * 2 * _VECTOR + _AROUND // STEP * 2).astype(np.uint64)
@@ -81,8 +81,9 @@ def take_shape(work: Workspace, side: int, codes: Integers) -> None:
     for run in range(0, POINTS, LANES):
         squares = spread(np.int32(0))
         for pair in range(_PAIRS):
-            squares = squares + dot_pairs(load(pairs, pair * POINTS + run), load(pairs, pair * POINTS + run))
-        store(pairs, _PAIRS * POINTS + run, squares)
+            values = load_lanes(pairs, pair * POINTS + run)
+            squares = squares + dot_pairs(values, values)
+        store_lanes(pairs, _PAIRS * POINTS + run, squares)
 
 
 @leaf_kernel
@@ -99,21 +100,21 @@ def fill_costs(work: Workspace, stride: int) -> None:
         for run in range(0, POINTS, stride * LANES):
             even = twin_even = odd = twin_odd = zero
             for pair in range(_EVEN_PAIRS):
-                columns = load(second, pair * POINTS + run)
+                columns = load_lanes(second, pair * POINTS + run)
                 even = even + dot_pairs(spread(first[pair, stored]), columns)
                 twin_even = twin_even + dot_pairs(spread(first[pair, twin]), columns)
             for pair in range(_EVEN_PAIRS, _PAIRS):
-                columns = load(second, pair * POINTS + run)
+                columns = load_lanes(second, pair * POINTS + run)
                 odd = odd + dot_pairs(spread(first[pair, stored]), columns)
                 twin_odd = twin_odd + dot_pairs(spread(first[pair, twin]), columns)
-            squares = load(second, _PAIRS * POINTS + run)
+            squares = load_lanes(second, _PAIRS * POINTS + run)
             even, odd = squares + spread(first[_PAIRS, stored]) - even - even, odd + odd
             twin_even, twin_odd = squares + spread(first[_PAIRS, twin]) - twin_even - twin_even, twin_odd + twin_odd
             own = interleave(root(even - odd), root(twin_even + twin_odd)) - gaps
             twins = interleave(root(twin_even - twin_odd), root(even + odd)) - gaps
             for copy in range(4 * run, 4 * run + 2 * _VECTOR, _VECTOR):
-                store(costs, point * _ROW + copy, own)
-                store(costs, opposite * _ROW + copy, twins)
+                store_lanes(costs, point * _ROW + copy, own)
+                store_lanes(costs, opposite * _ROW + copy, twins)
 
 
 @leaf_kernel
@@ -122,21 +123,22 @@ def align(work: Workspace, stride: int, to_trace: bool) -> None:
     costs, totals = work.costs, work.totals
     above = below = 0
     for offset in range(-SLACK, SLACK + 1):
-        store(totals, (BAND + offset) * _VECTOR, spread(np.int16(-GAP * offset // stride)))
+        store_lanes(totals, (BAND + offset) * _VECTOR, spread(np.int16(-GAP * offset // stride)))
     for point in range(0, POINTS, stride):
         above = below
         if to_trace or not point:
             below += (_WIDTH + 2) * _VECTOR
-        total, diagonal = spread(np.int16(_BARRED)), load(totals, above)
+        total, diagonal = spread(np.int16(_BARRED)), load_lanes(totals, above)
         for offset in range(0, _WIDTH, stride):
-            up = load(totals, above + (offset + stride) * _VECTOR)
-            paired = diagonal + load(costs, point * _ROW + np.int64(_COLUMNS[np.uint64(point + offset)]))
+            up = load_lanes(totals, above + (offset + stride) * _VECTOR)
+            paired = diagonal + load_lanes(costs, point * _ROW + np.int64(_COLUMNS[np.uint64(point + offset)]))
             total, diagonal = least(least(paired, up), total), up
-            store(totals, below + offset * _VECTOR, total)
+            store_lanes(totals, below + offset * _VECTOR, total)
     best = spread(np.int16(_BARRED))
     for offset in range(BAND - SLACK, BAND + SLACK + 1, stride):
-        best = least(best, load(totals, below + offset * _VECTOR) + spread(np.int16(gaps_left_out(offset) // stride)))
-    store(work.cheapest, 0, best)
+        gaps = spread(np.int16(gaps_left_out(offset) // stride))
+        best = least(best, load_lanes(totals, below + offset * _VECTOR) + gaps)
+    store_lanes(work.cheapest, 0, best)
 
 
 @leaf_kernel

@@ -64,15 +64,15 @@ def _pick(builder: ir.IRBuilder, vector: Any, lanes: list[int]) -> Any:
 
 
 @_operation(lambda array, start: Lanes(array.dtype.bitwidth))
-def load(builder: ir.IRBuilder, data: Any, start: Any) -> Any:
+def load_lanes(builder: ir.IRBuilder, data: Any, start: Any) -> Any:
     """The vector that begins at ``array.flat[start]`` of a contiguous array. Bounds are not checked."""
     address, alignment = _address(builder, data, start)
     return builder.load(address, align=alignment)
 
 
 @_operation(lambda array, start, lanes: types.none)
-def store(builder: ir.IRBuilder, data: Any, start: Any, lanes: Any) -> None:
-    """The reverse of `load`."""
+def store_lanes(builder: ir.IRBuilder, data: Any, start: Any, lanes: Any) -> None:
+    """The reverse of `load_lanes`."""
     address, alignment = _address(builder, data, start)
     builder.store(lanes, address, align=alignment)
 

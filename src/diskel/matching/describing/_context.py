@@ -21,7 +21,7 @@ _RING_GROWTH, _OUTER_RING = 1.6, 2.2  # in mean distances: where rings have grow
 def inner_paths(x: Floats, y: Floats) -> Integers:
     """(n, n): the shortest ways inside a polygon between its vertices, of which there are at most 128.
 
-    `x` and `y` end as they begin. `path_length` and `path_heading` read an entry.
+    `x` and `y` end as they begin. `unpack_length` and `unpack_heading` read an entry.
     """
     count = len(x) - 1
     paths, reflex = np.empty((count, count), np.int32), np.empty(count, np.int32)
@@ -31,12 +31,12 @@ def inner_paths(x: Floats, y: Floats) -> Integers:
 
 
 @kernel
-def path_length(path: int) -> np.float32:
+def unpack_length(path: int) -> np.float32:
     return np.float32(path >> _HEADING_BITS) * np.float32(1 / _STEPS_A_CELL)
 
 
 @kernel
-def path_heading(path: int) -> int:
+def unpack_heading(path: int) -> int:
     """The vertex for which a path heads first."""
     return path & _HEADING
 
@@ -93,7 +93,7 @@ def _shorten_paths(paths: Integers, reflex: Integers) -> None:
 
 
 @vector_kernel
-def look_around(x: Floats, y: Floats, normals: Floats, distances: Floats, sectors: Floats) -> None:
+def polar_coordinates(x: Floats, y: Floats, normals: Floats, distances: Floats, sectors: Floats) -> None:
     """Fill (m, n) with how far each of m vertices is from n even ones among them, and in which sector of its normal.
 
     The sectors are those of a diamond: within four degrees of even ones, and far quicker to find.
@@ -114,7 +114,7 @@ def look_around(x: Floats, y: Floats, normals: Floats, distances: Floats, sector
 
 @vector_kernel
 def polar_histograms(distances: Floats, sectors: Floats, features: Floats) -> None:
-    """Fill (RINGS * SECTORS, n) with where the others lie, as `look_around` gives them, each shared among four bins.
+    """Fill (RINGS * SECTORS, n) with the others' `polar_coordinates`, each shared among four bins.
 
     Square roots of the shares make the Euclidean distance between histograms Hellinger's.
     """

@@ -14,7 +14,7 @@ from diskel.matching.describing.features import PROFILE, at_scales, measure_outl
 from diskel.matching.describing.profiles import marked_ring, measure_proportions, skeleton_profiles
 from diskel.matching.describing.projection import PROPORTIONS, project
 from diskel.matching.describing.variety import intricacies, varieties
-from diskel.matching.describing.views import SAMPLES, SKELETON, VIEWS, WHOLE, Sight, see
+from diskel.matching.describing.views import SAMPLES, SKELETON, VIEWS, WHOLE, Simplified, simplify
 from diskel.matching.describing.voids import VOID_VALUES, hole_regions, summarize_voids
 from diskel.shape import ShapeLike
 from diskel.shape.batches import map_shapes
@@ -69,10 +69,10 @@ class Descriptions(NamedTuple):
         return Descriptions._make(map(np.concatenate, zip(*(parts or [_blank(0)]), strict=True)))
 
 
-class Measured(NamedTuple):
+class RawFeatures(NamedTuple):
     """One shape before its features are projected."""
 
-    sights: list[Sight]
+    outlines: list[Simplified]
     features: list[Floats]  # (features, POINTS) for each view
     proportions: Floats
     pixel: float
@@ -83,25 +83,25 @@ class Measured(NamedTuple):
         return np.rint(values).clip(-_MOST_IN_A_BYTE, _MOST_IN_A_BYTE).astype(np.int8)
 
 
-def measure(skeleton: Skeleton) -> Measured:
-    """See and measure a shape in every view. Its skeleton must be one with the holes filled."""
+def measure_features(skeleton: Skeleton) -> RawFeatures:
+    """Simplify and measure a shape in every view. Its skeleton must be one with the holes filled."""
     pixel = 1 / skeleton.outline.cell if skeleton.shape.grid else 0.0
-    sights = [see(view, skeleton.outline.points, pixel) for view in VIEWS[:SKELETON]]
+    outlines = [simplify(view, skeleton.outline.points, pixel) for view in VIEWS[:SKELETON]]
     features = [
-        measure_outline(sight.ring, view.roughness, view.features == "inner")
-        for view, sight in zip(VIEWS, sights, strict=False)
+        measure_outline(simplified.ring, view.roughness, view.features == "inner")
+        for view, simplified in zip(VIEWS, outlines, strict=False)
     ]
-    marked = see(VIEWS[SKELETON], marked_ring(skeleton), pixel)
+    marked = simplify(VIEWS[SKELETON], marked_ring(skeleton), pixel)
     profiles = skeleton_profiles(skeleton, marked.ring)
     features.append(np.empty((len(profiles) * PROFILE, POINTS), np.float32))
     at_scales(profiles, features[SKELETON])
-    return Measured([*sights, marked], features, measure_proportions(marked.ring, profiles), pixel)
+    return RawFeatures([*outlines, marked], features, measure_proportions(marked.ring, profiles), pixel)
 
 
 def describe(shape: ShapeLike) -> Descriptions:
     """Describe one shape, so that it can be compared many times."""
     skeleton, one = skeletonize(shape, holes=False), _blank(1)
-    outline, measured = skeleton.outline, measure(skeleton)
+    outline, measured = skeleton.outline, measure_features(skeleton)
     values = measured.values()
     one.codes[0], intricacy = pack_codes(values), intricacies(values)
     one.varieties[0], one.intricacies[0] = varieties(one.codes[0], intricacy), intricacy[WHOLE]
@@ -109,9 +109,9 @@ def describe(shape: ShapeLike) -> Descriptions:
     samples = resample(outline.exact, arc_lengths(outline.points), 2 * POINTS)
     one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, _MOST_IN_16_BITS)
     holes, region = hole_regions(skeleton), moments(outline.points)
-    for view, sight in enumerate(measured.sights):
-        one.spots[0, view], _ = _in_steps(sight.ring[:: SAMPLES // POINTS, :2] @ outline.axes, _MOST_IN_A_BYTE)
-        summarize_voids(sight.pockets, holes, region.area, region.centroid, one.voids[0, :, view])
+    for view, simplified in enumerate(measured.outlines):
+        one.spots[0, view], _ = _in_steps(simplified.ring[:: SAMPLES // POINTS, :2] @ outline.axes, _MOST_IN_A_BYTE)
+        summarize_voids(simplified.pockets, holes, region.area, region.centroid, one.voids[0, :, view])
     # Intricacy barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
     one.ranks[0] = int(intricacy[WHOLE] * 2**20) << 32 | zlib.crc32(one.spots.data, zlib.crc32(one.codes.data))
     return one

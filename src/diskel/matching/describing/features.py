@@ -12,11 +12,11 @@ from diskel.matching.describing._context import (
     RINGS,
     SECTORS,
     inner_paths,
-    look_around,
-    path_heading,
-    path_length,
+    polar_coordinates,
     polar_histograms,
     touching_curvatures,
+    unpack_heading,
+    unpack_length,
 )
 from diskel.matching.describing.views import SAMPLES
 from diskel.skeleton import Skeleton
@@ -71,15 +71,15 @@ def measure_outline(ring: Floats, roughness: float, inner: bool) -> Floats:
         x[j], y[j] = ring[j * SAMPLES // _VERTICES % SAMPLES, 0], ring[j * SAMPLES // _VERTICES % SAMPLES, 1]
     normals = inward_normals(ring)
     distances, sectors = np.empty((_VERTICES, POINTS), np.float32), np.empty((_VERTICES, POINTS), np.float32)
-    look_around(x, y, normals, distances, sectors)
+    polar_coordinates(x, y, normals, distances, sectors)
     polar_histograms(distances, sectors, features[:CONTEXT])
     if inner:
         paths, headings = inner_paths(x, y), np.empty((_VERTICES, POINTS), np.float32)
         for i in range(POINTS):
             for j in range(_VERTICES):
                 distances[j, i], headings[j, i] = (
-                    path_length(paths[2 * i, j]),
-                    sectors[path_heading(paths[2 * i, j]), i],
+                    unpack_length(paths[2 * i, j]),
+                    sectors[unpack_heading(paths[2 * i, j]), i],
                 )
         polar_histograms(distances, headings, features[_INNER:])
     for k in range(len(TURN_SPANS)):

@@ -17,11 +17,11 @@ PROPORTIONS = 12
 
 def project(name: str, features: Floats) -> Floats:
     """(..., features) to the (..., VALUES) of a view's kind of features, or to (..., PROPORTIONS)."""
-    matrix = learned()[name]
+    matrix = learned_arrays()[name]
     return features @ matrix[:-1] + matrix[-1]
 
 
 @cache
-def learned() -> dict[str, Array]:
+def learned_arrays() -> dict[str, Array]:
     """The projections, whose last rows are offsets; and the references of `variety`."""
     return storage.load(PATH, "projection").arrays

@@ -23,7 +23,7 @@ from diskel.matching.aligning._alignment import (
     workspace,
 )
 from diskel.matching.aligning.layout import POINTS, TYPICAL_DISTANCE
-from diskel.matching.describing.projection import learned
+from diskel.matching.describing.projection import learned_arrays
 
 REFERENCES = 32
 
@@ -46,7 +46,7 @@ def intricacies(values: Integers) -> Floats:
 
 def varieties(codes: Integers, intricacy: Floats) -> Floats:
     """(views,): the unit of each view of one shape, from its packed values and their `intricacies`."""
-    references = learned()
+    references = learned_arrays()
     totals = np.empty((len(codes), REFERENCES))
     _align_references(codes, references["reference_codes"], workspace(), totals)
     distances = totals / (POINTS * TYPICAL_DISTANCE * np.sqrt(intricacy[:, None] * references["reference_intricacies"]))

@@ -1,4 +1,4 @@
-"""Five ways of seeing a shape. Two shapes are near if they are near in any one of them."""
+"""Five views of a shape, which leave out different details. Two shapes are near if they are near in any one."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.matching.describing._rings import drop_narrows, even_samples, restore_area, unstretch
+from diskel.matching.describing._simplifying import drop_narrows, even_samples, restore_area, unstretch
 from diskel.skeleton.outline import UNIT
 
 SAMPLES = 256
@@ -37,14 +37,14 @@ WHOLE, TRUNK, GIST, COARSE, SKELETON = range(len(VIEWS))
 _SMOOTHED = 0.7  # in pixels: the blur that has already taken the steps out of a traced outline
 
 
-class Sight(NamedTuple):
+class Simplified(NamedTuple):
     """One shape in one view, in cells."""
 
     ring: Floats  # (SAMPLES, 2 + c), evenly spaced: x, y, and values that were carried along
     pockets: Floats  # (k, 3): the area and centroid of each pocket that was left out
 
 
-def see(view: View, ring: Floats, pixel: float) -> Sight:
+def simplify(view: View, ring: Floats, pixel: float) -> Simplified:
     """The view of an (m, 2 + c) ring with samples a cell apart, which was traced from pixels of `pixel` cells."""
     pockets: Floats = np.empty((0, 3))
     if view.pockets:
@@ -56,7 +56,7 @@ def see(view: View, ring: Floats, pixel: float) -> Sight:
     ring = even_samples(ring, math.sqrt(max(view.blur**2 - (_SMOOTHED * pixel) ** 2, 0)), SAMPLES)
     if view.blur:
         restore_area(ring)
-    return Sight(ring, pockets)
+    return Simplified(ring, pockets)
 
 
 def soft_minimum(distances: Floats, axis: int) -> Floats:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers, as_complex, as_points
+from diskel.matching.branch_pairs import gaps_between, pair_branches, shares_along, tips_of
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.fragments.contours import TARGET_SAMPLES, Contours
 from diskel.matching.fragments.search import Targets
-from diskel.matching.pairing import gaps_between, pair_branches, shares_along, tips_of
 from diskel.matching.stored import StoredShapes, store
 from diskel.skeleton import Branch, Skeleton
 

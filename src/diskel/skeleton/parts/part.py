@@ -9,7 +9,7 @@ import shapely
 from diskel.core.arrays import Floats
 from diskel.core.forks import cached_property
 from diskel.skeleton.branches import Branch, path_length
-from diskel.skeleton.parts.pieces import Piece
+from diskel.skeleton.parts.regions import PartRegion
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,13 +42,13 @@ class Part:
     branch: Branch | None
     cut: Floats | None
     axis: Floats
-    _piece: Piece
+    _region: PartRegion
     children: list["Part"] = field(default_factory=list)
 
     @cached_property
     def polygon(self) -> shapely.Polygon:
         """The part's own region, without its children's."""
-        return self._piece.polygon()
+        return self._region.polygon()
 
     @property
     def base(self) -> Floats:

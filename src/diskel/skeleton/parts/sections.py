@@ -101,6 +101,10 @@ class Section:
     after: Floats
     tip: Floats
 
+    def __repr__(self) -> str:
+        a, b = self.coordinates
+        return f"Section({self.frame} coordinates ({a:.2f}, {b:.2f}), tip at ({self.tip[0]:.1f}, {self.tip[1]:.1f}))"
+
     @property
     def baseline(self) -> tuple[Floats, Floats] | None:
         """The two points that carry a Bookstein frame, or None where the affine frame is sound.

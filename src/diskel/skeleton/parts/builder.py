@@ -14,7 +14,7 @@ from diskel.core.rings import moments
 from diskel.skeleton.fields.field import Field
 from diskel.skeleton.parts.cuts import Cut
 from diskel.skeleton.parts.part import Part
-from diskel.skeleton.parts.pieces import Piece
+from diskel.skeleton.parts.regions import PartRegion
 
 _STRAIGHT = 0.85  # a body is straight if its long axis stays inside it for this share of its extent
 _LONGEST_SWERVE = 4  # steps for each cell of an end's radius
@@ -29,7 +29,7 @@ class _End(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Assembly:
+class PartBuilder:
     """Builds the parts of one shape.
 
     Attributes
@@ -40,7 +40,7 @@ class Assembly:
     inner_nodes : (m,) array
         The field's node beside each.
     within : shapely.Polygon or None
-        As for a `Piece`.
+        As for a `PartRegion`.
     """
 
     field: Field
@@ -56,8 +56,8 @@ class Assembly:
         count = len(self.reach)
         start = max(cuts, key=lambda cut: self.reach[cut.tip]).start if cuts else 0
         limbs = _in_order(cuts, start, start + count, count)
-        piece = self._piece(start, start + count, limbs)
-        body = Part(None, None, None, self._body_axis(piece), piece)
+        region = self._region(start, start + count, limbs)
+        body = Part(None, None, None, self._body_axis(region), region)
         parts = [*self._limbs(body, limbs)]
         if as_given:
             parts = [parts[rank] for rank in np.argsort(_round_from(start, cuts, count))]
@@ -70,14 +70,14 @@ class Assembly:
             onward = next((child for child in children if child.branch is cut.branch), None)
             axis = self._axis(self._middle(cut), self._middle(onward) if onward else self._on_outline(cut.tip))
             ends = outline.exact[[cut.start % count, cut.end % count]]
-            part = Part(parent, cut.branch, ends, axis, self._piece(cut.start, cut.end, children))
+            part = Part(parent, cut.branch, ends, axis, self._region(cut.start, cut.end, children))
             parent.children.append(part)
             yield part
             yield from self._limbs(part, children)
 
-    def _piece(self, start: int, end: int, children: list[Cut]) -> Piece:
+    def _region(self, start: int, end: int, children: list[Cut]) -> PartRegion:
         edges = [start, *(edge for child in children for edge in (child.start, child.end)), end]
-        return Piece(self.field.outline, [*pairwise(edges)][::2], self.within)
+        return PartRegion(self.field.outline, [*pairwise(edges)][::2], self.within)
 
     def _on_outline(self, sample: int) -> _End:
         return _End(self.field.outline.exact[sample], self.inner_nodes[sample], 0)
@@ -100,9 +100,9 @@ class Assembly:
         early = way[: int(_LONGEST_SWERVE * start.radius / self.field.outline.cell)]
         return int(np.flatnonzero(np.hypot(*(early - start.point).T) < start.radius).max(initial=-1)) + 1
 
-    def _body_axis(self, piece: Piece) -> Floats:
+    def _body_axis(self, region: PartRegion) -> Floats:
         """The long axis of a straight body, and the way between the far ends of a bent one."""
-        samples, exact = piece.samples(), self.field.outline.exact
+        samples, exact = region.samples(), self.field.outline.exact
         last = samples[self.reach[samples].argmax()]
         if (axis := _long_axis(exact[samples], toward=exact[last])) is not None:
             return axis

@@ -35,7 +35,7 @@ _FAR = 1.0  # from here on, the rough distance stands
 _ROUGH_SCALE = 1.97  # half the points, which fit a little worse
 
 
-class Aligned(NamedTuple):
+class AlignmentInputs(NamedTuple):
     """The parts of descriptions that an alignment reads."""
 
     codes: Integers
@@ -46,19 +46,22 @@ class Aligned(NamedTuple):
 
 @leaf_kernel
 def align_views(
-    shapes: Aligned, pairs: Integers, wanted: Booleans, limits: Floats, work: Workspace, out: Costs
+    shapes: AlignmentInputs, pairs: Integers, wanted: Booleans, limits: Floats, work: Workspace, out: Costs
 ) -> None:
     """Fill in the costs of the (p, views) that are wanted, for each of some falling limits on the turn, in radians."""
     codes, varieties, intricacies, spots = shapes
     found, surcharges, misfits = out
     limited = limits[-1] < math.pi
     for view in range(wanted.shape[1]):
+        a = b = -1
         for p in range(len(pairs)):
             if not wanted[p, view]:
                 continue
+            if pairs[p, 0] != a:
+                take_shape(work, FIRST, codes[pairs[p, 0], view])
+            if pairs[p, 1] != b:
+                take_shape(work, SECOND, codes[pairs[p, 1], view])
             a, b = pairs[p, 0], pairs[p, 1]
-            take_shape(work, FIRST, codes[a, view])
-            take_shape(work, SECOND, codes[b, view])
             unit, price = _units(varieties[a, view], varieties[b, view], min(intricacies[a], intricacies[b]))
             fill_costs(work, EVERY_OTHER)
             align(work, EVERY_OTHER, UNTRACED)
@@ -93,7 +96,7 @@ class Traces(NamedTuple):
 
 @leaf_kernel
 def trace_outlines(
-    shapes: Aligned, pairs: Integers, backward: Booleans, limit: float, work: Workspace, out: Traces
+    shapes: AlignmentInputs, pairs: Integers, backward: Booleans, limit: float, work: Workspace, out: Traces
 ) -> None:
     """Align whole outlines, and read each path from the first shape or, where `backward`, from the second."""
     for p in range(len(pairs)):

@@ -1,6 +1,6 @@
 """Matching two shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,14 +11,14 @@ from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.core.forks import cached_property
 from diskel.errors import InputError
 from diskel.matching.aligning.layout import POINTS
+from diskel.matching.branch_pairs import gaps_between, pair_branches, shares_along, tips_of
 from diskel.matching.carrying import carry
 from diskel.matching.comparison import Comparison, Measure
 from diskel.matching.correspondence import Correspondences
 from diskel.matching.describing.description import Descriptions, describe
 from diskel.matching.describing.features import outline_shares
-from diskel.matching.feedback import Prior
 from diskel.matching.fragments.pair import align_partly
-from diskel.matching.pairing import gaps_between, pair_branches, shares_along, tips_of
+from diskel.matching.prior_protocol import Prior
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
 
@@ -87,7 +87,7 @@ class Match:
         >>> round(transform.scale, 1), round(np.degrees(transform.rotation))
         (2.0, 90)
         """
-        from diskel.matching.similarity import fit_similarity  # scikit-image is slow to import
+        from diskel.matching.transforms import fit_similarity  # scikit-image is slow to import
 
         points, found = _outline_at(self._filled[0], np.arange(POINTS) / POINTS), self.correspondence
         return fit_similarity(points[self.is_matched], found.points[0, self.is_matched], self.mirrored, found.turns[0])
@@ -188,11 +188,11 @@ def match_pairs(
     comparison: Comparison, skeletons: Sequence[Skeleton], shapes: Descriptions, pairs: Integers
 ) -> list[Match]:
     """`match` each of (p, 2) pairs of indexes into some skeletons and their descriptions."""
-    verdicts, outlines = comparison.verdicts(shapes, pairs), shapes.outlines
-    there, back = (comparison.correspond(shapes, ends, verdicts.mirrored) for ends in (pairs, pairs[:, ::-1]))
+    results, outlines = comparison.results(shapes, pairs), shapes.outlines
+    there, back = (comparison.correspond(shapes, ends, results.mirrored) for ends in (pairs, pairs[:, ::-1]))
     tips = [shares_along(outline, tips_of(one.branches)) for outline, one in zip(outlines, skeletons, strict=True)]
     matches = []
-    for p, ((i, j), distance, score, mirrored) in enumerate(zip(pairs, *(v.tolist() for v in verdicts), strict=True)):
+    for p, ((i, j), distance, score, mirrored) in enumerate(zip(pairs, *(a.tolist() for a in results), strict=True)):
         gaps = gaps_between(there.places_at(p, tips[i]), tips[j]) + gaps_between(back.places_at(p, tips[j]), tips[i]).T
         paired = pair_branches(skeletons[i].branches, skeletons[j].branches, gaps / 2, mirrored)
         correspondence = Correspondences._make(array[p : p + 1] for array in there)
@@ -216,6 +216,8 @@ def _stretches(skeleton: Skeleton, chosen: Booleans) -> tuple[Floats, ...]:
 
 
 def _checked_points(points: ArrayLike) -> Floats:
+    if isinstance(points, Mapping):
+        raise InputError("points must be (x, y) pairs, not a dict: give list(points.values())")
     try:
         given = np.asarray(points, float)
     except (TypeError, ValueError) as error:

@@ -16,7 +16,7 @@ Stretch = tuple[int, int]  # the first and last sample; they may run past the ou
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class PartRegion:
     """Stretches of an outline, each joined to the next by a cut.
 
     Attributes
@@ -24,7 +24,7 @@ class Piece:
     outline : Outline
     stretches : sequence of (int, int)
     within : shapely.Polygon, optional
-        The whole shape, where the piece might otherwise cover a hole or the ground.
+        The whole shape, where the part might otherwise cover a hole or the ground.
     """
 
     outline: Outline
@@ -32,12 +32,12 @@ class Piece:
     within: shapely.Polygon | None
 
     def samples(self) -> Integers:
-        """The outline samples on the piece's edge, in order."""
+        """The outline samples on the part's edge, in order."""
         runs = [np.arange(first, last + 1) for first, last in self.stretches]
         return np.concatenate(runs) % len(self.outline.exact)
 
     def polygon(self) -> shapely.Polygon:
-        """The piece as a valid polygon."""
+        """The region as a valid polygon."""
         along = arc_lengths(self.outline.ring)
         vertices = np.concatenate([self._vertices(along, *stretch) for stretch in self.stretches])
         region = shapely.Polygon(vertices if len(vertices) > 2 else None)
