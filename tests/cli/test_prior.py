@@ -1,7 +1,10 @@
+import csv
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from diskel import ArticulationPrior, read_shapes
 from diskel.cli import main
@@ -76,6 +79,21 @@ def test_samples_can_be_read_back(run, form):
     Path(f"new.{form}").write_text(printed if form == "csv" else json.dumps(printed))
     for read, made in zip(read_shapes(f"new.{form}"), ArticulationPrior.load("p.diskel").sample(3, 5), strict=True):
         assert read.polygon.symmetric_difference(made.polygon).area < 1e-6 * made.polygon.area
+
+
+def test_samples_are_written_as_masks(run):
+    run("sample", "p.diskel", "-n", "3", "--masks", "new.tif")
+    for read, made in zip(read_shapes("new.tif"), ArticulationPrior.load("p.diskel").sample(3), strict=True):
+        assert read.polygon.symmetric_difference(made.polygon).area < 0.05 * made.polygon.area
+    assert "must end in .tif" in run("sample", "p.diskel", "--masks", "new.png", status=1)[1]
+
+
+def test_explaining_keeps_the_fault_and_a_shape_without_limbs(run):
+    rows = [*csv.DictReader(run("score", "p.diskel", *person("T"), "--explain", "--csv")[0].splitlines())]
+    assert [row["unlikely"] for row in rows if row["fault_x"]] == ["True"]
+    Image.fromarray(np.hypot(*np.mgrid[-50:50, -50:50]) < 40).save("disc.png")
+    run("fit", "disc.png", "-o", "q.diskel")
+    assert "disc.png" in run("score", "q.diskel", "disc.png", "--explain")[0]
 
 
 def test_a_bad_file_is_named_and_the_rest_are_used(run):

@@ -11,7 +11,7 @@ from diskel import plot
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import detached_axes
-from diskel.plot.priors import OVERVIEW_SIZE
+from diskel.plot.priors.overview import OVERVIEW_SIZE
 from diskel.samples import postures
 
 PEOPLE = postures()
@@ -69,6 +69,20 @@ def test_a_sheet_gives_each_name_one_colour(prior, ax):
     heads = [one for one in ax.patches if one.get_facecolor()[:3] == legend["head"].get_facecolor()[:3]]
     middles = [head.get_path().vertices.mean(axis=0) for head in heads]
     np.testing.assert_allclose(middles, [(0, -0.33), (1, -0.33)], atol=0.15)
+
+
+def test_a_missing_limb_is_not_painted(prior, ax):
+    person = PEOPLE["A"].shape.polygon
+    lame = person - prior.parts(PEOPLE["A"])["arm1"].polygon.buffer(2)
+    assert "missing: arm1" in plot.draw_explanation(prior, lame, ax).get_title()
+    assert len(ax.collections[0].get_segments()) == len(prior.sections) - 1
+
+
+def test_no_two_landmarks_look_alike(ax):
+    marks = {f"point{number}": point for number, point in enumerate(PEOPLE["A"].shape.polygon.exterior.coords[:12])}
+    plot.draw_landmarks(diskel.ArticulationPrior.fit([PEOPLE["A"]], [marks]), [PEOPLE["B"]], ax)
+    assert len({(key.get_color(), key.get_marker()) for key in ax.legend_.legend_handles}) == 12
+    assert len({(*dots.get_facecolor()[0], len(dots.get_paths()[0])) for dots in ax.collections}) == 12
 
 
 def test_each_limb_has_a_plot_of_its_angle_against_the_frame(prior, ax):

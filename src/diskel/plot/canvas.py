@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -17,8 +18,11 @@ Size = tuple[float, float]
 
 # Keywords for any matplotlib text that holds a user's words, so that a "$" or "_" in them is no formula.
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+# Keywords for text that must be legible over a photo.
+BACKED_TEXT: dict[str, Any] = {"bbox": {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}}
 
 _FILE_DPI = 150
+_MOST_PIXELS = 2000  # along a side of a photo as it is drawn
 
 
 def axes_or_new(ax: Axes | None, size: Size) -> Axes:
@@ -39,16 +43,29 @@ def pixel_axes(ax: Axes | None, size: Size = (4, 4)) -> Axes:
     return ax
 
 
+def photo_axes(image: Image.Image, ax: Axes | None, size: Size) -> Axes:
+    """As `pixel_axes`, with a picture that fills them whatever is drawn later. A large one is drawn coarser."""
+    ax, extent = pixel_axes(ax, size), (-0.5, image.width - 0.5, image.height - 0.5, -0.5)
+    ax.imshow(np.asarray(image.reduce(max(image.size) // _MOST_PIXELS + 1)), extent=extent)
+    ax.set(xlim=extent[:2], ylim=extent[2:])
+    return ax
+
+
 def detached_axes(size: Size) -> Axes:
     """The axes of a new figure that pyplot does not know of, and that needs no screen."""
     return Figure(size, layout="constrained").add_subplot()
 
 
+def png_bytes(ax: Axes, dpi: float | None = None) -> bytes:
+    """The figure that holds some axes, as the content of a PNG file."""
+    content = io.BytesIO()
+    _figure_of(ax).savefig(content, format="png", dpi=dpi, bbox_inches="tight")
+    return content.getvalue()
+
+
 def as_png(draw: Callable[..., Axes], result: object, size: Size) -> bytes:
     """What ``draw(result, ax)`` draws, for a notebook."""
-    content = io.BytesIO()
-    _figure_of(draw(result, detached_axes(size))).savefig(content, format="png", bbox_inches="tight")
-    return content.getvalue()
+    return png_bytes(draw(result, detached_axes(size)))
 
 
 def save_picture(ax: Axes, path: FilePath) -> None:

@@ -9,7 +9,13 @@ PROTRUSION = "#cc3311"
 INDENTATION = "#0077bb"
 RIGHT = "#117733"
 WRONG = "#cc3311"
-PARTS = ("#0077bb", "#ee7733", "#009988", "#ee3377", "#332288", "#999933", "#33bbee", "#cc3311", "#aa4499", "#117733")
+# None of these is red, which marks what is wrong.
+PARTS = ("#0077bb", "#ee7733", "#009988", "#ee3377", "#332288", "#999933", "#33bbee", "#882255", "#aa4499", "#117733")
+
+
+def part_colours(count: int) -> list[str]:
+    """The first `count` of `part_colour`."""
+    return [*map(part_colour, range(count))]
 
 
 def part_colour(index: int) -> str:

@@ -13,7 +13,7 @@ from diskel.hands import Estimate, Match, read_photo
 from diskel.hands.model.bones import DIGIT_JOINTS
 from diskel.io.pictures import PictureLike
 from diskel.plot import colours
-from diskel.plot.canvas import pixel_axes
+from diskel.plot.canvas import BACKED_TEXT, PLAIN_TEXT, photo_axes, pixel_axes
 from diskel.plot.sheets import ROW_HEIGHT, add_caption
 
 HAND_POSE_SIZE = (8.0, 6.4)
@@ -22,7 +22,6 @@ _COLUMNS = 3
 _CELL_PIXELS = 320
 _CELL_WIDTH = 0.94
 _MARGIN = 1.25
-_MOST_PIXELS = 2000
 _PAPER = (233, 237, 242)
 
 
@@ -84,7 +83,7 @@ def draw_hand_pose(photo: PictureLike, estimate: Estimate, ax: Axes | None = Non
     ax.add_collection(LineCollection([*window.to_cell(estimate.edges, 1)], colors=colours.INK, linewidths=1))
     _add_bones(ax, window.to_cell(estimate.joints[:, :2], 2))
     for column, match in enumerate(estimate.matches[:_COLUMNS]):
-        caption = [f"{column + 1}: shape {match.hand_shape}", f"{match.hand}, cost {match.distance:.1f}"]
+        caption = [f"{column + 1}: shape {match.hand_shape}", f"{match.hand}, distance {match.distance:.1f}"]
         _add_cell(ax, window.render(match), column, ROW_HEIGHT, caption)
     ax.set(xlim=(-0.5, _COLUMNS - 0.5), ylim=(2 * ROW_HEIGHT - 0.5, -0.5))
     return ax
@@ -111,18 +110,12 @@ def draw_hands(photo: PictureLike, estimates: Iterable[Estimate], ax: Axes | Non
     >>> photo = hands.render("y").shaded()
     >>> ax = draw_hands(photo, hands.HandDatabase.build("y", 20, 24).estimate_all(photo))
     """
-    image, ax = read_photo(photo), pixel_axes(ax, HAND_POSE_SIZE)
-    ax.imshow(
-        image.reduce(max(image.size) // _MOST_PIXELS + 1), extent=(-0.5, image.width - 0.5, image.height - 0.5, -0.5)
-    )
-    ax.autoscale(False)
+    image = read_photo(photo)
+    ax, style = photo_axes(image, ax, HAND_POSE_SIZE), BACKED_TEXT | PLAIN_TEXT
     for estimate in estimates:
         _add_bones(ax, estimate.joints[:, :2])
-        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 2}
         wrist = tuple(estimate.joints[0, :2].clip(0, image.size))
-        ax.annotate(
-            _label(estimate), wrist, (0, -12), textcoords="offset points", ha="center", bbox=backing, parse_math=False
-        )
+        ax.annotate(_label(estimate), wrist, (0, -12), textcoords="offset points", ha="center", **style)
     return ax
 
 

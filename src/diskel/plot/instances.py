@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 from diskel.io.pictures import PictureLike, read_picture
 from diskel.plot import colours
-from diskel.plot.canvas import pixel_axes
+from diskel.plot.canvas import BACKED_TEXT, photo_axes
 from diskel.retrieval import Instance
 
 INSTANCES_SIZE = (8.0, 6.0)
 
-_MOST_PIXELS = 2000  # along a side of what is drawn
 _MOST_LABELS = 100
 
 
@@ -36,13 +34,12 @@ def draw_instances(picture: PictureLike, instances: Iterable[Instance], ax: Axes
 
     Examples
     --------
+    >>> import numpy as np
     >>> from diskel.plot.canvas import detached_axes
     >>> draw_instances(np.zeros((30, 40)), [], detached_axes((4, 3))).get_xlim() == (-0.5, 39.5)
     True
     """
-    image, ax = read_picture(picture), pixel_axes(ax, INSTANCES_SIZE)
-    left, right, bottom, top = -0.5, image.width - 0.5, image.height - 0.5, -0.5
-    ax.imshow(np.asarray(image.reduce(max(image.size) // _MOST_PIXELS + 1)), extent=(left, right, bottom, top))
+    ax = photo_axes(read_picture(picture), ax, INSTANCES_SIZE)
     halo = [withStroke(linewidth=3, foreground="white")]
     for index, instance in enumerate(instances):
         colour = colours.part_colour(index)
@@ -50,6 +47,5 @@ def draw_instances(picture: PictureLike, instances: Iterable[Instance], ax: Axes
             ax.plot(*ring.xy, color=colour, linewidth=1.5, path_effects=halo)
         if index < _MOST_LABELS:
             (x, y), label = instance.center, f"{index + 1}: {instance.score:.2f}"
-            ax.text(x, y, label, color=colour, fontsize=9, ha="center", va="center", path_effects=halo)
-    ax.set(xlim=(left, right), ylim=(bottom, top))
+            ax.text(x, y, label, color=colours.INK, fontsize=9, ha="center", va="center", **BACKED_TEXT)
     return ax

@@ -7,19 +7,20 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb
+from matplotlib.transforms import Affine2D
 
 from diskel.core.arrays import Floats, as_complex
-from diskel.matching import Match, Measure, Prior, match
+from diskel.matching import Comparison, Match, Measure, Prior, describe_all, match, match_pairs
 from diskel.plot import colours
 from diskel.plot.canvas import pixel_axes
-from diskel.plot.sheets import COLUMNS, ROW_HEIGHT, add_caption, sheet_size
-from diskel.plot.silhouettes import add_silhouette, place_in_cell
+from diskel.plot.sheets import COLUMNS, add_cells, sheet_size
+from diskel.plot.silhouettes import add_silhouette
 from diskel.plot.skeletons import add_branches
 from diskel.retrieval import Gallery, Hit
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
 
-MATCH_SIZE = (6.0, 3.8)
+MATCH_SIZE = (6.0, 3.5)
 
 _DOTS_ACROSS = 40
 
@@ -45,14 +46,12 @@ def draw_match(match: Match, ax: Axes | None = None) -> Axes:
     >>> ax = draw_match(diskel.match(diskel.samples.figure("cat"), diskel.samples.figure("horse")))
     """
     ax = pixel_axes(ax, MATCH_SIZE)
-    hues = _paired_colours(match)
-    for column, skeleton in enumerate([match.first, match.second]):
-        _add_limbs(ax, skeleton, hues, column, 0)
-        add_caption(ax, column, 0, [skeleton.shape.name])
+    hues, skeletons = _paired_colours(match), [match.first, match.second]
+    places = add_cells(ax, [skeleton.shape for skeleton in skeletons], COLUMNS)
+    for skeleton, place in zip(skeletons, places, strict=True):
+        _add_protrusions(ax, skeleton, hues, place)
     for stretch in match.set_aside:
-        ax.plot(
-            *place_in_cell(match.first.shape, 0, 0).transform(stretch).T, color=colours.WRONG, lw=2.5, ls=(0, (1, 1))
-        )
+        ax.plot(*places[0].transform(stretch).T, color=colours.WRONG, lw=2.5, ls=(0, (1, 1)))
     ax.set_title(f"distance {match.distance:.3f}, score {match.score:.3f}{', mirrored' * match.mirrored}", fontsize=10)
     return ax
 
@@ -80,12 +79,11 @@ def draw_correspondence(match: Match, ax: Axes | None = None) -> Axes:
     offsets = as_complex(dots - dots.mean(axis=0))
     saturations = np.sqrt(np.abs(offsets) / np.abs(offsets).max())
     hues = hsv_to_rgb(np.column_stack([np.angle(offsets) / math.tau % 1, saturations, np.full(len(dots), 0.8)]))
-    for column, (shape, points) in enumerate([(match.first.shape, dots), (match.second.shape, match.carry(dots))]):
-        place = place_in_cell(shape, column, 0)
+    shapes = [match.first.shape, match.second.shape]
+    for shape, points, place in zip(shapes, [dots, match.carry(dots)], add_cells(ax, shapes, COLUMNS), strict=True):
         add_silhouette(ax, shape, place)
         x, y = place.transform(points).T
         ax.scatter(x, y, s=9, c=hues, linewidths=0, zorder=3)
-        add_caption(ax, column, 0, [shape.name])
     return ax
 
 
@@ -126,26 +124,28 @@ def draw_hits(
     >>> gallery = diskel.Gallery(others)
     >>> ax = draw_hits(cat, gallery.search(cat), gallery)
     """
-    skeleton, ax = skeletonize(query, holes=None if holes else False), pixel_axes(ax, sheet_size(len(hits) + 1))
-    _add_limbs(ax, skeleton, _own_colours(skeleton), 0, 0)
-    add_caption(ax, 0, 0, [skeleton.shape.name, "query"])
-    for rank, hit in enumerate(hits, 1):
-        found = match(
-            skeleton,
-            gallery.shape(hit.index),
-            prior=prior,
-            mirror=mirror,
-            max_turn=max_turn,
-            holes=holes,
-            measure=measure,
-            partial=partial,
-        )
-        row, column = divmod(rank, COLUMNS)
-        _add_limbs(ax, found.second, _paired_colours(found), column, row * ROW_HEIGHT)
-        distance = f"{hit.distance:.3f}" if hit.label is None else f"{hit.label}, {hit.distance:.3f}"
-        add_caption(ax, column, row * ROW_HEIGHT, [hit.name or f"#{hit.index}", distance])
-    ax.margins(0.01)
+    ax, shapes = pixel_axes(ax, sheet_size(len(hits) + 1)), [query, *(gallery.shape(hit.index) for hit in hits)]
+    first, *others = skeletons = [skeletonize(shape, holes=None if holes else False) for shape in shapes]
+    comparison = Comparison(measure, mirror, prior, max_turn, holes)
+    if partial:
+        matches = [match(first, other, **vars(comparison), partial=True) for other in others]
+    else:
+        pairs = np.column_stack([np.zeros(len(hits), int), np.arange(1, len(shapes))])
+        matches = match_pairs(comparison, skeletons, describe_all(skeletons, 1), pairs)
+
+    captions = [[first.shape.name, "query"], *map(_caption, hits)]
+    places = add_cells(ax, [skeleton.shape for skeleton in skeletons], COLUMNS, captions)
+    _add_protrusions(ax, first, _own_colours(first), places[0])
+    for found, place in zip(matches, places[1:], strict=True):
+        _add_protrusions(ax, found.second, _paired_colours(found), place)
     return ax
+
+
+def _caption(hit: Hit) -> list[str]:
+    return [
+        hit.name or f"#{hit.index}",
+        f"{hit.distance:.3f}" if hit.label is None else f"{hit.label}, {hit.distance:.3f}",
+    ]
 
 
 def _even_dots(polygon: shapely.Polygon) -> Floats:
@@ -167,7 +167,6 @@ def _paired_colours(found: Match) -> dict[Branch, str]:
     return {branch: own[pair[0]] for pair in found.pairs if pair[0] in own for branch in pair}
 
 
-def _add_limbs(ax: Axes, skeleton: Skeleton, hues: dict[Branch, str], x: float, y: float) -> None:
-    place = place_in_cell(skeleton.shape, x, y)
+def _add_protrusions(ax: Axes, skeleton: Skeleton, hues: dict[Branch, str], place: Affine2D) -> None:
     add_silhouette(ax, skeleton.shape, place)
     add_branches(ax, skeleton.protrusions, [hues.get(limb, colours.MUTED) for limb in skeleton.protrusions], place)

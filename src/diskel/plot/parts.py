@@ -46,7 +46,7 @@ def add_parts(ax: Axes, skeleton: Skeleton, place: Affine2D) -> None:
     """Add what `draw_parts` draws, moved by `place`."""
     add_silhouette(ax, skeleton.shape, place)
     limbs = skeleton.parts[1:]
-    add_limbs(ax, limbs, [*map(colours.part_colour, range(len(limbs)))], place)
+    add_limbs(ax, limbs, colours.part_colours(len(limbs)), place)
 
 
 def add_limbs(ax: Axes, limbs: Sequence[Part], hues: Sequence[str], place: Affine2D) -> None:

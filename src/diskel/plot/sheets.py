@@ -67,26 +67,26 @@ def draw_sheet(
         raise InputError(f"show must be 'shape', 'skeleton', 'parts' or 'sections', not {show!r}")
     if captions is not None and len(captions) != len(given):
         raise InputError(f"there are {len(captions)} captions for {len(given)} shapes")
-    captions = None if captions is None else [*captions]  # A series would be indexed by its own row names.
+    lines = None if captions is None else [[caption] for caption in captions]
     ax = pixel_axes(ax, sheet_size(len(given), columns))
     read = [*map(read_shape, given)]
-    for item, shape, place in zip(given, read, add_cells(ax, read, columns, captions), strict=True):
+    for item, shape, place in zip(given, read, add_cells(ax, read, columns, lines), strict=True):
         if show == "shape":
             add_silhouette(ax, shape, place)
         else:
-            _ADDERS[show](ax, skeletonize(item), place)
+            _ADDERS[show](ax, skeletonize(item if isinstance(item, Skeleton) else shape), place)
     return ax
 
 
 def add_cells(
-    ax: Axes, shapes: Sequence[Shape], columns: int, captions: Sequence[object] | None = None
+    ax: Axes, shapes: Sequence[Shape], columns: int, captions: Sequence[Sequence[object]] | None = None
 ) -> list[Affine2D]:
-    """Lay out a sheet with its captions, by default the names. Gives the move that puts each shape in its cell."""
+    """Lay out a sheet with lines under each cell, by default the name. Gives the move that puts each shape there."""
     places = []
     for index, shape in enumerate(shapes):
         row, column = divmod(index, columns)
         places.append(place_in_cell(shape, column, row * ROW_HEIGHT))
-        add_caption(ax, column, row * ROW_HEIGHT, [shape.name if captions is None else captions[index]])
+        add_caption(ax, column, row * ROW_HEIGHT, [shape.name] if captions is None else captions[index])
     ax.margins(0.01)
     return places
 
@@ -98,11 +98,11 @@ def sheet_size(count: int, columns: int = COLUMNS) -> Size:
     return _CELL_INCHES * min(count, columns), _CELL_INCHES * ROW_HEIGHT * math.ceil(count / columns)
 
 
-def add_caption(ax: Axes, x: float, y: float, lines: Sequence[object], colour: str = colours.INK) -> None:
+def add_caption(ax: Axes, x: float, y: float, lines: Sequence[object]) -> None:
     """Write under the cell whose middle is at ``(x, y)``. A long line loses its middle."""
     text = "\n".join(_shortened(printable(line)) for line in lines)
-    ax.text(x, y + 0.49, text, ha="center", va="top", fontsize=9, color=colour, **PLAIN_TEXT)
-    ax.update_datalim([(x - 0.5, y - 0.5), (x + 0.5, y + ROW_HEIGHT - 0.5)])
+    ax.text(x, y + 0.49, text, ha="center", va="top", fontsize=9, color=colours.INK, **PLAIN_TEXT)
+    ax.update_datalim([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)])
     ax.autoscale_view()
 
 

@@ -16,13 +16,13 @@ from diskel.plot.silhouettes import add_silhouette
 from diskel.shape import ShapeLike
 from diskel.skeleton import Branch, Skeleton, skeletonize
 
-LEVELS = 8
+LEVEL_CURVES = 8
 
 _LINE_WIDTHS = {"protrusion": 1.8, "indentation": 0.9}
 _KIND_COLOURS = {"protrusion": colours.PROTRUSION, "indentation": colours.INDENTATION}
 
 
-def draw_skeleton(shape: ShapeLike, ax: Axes | None = None, *, levels: int = LEVELS) -> Axes:
+def draw_skeleton(shape: ShapeLike, ax: Axes | None = None, *, levels: int = LEVEL_CURVES) -> Axes:
     """Draw protrusions in red, indentations in blue and centres in black, in the shape's own pixels.
 
     Parameters
@@ -66,7 +66,7 @@ def draw_sections(shape: ShapeLike, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def add_skeleton(ax: Axes, skeleton: Skeleton, place: Affine2D, levels: int = LEVELS) -> None:
+def add_skeleton(ax: Axes, skeleton: Skeleton, place: Affine2D, levels: int = LEVEL_CURVES) -> None:
     """Add what `draw_skeleton` draws, moved by `place`."""
     silhouette = add_silhouette(ax, skeleton.shape, place)
     if levels > 0:
@@ -80,7 +80,7 @@ def add_skeleton(ax: Axes, skeleton: Skeleton, place: Affine2D, levels: int = LE
 def add_sections(ax: Axes, skeleton: Skeleton, place: Affine2D) -> None:
     """Add what `draw_sections` draws, moved by `place`."""
     add_silhouette(ax, skeleton.shape, place)
-    hues = [*map(colours.part_colour, range(len(skeleton.sections)))]
+    hues = colours.part_colours(len(skeleton.sections))
     corners = [place.transform(section.corners) for section in skeleton.sections]
     fills = [to_rgba(hue, 0.25) for hue in hues]
     ax.add_collection(PolyCollection(corners, facecolors=fills, edgecolors=hues, linewidths=1.1, joinstyle="round"))
@@ -97,9 +97,9 @@ def add_branches(ax: Axes, branches: Sequence[Branch], hues: Sequence[str], plac
     add_dots(ax, np.reshape([lines[index][-1] for index in limbs], (-1, 2)), [hues[index] for index in limbs])
 
 
-def add_dots(ax: Axes, points: Floats, hues: Sequence[str], size: float = 12) -> None:
+def add_dots(ax: Axes, points: Floats, hues: Sequence[str], size: float = 12, marker: str = "o") -> None:
     """Mark (n, 2) points, given in the axes' units."""
-    ax.scatter(points[:, 0], points[:, 1], size, hues, linewidths=0, zorder=3)
+    ax.scatter(points[:, 0], points[:, 1], size, hues, marker=marker, linewidths=0, zorder=3)
 
 
 def _level_curves(skeleton: Skeleton, count: int) -> list[Floats]:

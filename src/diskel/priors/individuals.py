@@ -1,8 +1,8 @@
 """Which examples show the same individual, and so say nothing of how new ones will differ."""
 
 import numpy as np
+import scipy  # Its subpackages load when they are first used, which judging with a saved prior never does.
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.spatial.distance import cdist, pdist
 
 from diskel.core.arrays import Array, Floats, Integers, as_points
 from diskel.priors.plan.boundaries import POINTS, POSITION, Boundaries
@@ -22,6 +22,7 @@ _NEIGHBOUR_SHARE = 0.04
 def individuals(boundaries: Boundaries, runs: Integers, times: Integers) -> Integers:
     """(n,): a number from 0 that the frames of one individual share, and so do mirrored, turned or enlarged copies."""
     forms, outlines = _forms(boundaries.traits[:, POSITION]), boundaries.traits[:, POSITION] * boundaries.radii[:, None]
+    cdist = scipy.spatial.distance.cdist
     is_copy = cdist(forms, forms) < _COPY_DISTANCE
     states, nearest = np.hstack([_forms(outlines), _SIZE_WEIGHT * _sizes(outlines)]), int(_NEIGHBOUR_SHARE * len(runs))
     neighbours = np.argsort(np.where(is_copy, np.inf, cdist(states, states)))[:, : 2 + nearest]
@@ -89,7 +90,8 @@ def _is_sequence(states: Floats, fewest: int) -> bool:
     steps = steps[steps > 0]  # Exact repeats make no sequence.
     if len(steps) < fewest - 1:
         return False
-    return bool(np.median(steps) < _SEQUENCE_STEP * np.median(pdist(states[:: -(-len(states) // 100)])))
+    apart = scipy.spatial.distance.pdist(states[:: -(-len(states) // 100)])
+    return bool(np.median(steps) < _SEQUENCE_STEP * np.median(apart))
 
 
 def _sizes(outlines: Array) -> Floats:

@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 import shapely
-from scipy.optimize import linear_sum_assignment
 
 from diskel.core.arrays import Array, Floats, Integers, as_complex
 from diskel.matching import StoredShapes
@@ -70,7 +70,7 @@ def _name_branches(table: Floats, centres: Floats, spreads: Floats, mirrored: bo
         for _ in range(2):  # The anchor may itself have moved, so let all the pairs set the shift.
             shifted = np.dstack([(errors[..., :2] - shift + 0.5) % 1 - 0.5, errors[..., 2:]])
             costs = (_FREEDOM + 1) / 2 * np.log1p((shifted / spreads) ** 2 / _FREEDOM).sum(axis=2)
-            rows, columns = linear_sum_assignment(costs.clip(max=_UNNAMED))
+            rows, columns = scipy.optimize.linear_sum_assignment(costs.clip(max=_UNNAMED))
             shift = shift + np.median(shifted[rows, columns, :2], axis=0)
         named = costs[rows, columns] < max(_UNNAMED, costs[rows, columns].min() + 1)
         order = np.argsort(rows[named])

@@ -574,9 +574,10 @@ class ArticulationPrior:
         return f"<ArticulationPrior of {self.count} examples: {', '.join(self._names) or 'no limbs'}>"
 
     def _repr_png_(self) -> bytes:
-        from diskel.plot import canvas, priors
+        from diskel.plot import canvas
+        from diskel.plot.priors import overview
 
-        return canvas.as_png(priors.draw_overview, self, priors.OVERVIEW_SIZE)
+        return canvas.as_png(overview.draw_overview, self, overview.OVERVIEW_SIZE)
 
     def _by_name(self, values: Iterable[Value]) -> dict[str, Value]:
         return dict(zip(self._names, values, strict=True))

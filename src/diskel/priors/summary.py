@@ -7,17 +7,21 @@ from diskel.priors.prior import ArticulationPrior
 from diskel.priors.trajectories import Trajectory
 
 
-def section_rows(prior: ArticulationPrior) -> list[dict[str, Any]]:
-    """A row for each section."""
+def section_rows(prior: ArticulationPrior, brief: bool = False) -> list[dict[str, Any]]:
+    """A row for each section. A brief one leaves out its Gaussian, and the frame in which that holds."""
     swings, moving, presence = prior.swings, prior.moving, prior.presence
     rows = []
     for name, section in prior.sections.items():
         (mean_a, mean_b), ((var_a, cov_ab), (_, var_b)) = section.mean.tolist(), section.covariance.tolist()
-        rows.append(
-            {"section": name, "kind": section.kind, "frame": section.frame_name}
-            | {"mean_a": mean_a, "mean_b": mean_b, "var_a": var_a, "cov_ab": cov_ab, "var_b": var_b}
-            | {"modes": len(section.modes), "presence": presence[name], "swing": swings[name], "moves": name in moving}
-        )
+        gaussian = {"frame": section.frame_name, "mean_a": mean_a, "mean_b": mean_b}
+        gaussian |= {"var_a": var_a, "cov_ab": cov_ab, "var_b": var_b}
+        motion = {
+            "modes": len(section.modes),
+            "presence": presence[name],
+            "swing": swings[name],
+            "moves": name in moving,
+        }
+        rows.append({"section": name, "kind": section.kind} | ({} if brief else gaussian) | motion)
     return rows
 
 

@@ -1,7 +1,6 @@
 """Shapes and pictures on a page."""
 
 import base64
-import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
@@ -77,9 +76,10 @@ def picture(ax: "Axes", description: str) -> Element:
     >>> picture(diskel.plot.draw_shape([(0, 0), (4, 0), (4, 3)]), "A wedge").get("alt")
     'A wedge'
     """
-    content = io.BytesIO()
-    ax.figure.figure.savefig(content, format="png", dpi=_PICTURE_DPI, bbox_inches="tight")
-    return element("img", src=f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}", alt=description)
+    from diskel.plot.canvas import png_bytes  # A page without pictures need not wait for matplotlib.
+
+    content = base64.b64encode(png_bytes(ax, _PICTURE_DPI)).decode()
+    return element("img", src=f"data:image/png;base64,{content}", alt=description)
 
 
 def _symbol(skeleton: Skeleton, name: str) -> Element:

@@ -4,8 +4,12 @@ from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
 from diskel.io.outputs import FilePath
-from diskel.plot import priors, shape_space
 from diskel.plot.canvas import detached_axes
+from diskel.plot.priors import shape_space
+from diskel.plot.priors.limbs import draw_limbs
+from diskel.plot.priors.overview import OVERVIEW_SIZE, draw_overview
+from diskel.plot.priors.poses import draw_all_poses
+from diskel.plot.priors.trajectories import draw_trajectories, trajectories_size
 from diskel.plot.sheets import sheet_size
 from diskel.priors import ArticulationPrior, Trajectory
 from diskel.priors.summary import section_rows, trajectory_rows
@@ -37,22 +41,22 @@ def write_prior(
     """
     rows = section_rows(prior)
     figures = {"examples": prior.count, "sections": len(rows), "that move": len(prior.moving)}
-    overview = picture(priors.draw_overview(prior, detached_axes(priors.OVERVIEW_SIZE)), "sections")
+    overview = picture(draw_overview(prior, detached_axes(OVERVIEW_SIZE)), "sections")
     content = [
         tiles(figures | {"examples set aside": len(prior.set_aside)}),
         section("Sections", "Each has its colour on every example. Swing is in degrees.", overview, table(rows)),
     ]
     if rows:
-        plots = {name: priors.draw_poses(prior, name, detached_axes(priors.PLANE_SIZE)) for name in prior.sections}
+        plots = draw_all_poses(prior)
         note = "Ellipses are at two standard deviations. Each silhouette lies at its own pose."
         content.append(section("Poses", note, *(picture(ax, f"poses of {name}") for name, ax in plots.items())))
     if len(prior.deviations) > 1:
         content.append(_components(prior))
     if oddest := prior.oddest_examples()[:_ODDEST_SHOWN]:
-        sheet = priors.draw_limbs(prior, oddest, detached_axes(sheet_size(len(oddest))))
+        sheet = draw_limbs(prior, oddest, detached_axes(sheet_size(len(oddest))))
         content.append(section("Least plausible examples", "Bad masks show here.", picture(sheet, "oddest examples")))
     if trajectories:
-        paths = priors.draw_trajectories(trajectories, detached_axes(priors.trajectories_size(len(trajectories))))
+        paths = draw_trajectories(trajectories, detached_axes(trajectories_size(len(trajectories))))
         note = "Each limb's angle against the body. A cross marks where a hidden joint is bent."
         content.append(section("Sequence", note, picture(paths, "trajectories"), table(trajectory_rows(trajectories))))
     write_page(path, title, *content)

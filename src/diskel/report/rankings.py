@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from diskel.io.storage import FilePath
+from diskel.io.outputs import FilePath
 from diskel.matching import Comparison, Descriptions, describe_all, match_pairs
 from diskel.plot.colours import part_colour
 from diskel.report.drawings import Drawings
@@ -49,14 +49,10 @@ class Ranking(NamedTuple):
     label: Hashable | None = None
     answer: Hashable | None = None
 
-    def _is_wrong(self, label: Hashable | None) -> bool:
-        """Whether a class is known not to be the query's."""
-        return self.label is not None and label != self.label
-
     @property
     def faults(self) -> tuple[bool, int]:
         """Whether the answer is wrong, and how many hits are."""
-        return self._is_wrong(self.answer), sum(self._is_wrong(hit.label) for hit in self.hits)
+        return _is_wrong(self, self.answer), sum(_is_wrong(self, hit.label) for hit in self.hits)
 
 
 def tally(rankings: Sequence[Ranking]) -> dict[str, object]:
@@ -76,7 +72,7 @@ def tally(rankings: Sequence[Ranking]) -> dict[str, object]:
     >>> tally([Ranking("a.png", [], "cat", "cat"), Ranking("b.png", [], "cat", "dog")])
     {'queries': 2, 'right, of 2 with a known class': '50.0%'}
     """
-    wrong = [ranking._is_wrong(ranking.answer) for ranking in rankings if ranking.label is not None]
+    wrong = [_is_wrong(ranking, ranking.answer) for ranking in rankings if ranking.label is not None]
     score = {f"right, of {len(wrong):,} with a known class": f"{1 - sum(wrong) / len(wrong):.1%}"} if wrong else {}
     return {"queries": len(rankings), **score}
 
@@ -172,7 +168,7 @@ def _draw_rows(
         hues = {limb: part_colour(limb) for limb in range(len(query.protrusions))}
         answer = "" if ranking.answer is None else element("b", "→ ", ranking.answer)
         titles = query.shape.name, _text(ranking.label), answer
-        cells = [drawings.show(query, *titles, limbs=hues, wrong=ranking._is_wrong(ranking.answer))]
+        cells = [drawings.show(query, *titles, limbs=hues, wrong=_is_wrong(ranking, ranking.answer))]
         for hit in ranking.hits:
             skeleton = skeletons[places[id(found[hit.index])]]
             paired = {
@@ -181,14 +177,14 @@ def _draw_rows(
                 if limb.kind == "protrusion"
             }
             caption = _text(hit.name), _text(hit.label), f"{hit.distance:.3f}"
-            cells.append(drawings.show(skeleton, *caption, limbs=paired, wrong=ranking._is_wrong(hit.label)))
+            cells.append(drawings.show(skeleton, *caption, limbs=paired, wrong=_is_wrong(ranking, hit.label)))
         rows.append(row(cells, ranked=True))
     return rows
 
 
 def _confusions(rankings: Sequence[Ranking], drawn: Sequence[Ranking], rows: Sequence[Element]) -> list[Element]:
     sizes = Counter(ranking.label for ranking in rankings)
-    counts = Counter((ranking.label, ranking.answer) for ranking in rankings if ranking._is_wrong(ranking.answer))
+    counts = Counter((ranking.label, ranking.answer) for ranking in rankings if _is_wrong(ranking, ranking.answer))
     examples = {(ranking.label, ranking.answer): example for ranking, example in zip(drawn, rows, strict=True)}
     return [
         fold(
@@ -216,6 +212,11 @@ def _by_class(rankings: Sequence[Ranking], rows: Sequence[Element]) -> list[Elem
             summary = f"{label}: {len(own) - answers} of {len(own)} right, and {shown - hits} of {shown} hits"
         folds.append(fold(summary, [rows[index] for index in own], len(rankings) <= _OPEN_QUERIES or not folds))
     return folds
+
+
+def _is_wrong(ranking: Ranking, label: Hashable | None) -> bool:
+    """Whether a class is known not to be the query's."""
+    return ranking.label is not None and label != ranking.label
 
 
 def _text(value: object) -> object:

@@ -1,7 +1,7 @@
 """Splitting poses into clusters with a real gap between them, and telling strays from the rest."""
 
 import numpy as np
-from scipy.special import betainc
+import scipy
 
 from diskel.core.arrays import Booleans, Floats, Integers
 from diskel.priors.gaussian import Gaussian
@@ -80,10 +80,12 @@ def _beyond_gap(points: Floats, examples: int, noise: Floats, least: int) -> Boo
     shares = gaps / (gaps + 2 * beside + 1e-12)
     is_wide = gaps**2 > _GAP_OVER_NOISE**2 * ((directions @ noise) * directions).sum(axis=1)
     place, direction = np.nonzero(is_wide & (shares > _NARROWEST_GAP))
+    if not len(place):
+        return np.zeros(count, bool)
     # Among evenly spread points, the share of a few spacings in a run follows a beta law.
-    distinct = examples / count
-    chances = len(lows) * betainc(2 * runs[place] * distinct, 1 + held * distinct, 1 - shares[place, direction])
-    if not (chances < _CHANCE_OF_GAP).any():
+    distinct, rest = examples / count, 1 - shares[place, direction]
+    chances = len(lows) * scipy.special.betainc(2 * runs[place] * distinct, 1 + held * distinct, rest)
+    if chances.min() >= _CHANCE_OF_GAP:
         return np.zeros(count, bool)
     best = chances.argmin()
     return heights[:, direction[best]] > ranked[[lows[place[best]], highs[place[best]]], direction[best]].mean()

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import shapely
-from scipy.optimize import linear_sum_assignment
 
 from diskel.core.arrays import Array, Floats, as_complex, as_points
 from diskel.errors import InputError
@@ -48,7 +48,7 @@ class Landmarker(NamedTuple):
         marks = examples.bodies(atlas).from_pixels(examples.marks[atlas.examples])
         if plan.symmetric:
             given, images = (marks[atlas.mirrored == side].mean(axis=0) for side in (False, True))
-            partners = linear_sum_assignment(abs(given[:, None] - images) ** 2)[1]
+            partners = scipy.optimize.linear_sum_assignment(abs(given[:, None] - images) ** 2)[1]
             marks[atlas.mirrored] = marks[atlas.mirrored][:, partners]
         traits = _rounder(atlas.traits)
         rounder = atlas._replace(traits=traits, spectra=spectra(traits))

@@ -9,7 +9,7 @@ from matplotlib.transforms import Affine2D
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import Size, axes_or_new, pixel_axes
-from diskel.plot.silhouettes import add_silhouette, place_in_cell
+from diskel.plot.silhouettes import add_silhouette, place_on_graph
 from diskel.plot.skeletons import add_dots
 from diskel.priors import ArticulationPrior
 from diskel.shape import Shape, ShapeLike, read_shape
@@ -106,8 +106,7 @@ def draw_scores(
     for index in np.argsort(-np.linalg.norm(points, axis=1)).tolist():  # The outermost say most about the axes.
         if (abs(points[drawn] - points[index]).max(axis=1) > side).all():
             drawn.append(index)
-            place = place_in_cell(shown[index], 0, 0, side).scale(1, -1).translate(*points[index])
-            add_silhouette(ax, shown[index], place, lw=0.5)
+            add_silhouette(ax, shown[index], place_on_graph(shown[index], points[index], side), lw=0.5)
     return ax
 
 
