@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 import subprocess
@@ -52,6 +53,8 @@ def test_skeleton(run):
     assert len(run("skeleton", "new", "--prune", "50", "--sections", "-o", "new.png").splitlines()) == 1 + 3
     assert is_picture("cat.png")
     assert is_picture("new.png")
+    rows = [*csv.DictReader(run("skeleton", CAT, "--parts", "--csv").splitlines())]
+    assert [float(row["length"]) for row in rows] == pytest.approx([part.length for part in skeleton.parts], abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -102,6 +105,16 @@ def test_index_and_search(run):
     reranked = run("search", "gallery.diskel", "new", "--rerank", "--json")
     assert reranked[0]["hits"][0]["distance"] < found[0]["hits"][0]["distance"]
     assert len(run("search", "gallery.diskel", CAT, "-k", "99", "-o", "hits.png").splitlines()) == 1 + 9
+    assert is_picture("hits.png")
+
+
+def test_search_for_a_cut_shape(run):
+    mask = diskel.read_shape(CAT).mask
+    mask[:, : mask.shape[1] // 3] = False
+    Image.fromarray(mask).save("cut.png")
+    [found] = run("search", "set", "cut.png", "--partial", "--json", "-o", "hits.png")
+    assert found["hits"][0]["name"] == "cat-1"
+    assert found["hits"][0]["distance"] == pytest.approx(diskel.match("cut.png", CAT, partial=True).distance, abs=0.02)
     assert is_picture("hits.png")
 
 

@@ -70,6 +70,7 @@ def search(
     *more: Path,
     k: Annotated[int, Parameter(name=["-k", "--k"])] = 10,
     rerank: Rerank = False,
+    partial: Annotated[bool, Parameter(negative="")] = False,
     report: Report = None,
     output: Picture = None,
     comparing: Comparing = PLAIN,
@@ -89,6 +90,8 @@ def search(
         More of them.
     k
         How many hits to give for each query.
+    partial
+        Allow for queries that are cut, partly hidden, or joined to something else.
     output
         A picture to write of one query beside its hits: .png, .svg or .pdf.
     """
@@ -102,7 +105,12 @@ def search(
 
     with workers.started() as n_jobs:
         opened = Gallery(known.shapes, known.labels, n_jobs=n_jobs) if known.shapes else Gallery.load(gallery)
-        found = opened.search_all(queries.shapes, k, rerank=rerank, n_jobs=n_jobs, **options)
+        if partial:
+            found = [
+                opened.search(one, k, rerank=rerank, partial=True, n_jobs=n_jobs, **options) for one in queries.shapes
+            ]
+        else:
+            found = opened.search_all(queries.shapes, k, rerank=rerank, n_jobs=n_jobs, **options)
     hits = [[{"rank": rank, **asdict(hit)} for rank, hit in enumerate(own, 1)] for own in found]
     rows, records = [], []
     for origin, own in zip(origins(queries, printing), hits, strict=True):
@@ -115,7 +123,7 @@ def search(
 
         drawn = found[0][:_MOST_DRAWN]
         ax = canvas.detached_axes(sheets.sheet_size(len(drawn) + 1))
-        canvas.save_picture(matches.draw_hits(queries.shapes[0], drawn, opened, ax, **options), output)
+        canvas.save_picture(matches.draw_hits(queries.shapes[0], drawn, opened, ax, partial=partial, **options), output)
     if report:
         classes = {*opened.labels}
         rankings = [
