@@ -11,7 +11,6 @@ from sklearn.svm import SVC
 
 import diskel
 from diskel import ShapeClassifier, ShapeEmbedding, samples
-from diskel.classifier import estimator
 from diskel.errors import InputError
 
 
@@ -113,17 +112,12 @@ def test_a_classifier_of_the_first_format_opens():
     assert classifier.predict([samples.figure("hand"), samples.figure("fish")]).tolist() == ["hand", "none of these"]
 
 
-def test_a_gallery_or_a_saved_file_is_not_described_or_learned_again(fitted, fresh, tmp_path, monkeypatch):
-    expected = fitted.predict_proba(fresh)
-    fitted.save(tmp_path / "c")
-    with monkeypatch.context() as patch:
-        patch.setattr(estimator, "store_all", None)
-        from_gallery = ShapeClassifier().fit(fitted.gallery_)
-        patch.setattr(estimator, "learn", None)
-        patch.setattr(diskel.ArticulationPrior, "fit", None)
-        opened = ShapeClassifier.load(tmp_path / "c")
-    for again in (opened, from_gallery):
-        assert again.predict_proba(fresh) == pytest.approx(expected, abs=0.02)
+def test_parameters_set_after_fitting_do_not_change_the_saved_model(skeletons, kinds, fresh, tmp_path):
+    classifier = ShapeClassifier().fit(skeletons[:12], kinds[:12]).set_params(max_turn=10, reject=True)
+    classifier.save(tmp_path / "c")
+    again = ShapeClassifier.load(tmp_path / "c")
+    assert (again.max_turn, again.reject) == (180, True)
+    assert again.predict_proba(fresh) == pytest.approx(classifier.predict_proba(fresh))
 
 
 def test_a_classifier_with_a_model_and_priors_opens():

@@ -7,7 +7,8 @@ from sklearn.metrics import log_loss
 
 import diskel
 from diskel import ShapeClassifier, ShapeEmbedding, samples
-from diskel.classifier import cross_validate, learning
+from diskel.classifier import cross_validate
+from diskel.classifier.training import train
 
 
 def test_upright_letters_are_told_apart_by_how_they_stand(letters):
@@ -71,9 +72,10 @@ def test_groups_and_copies_do_not_flatter_the_examples(blobs):
         assert classifier.predict_proba(blobs(12, 1)).max(axis=1).mean() < 0.75
 
 
-def test_more_examples_than_landmarks_are_all_learned_from(blobs, monkeypatch):
-    monkeypatch.setattr(learning, "_MOST_LANDMARKS", 8)
-    monkeypatch.setattr(learning, "_MOST_HELD_OUT", 5)
+def test_more_examples_than_the_basis_are_all_learned_from(blobs, monkeypatch):
+    monkeypatch.setattr(train, "_EXACT_UP_TO", 8)
+    monkeypatch.setattr(train, "_SAMPLED_BASIS", 8)
+    monkeypatch.setattr(train, "_MOST_HELD_OUT", 5)
     labels = [0] * 10 + [1] * 10
     classifier = ShapeClassifier().fit(blobs(10, 0) + blobs(10, 1, teeth=50), labels)
     assert classifier.score(blobs(10, 2) + blobs(10, 3, teeth=50), labels) == 1

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from diskel import ShapeClassifier
-from diskel.classifier import cross_validate
+from diskel.classifier import cross_validate, saving, validation
 from diskel.errors import InputError
-from diskel.matching import Comparison
 
 
 def test_answers_are_those_of_a_classifier_taught_the_other_folds(blobs):
@@ -24,17 +23,28 @@ def test_a_wrong_label_is_suspected_but_a_lone_example_is_not(skeletons, kinds):
     assert [column[1] for column in found.by_class().values()] == [kinds[6], 7, pytest.approx(600 / 7), kinds[0]]
 
 
-def test_groups_stay_together_and_no_pair_is_aligned_twice(skeletons, kinds, monkeypatch):
-    aligned, distances = [], Comparison.distances
-
-    def counted(comparison, shapes, pairs):
-        aligned.extend(map(frozenset, pairs.tolist()))
-        return distances(comparison, shapes, pairs)
-
-    monkeypatch.setattr(Comparison, "distances", counted)
+def test_groups_stay_together(skeletons, kinds):
     groups = np.array(["a", "b", "c"] * 6)
-    found = cross_validate(skeletons[:18], kinds[:18], groups, n_jobs=1)
+    found = cross_validate(skeletons[:18], kinds[:18], groups)
     assert len({*zip(groups, found.folds, strict=True)}) == len({*found.folds}) == 3
-    assert 0 < len(aligned) == len({*aligned})
     with pytest.raises(InputError, match="two groups"):
         cross_validate(skeletons[:3], kinds[:3], ["a"] * 3)
+
+
+def test_a_fold_learns_nothing_from_the_shapes_that_it_is_tested_on(blobs, skeletons, monkeypatch):
+    """Whichever shapes are in the first fold, its model is the same to the bit. Those of the other folds change."""
+    models, train = [], validation.train
+
+    def recorded(*arguments):
+        model, held_out = train(*arguments)
+        models.append(saving.pack(model, None).arrays)
+        return model, held_out
+
+    monkeypatch.setattr(validation, "train", recorded)
+    shapes, labels = blobs(10, 0) + blobs(10, 1, teeth=50), np.arange(20) // 10
+    for row in np.flatnonzero(cross_validate(shapes, labels, n_jobs=1).folds == 0):
+        shapes[row] = skeletons[row]
+    cross_validate(shapes, labels, n_jobs=1)
+    pairs = zip(models[:5], models[5:], strict=True)
+    same = [all(np.array_equal(first[name], second[name]) for name in first) for first, second in pairs]
+    assert same == [True, False, False, False, False]

@@ -91,7 +91,7 @@ def test_a_search_finds_spoiled_shapes_that_a_whole_one_misses(skeletons, kinds)
 def test_the_traced_pairs_win_the_best_total(horse):
     query = Contours.of(store(spoil(horse, "hidden")[0]))
     targets, tables = (
-        Targets(Contours.of(store(samples.figure("cat")), TARGET_SAMPLES), True, 180),
+        Targets(Contours.of(store(samples.figure("cat"))).as_targets(), True, 180),
         _gapped.make_tables(),
     )
     [count] = targets._distances(query, targets.nearest(query).placements, tables)[1]

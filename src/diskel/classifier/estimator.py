@@ -1,41 +1,21 @@
-"""The classifier."""
+"""The classifier, with scikit-learn's interface."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from numbers import Real
+from collections.abc import Iterable
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from diskel.classifier import saving
-from diskel.classifier.doubt import are_strangers
-from diskel.classifier.evidence.posing import ClassPriors
-from diskel.classifier.evidence.traits import measure_traits
-from diskel.classifier.judging import Examples, Judge, Verdict
-from diskel.classifier.labelling import number_groups, number_labels
-from diskel.classifier.learning import learn
-from diskel.classifier.model import Model
+from diskel.classifier.features.vectors import Features
+from diskel.classifier.fitted import FittedClassifier
+from diskel.classifier.parameters import Parameters
 from diskel.classifier.predictions import Explanation, Prediction
-from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.batch import batches, map_in_parallel
-from diskel.errors import InputError
-from diskel.io import storage
+from diskel.core.arrays import Array, Floats
 from diskel.io.outputs import FilePath
-from diskel.matching import Comparison, Measure, StoredShapes, match, store_all
-from diskel.retrieval import Gallery, Hit
-from diskel.retrieval.galleries.gallery import ON_DISK_ARRAYS
+from diskel.matching import Measure
+from diskel.retrieval import Gallery
 from diskel.retrieval.labels import Label
 from diskel.shape import ShapeLike
-from diskel.shape.batches import list_shapes
-from diskel.skeleton import skeletonize
-
-KIND = "classifier"
-
-_USUAL_REJECTION = 0.05
-_JUDGED_AT_ONCE = 32
 
 
 class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -65,8 +45,8 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_ : array
     gallery_ : Gallery
         The examples.
-    trait_weights_ : dict
-        The share that each trait was found to deserve: margin, bends, layout, parts, region, upright, handed, size.
+    feature_weights_ : dict
+        The share that each feature was found to deserve: margin, bends, layout, parts, region, upright, handed, size.
     priors_ : dict
         The prior of each class; empty without `priors`.
 
@@ -120,13 +100,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ShapeClassifier
             This one.
         """
-        self._rejected_share()
-        self._comparison()
-        given = X if isinstance(X, Gallery) else list_shapes(X)
-        names, classes = number_labels(X.labels if y is None and isinstance(X, Gallery) else y, len(given))
-        numbered = number_groups(groups, len(given))
-        shapes = given.stored_shapes() if isinstance(given, Gallery) else store_all(given, self.n_jobs)
-        return self._learn(Gallery.from_shapes(shapes, names[classes]), shapes, numbered)
+        return self._adopt(FittedClassifier.fit(Parameters(**self.get_params()), X, y, groups))
 
     def predict(self, X: Iterable[ShapeLike]) -> Array:
         """Name shapes.
@@ -140,11 +114,10 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         (n,) array
             The likeliest class of each or, with `reject`, `unknown`.
         """
-        judged = self._judge(X)
-        return np.concatenate([self._labels([]), *map(self._labels, judged)])
+        return self._current().predict(X)
 
     def predict_proba(self, X: Iterable[ShapeLike]) -> Floats:
-        """Give each class its chance.
+        """Give each class its probability.
 
         Parameters
         ----------
@@ -153,10 +126,9 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         (n, classes) array
-            The chance of each of `classes_`, given that the shape is of one of them.
+            The probability of each of `classes_`, given that the shape is of one of them.
         """
-        chances = [verdict.probabilities for verdicts in self._judge(X) for verdict in verdicts]
-        return np.reshape(chances, (-1, len(self.classes_)))
+        return self._current().predict_proba(X)
 
     def predictions(self, X: Iterable[ShapeLike]) -> list[Prediction]:
         """Name shapes, and say why.
@@ -170,15 +142,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         list of Prediction
             Each shape's label, with its probability and its nearest examples.
         """
-        judged, answers = self._judge(X), []
-        names, labels = self.gallery_.names, self.gallery_.labels
-        for verdicts in judged:
-            for label, verdict in zip(self._labels(verdicts).tolist(), verdicts, strict=True):
-                found = zip(verdict.rows.tolist(), verdict.distances.tolist(), strict=True)
-                hits = tuple(Hit(row, names[row], labels[row], distance) for row, distance in found)
-                neighbor = next(hit for hit in hits if hit.label == self.classes_[verdict.probabilities.argmax()])
-                answers.append(Prediction(label, float(verdict.probabilities.max()), neighbor, hits, verdict.partial))
-        return answers
+        return self._current().predictions(X)
 
     def explain(self, shape: ShapeLike) -> Explanation:
         """Show why one shape gets its class.
@@ -192,12 +156,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Explanation
             Its neighbour, the limbs and stretches of outline that match, and the stretches that were set aside.
         """
-        skeleton = skeletonize(shape)
-        [answer] = self.predictions([skeleton])
-        options: dict[str, Any] = self._examples.comparison.settings() | ({"measure": "both"} if answer.partial else {})
-        found = match(skeleton, self.gallery_.shape(answer.neighbor.index), partial=answer.partial, **options)
-        # The stored outline is a little simpler than the example, whose own description gave the distance.
-        return Explanation(**vars(answer), match=replace(found, distance=answer.neighbor.distance))
+        return self._current().explain(shape)
 
     def save(self, path: FilePath) -> None:
         """Write the fitted classifier to one file.
@@ -206,11 +165,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ----------
         path : path
         """
-        check_is_fitted(self)
-        examples, learned = self.gallery_.to_stored(), saving.pack(self._model, self._priors)
-        parameters = {name: np.asarray(value).item() for name, value in self.get_params().items()}
-        arrays = examples.arrays | learned.arrays | {"groups": self._groups}
-        storage.save(path, KIND, examples.values | learned.values | {"parameters": parameters}, arrays)
+        self._current().save(path)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -224,65 +179,22 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         -------
         ShapeClassifier
         """
-        stored = storage.load(path, KIND, ON_DISK_ARRAYS)
-        classifier, gallery = cls(**stored.values["parameters"]), Gallery.from_stored(stored)
-        groups, learned = stored.arrays.get("groups", np.arange(len(gallery))), saving.unpack(stored)
-        if learned is None:
-            return classifier._learn(gallery, gallery.stored_shapes(), groups)
-        return classifier._keep(gallery, groups, *learned)
+        fitted = FittedClassifier.load(path)
+        return cls(**vars(fitted.parameters))._adopt(fitted)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
 
-    def _comparison(self) -> Comparison:
-        return Comparison(self.measure, self.mirror, max_turn=self.max_turn, holes=self.holes)
-
-    def _learn(self, gallery: Gallery, shapes: StoredShapes, groups: Integers) -> Self:
-        classes = number_labels(gallery.labels, len(gallery))[1]
-        examples, traits = Examples(shapes.take, self._comparison()), measure_traits(shapes, self.holes, self.n_jobs)
-        model, held = learn(
-            traits, shapes.descriptions.pixels, classes, groups, examples.nearest_to_own, bool(self.size), self.n_jobs
-        )
-        priors = ClassPriors.fit(shapes, classes, held, self.mirror, self.n_jobs) if self.priors else None
-        return self._keep(gallery, groups, model, priors)
-
-    def _keep(self, gallery: Gallery, groups: Integers, model: Model, priors: ClassPriors | None) -> Self:
-        self.classes_, self.gallery_ = number_labels(gallery.labels, len(gallery))[0], gallery
-        self._examples = Examples(gallery.stored_shapes, self._comparison())
-        self._groups, self._model, self._priors = groups, model, priors
-        weights = model.as_taught.trait_weights
-        self.trait_weights_ = dict(zip(model.landmarks._fields, (weights / weights.sum()).tolist(), strict=True))
+    def _adopt(self, fitted: FittedClassifier) -> Self:
+        self._fitted, self.classes_, self.gallery_ = fitted, fitted.classes, fitted.gallery
+        weights, priors = fitted.predictor.model.oriented.feature_weights, fitted.predictor.priors
+        self.feature_weights_ = dict(zip(Features._fields, (weights / weights.sum()).tolist(), strict=True))
         self.priors_ = dict(zip(self.classes_.tolist(), priors.priors, strict=True)) if priors else {}
         return self
 
-    def _judge(self, shapes: Iterable[ShapeLike]) -> Iterator[list[Verdict]]:
-        """A batch at a time, since the probabilities of many shapes for many classes can fill the memory."""
+    def _current(self) -> FittedClassifier:
+        """Any other parameter that has been set since fitting counts from the next fit."""
         check_is_fitted(self)
-        queries = store_all(shapes, self.n_jobs)
-        rows, judge = batches(queries.size, _JUDGED_AT_ONCE), Judge(self._model, self._examples, self._priors)
-        return map_in_parallel(
-            partial(_judge_batch, judge), map(queries.take, rows), "classifying", self.n_jobs, len(rows)
-        )
-
-    def _labels(self, verdicts: list[Verdict]) -> Array:
-        labels = self.classes_[[verdict.probabilities.argmax() for verdict in verdicts]]
-        if not (share := self._rejected_share()):
-            return labels
-        strangeness, nearest = np.reshape([(one.strangeness, one.least_distance) for one in verdicts], (-1, 2)).T
-        alike = self.unknown is not None and isinstance(self.unknown, str) == (labels.dtype.kind == "U")
-        unknown, labels = np.array(self.unknown, None if alike else object), labels if alike else labels.astype(object)
-        return np.where(are_strangers(strangeness, nearest, self._model.strangeness, share), unknown, labels)
-
-    def _rejected_share(self) -> float:
-        if isinstance(self.reject, bool | np.bool_):
-            return _USUAL_REJECTION * self.reject
-        if not (isinstance(self.reject, Real) and 0 <= self.reject < 1):
-            raise InputError(f"reject must be True, False, or a share from 0 up to 1, not {self.reject!r}")
-        return self.reject
-
-
-def _judge_batch(judge: Judge, queries: StoredShapes) -> list[Verdict]:
-    traits = measure_traits(queries, judge.examples.comparison.holes, n_jobs=1).take(slice(None))
-    return judge.verdicts(queries, traits, partial(judge.examples.nearest, queries))
+        return self._fitted.with_parameters(reject=self.reject, unknown=self.unknown, n_jobs=self.n_jobs)

@@ -1,6 +1,6 @@
 """A classifier's answers, with their reasons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from diskel.matching import Match
 from diskel.retrieval import Hit
@@ -16,7 +16,7 @@ class Prediction:
     label : text or number
         As `ShapeClassifier.predict` gives it.
     probability : float
-        That of the likeliest class.
+        That of the likeliest class, even if `reject` refused that class.
     neighbor : Hit
         The nearest example of that class.
     hits : tuple of Hit
@@ -24,12 +24,20 @@ class Prediction:
     partial : bool
         Whether the shape is taken for cut, hidden or joined, and is named by stretches of its outline.
         The distances are then those of ``match(..., partial=True)``.
+
+    Examples
+    --------
+    >>> from diskel import ShapeClassifier
+    >>> bar, wedge = [(0, 0), (90, 0), (90, 9), (0, 9)], [(0, 0), (9, 0), (0, 9)]
+    >>> [answer] = ShapeClassifier().fit([bar, wedge], ["bar", "wedge"]).predictions([wedge])
+    >>> answer.label, answer.neighbor.index, answer.partial
+    ('wedge', 1, False)
     """
 
     label: Label
     probability: float
     neighbor: Hit
-    hits: tuple[Hit, ...]
+    hits: tuple[Hit, ...] = field(repr=False)
     partial: bool
 
 

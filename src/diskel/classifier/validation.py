@@ -1,29 +1,36 @@
-"""Cross-validation that describes each shape, and aligns each pair, only once."""
+"""Cross-validation whose folds share every shape's description and features, and every pair's alignments.
 
-from collections.abc import Callable, Iterable
+All of those depend on the shapes alone. Whatever depends on a set of examples, such as the scaling of features, each
+fold learns from its own.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from diskel.classifier.evidence.neighbors import Alignments, Neighbors, Shortlists
-from diskel.classifier.evidence.traits import Traits, measure_traits
-from diskel.classifier.holding_out import deal_folds, is_taught_elsewhere
-from diskel.classifier.judging import Examples, Judge, Verdict
-from diskel.classifier.labelling import number_groups, number_labels
-from diskel.classifier.learning import learn
+from diskel.classifier.encoding import encode_groups, encode_labels
+from diskel.classifier.features.scaling import INVARIANT
+from diskel.classifier.features.vectors import BATCH_SIZE, Features, measure_features
+from diskel.classifier.predicting.partial import PartialSearch
+from diskel.classifier.predicting.predictor import Predictor, Queries
+from diskel.classifier.training.folds import assign_folds, has_classmate_elsewhere
+from diskel.classifier.training.train import TrainingSet, train
+from diskel.classifier.voting.aligner import Aligner
+from diskel.classifier.voting.nearest import ExampleSearch
 from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.batch import batches, map_on_threads
+from diskel.core.batch import batches, map_in_parallel, map_on_threads
+from diskel.core.blas import single_threaded_blas
 from diskel.errors import InputError
 from diskel.matching import Comparison, Descriptions, StoredShapes, store_all
+from diskel.matching.fragments.contours import Contours
 from diskel.shape import ShapeLike
 from diskel.shape.batches import list_shapes
 
-FOLDS = 5
-
+_FOLDS = 5
 _SURE = 0.8  # the probability of another class from which a label looks wrong
-_AT_ONCE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,9 @@ class Validation:
     def suspects(self) -> list[int]:
         """The shapes that look mislabelled, surest first: their class was taught, yet another got 80% or more."""
         classes = np.unique(self.labels, return_inverse=True)[1]
-        sure = (self.answers != self.labels) & (self.probabilities >= _SURE) & is_taught_elsewhere(classes, self.folds)
+        sure = (
+            (self.answers != self.labels) & (self.probabilities >= _SURE) & has_classmate_elsewhere(classes, self.folds)
+        )
         return sorted(np.flatnonzero(sure).tolist(), key=lambda row: -self.probabilities[row])
 
     def by_class(self) -> dict[str, list[Any]]:
@@ -109,80 +118,75 @@ def cross_validate(
     100.0
     """
     comparison, shapes = Comparison(**options), list_shapes(shapes)
-    plan = Folds.deal(labels, groups, len(shapes))
-    return plan.validate(store_all(shapes, n_jobs), comparison, size, n_jobs)
+    splits = Splits.of(labels, groups, len(shapes))
+    return splits.validate(store_all(shapes, n_jobs), comparison, size, n_jobs)
+
+
+class _SharedWork(NamedTuple):
+    """What all folds use of n shapes."""
+
+    descriptions: Descriptions
+    contours: Contours
+    features: Features
+    comparison: Comparison
+    aligner: Aligner
+
+    def queries(self, rows: Integers, examples: Integers) -> Queries:
+        search = ExampleSearch(self.aligner, rows, examples)
+        return Queries(self.descriptions.take(rows), self.contours.take(rows), self.features.take(rows), search)
 
 
 @dataclass(frozen=True)
-class Folds:
-    """Checked labels and groups of n shapes, and the fold of each."""
+class Splits:
+    """The checked labels and groups of n shapes, and the fold of each."""
 
-    names: Array
-    classes: Integers
+    labels: Array
     groups: Integers
     folds: Integers
 
     @staticmethod
-    def deal(labels: Iterable[Any], groups: Iterable[Any] | None, count: int) -> "Folds":
+    def of(labels: Iterable[Any], groups: Iterable[Any] | None, count: int) -> "Splits":
         """Refuse what cannot be cross-validated, before any work is done."""
-        (names, classes), numbered = number_labels(labels, count), number_groups(groups, count)
-        if not numbered.any():
+        (classes, numbers), group_numbers = encode_labels(labels, count), encode_groups(groups, count)
+        if not group_numbers.any():
             raise InputError("cross-validation needs at least two shapes, and two groups if there are groups")
-        return Folds(names, classes, numbered, deal_folds(classes, numbered, FOLDS))
+        return Splits(classes[numbers], group_numbers, assign_folds(numbers, group_numbers, _FOLDS))
 
     def validate(
-        self, shapes: StoredShapes, comparison: Comparison, size: bool, n_jobs: int | None, known: Floats | None = None
+        self, shapes: StoredShapes, comparison: Comparison, size: bool, n_jobs: int | None, matrix: Floats | None = None
     ) -> Validation:
-        """The (n, n) distances under the comparison may be `known` already."""
-        traits = measure_traits(shapes, comparison.holes, n_jobs)
-        alignments = _RememberedAlignments(shapes.descriptions, comparison, known)
-        answers, chances = np.empty_like(self.classes), np.empty(shapes.size)
-        for fold in np.unique(self.folds):
-            taught, asked = np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)
-            present, classes = np.unique(self.classes[taught], return_inverse=True)
-            groups = np.unique(self.groups[taught], return_inverse=True)[1]
-            own, find = Traits._make(trait[taught] for trait in traits), partial(alignments.nearest_among, taught)
-            examples = Examples(partial(_take, shapes, taught), comparison)
-            model, _ = learn(own, shapes.descriptions.pixels[taught], classes, groups, find, size, n_jobs)
-            judge = Judge(model, examples, None)
-            rows = [asked[batch] for batch in batches(len(asked), _AT_ONCE)]
-            judged = map_on_threads(partial(_judge, judge, shapes, traits, alignments, taught), rows, n_jobs)
-            for row, verdict in zip(asked, (verdict for batch in judged for verdict in batch), strict=True):
-                answers[row], chances[row] = present[verdict.probabilities.argmax()], verdict.probabilities.max()
-        return Validation(self.names[self.classes], self.names[answers], chances, self.folds)
+        """The (n, n) `matrix` of distances under the comparison may be known already."""
+        rows, measure = batches(shapes.size, BATCH_SIZE), partial(_measure_batch, comparison.holes)
+        aligner = Aligner(shapes.descriptions.take, comparison, n_jobs, matrix)
+        answers, probabilities = np.empty_like(self.labels), np.empty(shapes.size)
+
+        def answer_fold(fold: int) -> None:
+            training, test = np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)
+            classes, predictor = np.unique(self.labels[training]), self._fit(shared, training, size, n_jobs)
+
+            def answer_batch(batch: Integers) -> None:
+                for row, decision in zip(batch, predictor.decide(shared.queries(batch, training)), strict=True):
+                    answers[row], probabilities[row] = classes[decision.likeliest], decision.probabilities.max()
+
+            map_on_threads(answer_batch, [*map(test.take, batches(len(test), BATCH_SIZE))], n_jobs)
+
+        with single_threaded_blas():
+            measured = map_in_parallel(measure, map(shapes.take, rows), "measuring", n_jobs, len(rows))
+            contours, features = zip(*measured, strict=True)
+            shared = _SharedWork(
+                shapes.descriptions, Contours.join(contours), Features.join(features), comparison, aligner
+            )
+            map_on_threads(answer_fold, np.unique(self.folds).tolist(), n_jobs)
+        return Validation(self.labels, answers, probabilities, self.folds)
+
+    def _fit(self, shared: _SharedWork, rows: Integers, size: bool, n_jobs: int | None) -> Predictor:
+        classes, groups = (np.unique(column[rows], return_inverse=True)[1] for column in (self.labels, self.groups))
+        features, search = shared.features.take(rows, np.float16), ExampleSearch(shared.aligner, rows, rows)
+        model, _ = train(TrainingSet(features, shared.descriptions.pixels[rows], classes, groups, search), size, n_jobs)
+        reduced = model.examples.reduced[:, INVARIANT]
+        return Predictor(model, PartialSearch(lambda own: shared.contours.take(rows[own]), reduced, shared.comparison))
 
 
-class _RememberedAlignments(Alignments):
-    """Folds share most of their examples, and so most of the pairs that they ask about."""
-
-    def __init__(self, shapes: Descriptions, comparison: Comparison, known: Floats | None) -> None:
-        super().__init__(shapes, comparison)
-        self._known = known
-        self._asked: dict[int, Any] = {}
-        self._posed: dict[int, Any] = {}
-
-    def asked(self, pairs: Integers) -> Floats:
-        return self._recall(self._asked, super().asked, pairs) if self._known is None else self._known[*pairs.T]
-
-    def posed(self, pairs: Integers) -> Floats:
-        return self._recall(self._posed, super().posed, pairs)
-
-    def nearest_among(self, taught: Integers, rows: Integers, lists: Shortlists) -> Neighbors:
-        return self.nearest(taught[rows], lists, taught)
-
-    @staticmethod
-    def _recall(memory: dict[int, Any], measure: Callable[[Integers], Floats], pairs: Integers) -> Floats:
-        keys = (pairs.min(axis=1) << 32 | pairs.max(axis=1)).tolist()
-        if new := [*{key for key in keys if key not in memory}]:
-            memory.update(zip(new, measure(np.column_stack(np.divmod(new, 1 << 32))).tolist(), strict=True))
-        return np.array([memory[key] for key in keys])
-
-
-def _take(shapes: StoredShapes, taught: Integers, rows: Integers) -> StoredShapes:
-    return shapes.take(taught[rows])
-
-
-def _judge(
-    judge: Judge, shapes: StoredShapes, traits: Traits, alignments: Alignments, taught: Integers, rows: Integers
-) -> list[Verdict]:
-    return judge.verdicts(shapes.take(rows), traits.take(rows), partial(alignments.nearest, rows, places=taught))
+def _measure_batch(holes: bool, shapes: StoredShapes) -> tuple[Contours, Features]:
+    contours = Contours.of(shapes)
+    return contours, measure_features(shapes, contours, holes)

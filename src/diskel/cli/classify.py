@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-import diskel
 from diskel import report as reports
+from diskel.classifier import Prediction
+from diskel.classifier.fitted import FittedClassifier
+from diskel.classifier.parameters import Parameters
 from diskel.cli.guard import Writes
 from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, is_saved, origins
 from diskel.cli.options import ALL_CORES, Report, Workers
@@ -15,7 +17,8 @@ from diskel.cli.output import TABLE, Printing
 from diskel.errors import InputError
 from diskel.io import storage
 from diskel.io.outputs import saved
-from diskel.matching import Comparison, Measure
+from diskel.matching import Measure
+from diskel.retrieval import Gallery
 from diskel.shape import Folder
 
 _HITS_REPORTED = 8
@@ -80,21 +83,19 @@ def classify(
 
     with workers.started() as n_jobs:
         classifier = _classifier(examples, known, choices, n_jobs)
-        classifier.set_params(reject=classifier.reject or reject)
+        classifier = classifier.with_parameters(reject=classifier.parameters.reject or reject)
         if save:
             classifier.save(save)
         predictions = classifier.predictions(batch.shapes) if batch.shapes else []
-    rows, records = [], []
-    for origin, one in zip(origins(batch, printing), predictions, strict=True):
-        answer = {**origin, "label": one.label, "probability": one.probability}
-        rows.append(
-            answer | {"most like": one.neighbor.name, "distance": one.neighbor.distance, "partial": one.partial}
-        )
-        records.append(answer | {"neighbor": asdict(one.neighbor), "partial": one.partial})
-    printing.show(rows, json=records)
+    classes = {*classifier.classes.tolist()}
+    sizes = {"examples": len(classifier.gallery), "classes": len(classes)}
+    if queries:
+        _show(predictions, batch, classes, printing)
+    else:
+        summary = {"classifier": str(save), **sizes}
+        printing.show([summary | {"failures": len(failures)}], json=summary | {"failures": [*map(str, failures)]})
 
     if report:
-        classes = {*classifier.classes_.tolist()}
         rankings = [
             reports.Ranking(shape, one.hits[:_HITS_REPORTED], label if label in classes else None, one.label)
             for shape, label, one in zip(batch.shapes, batch.labels, predictions, strict=True)
@@ -103,24 +104,36 @@ def classify(
             report,
             f"Classification by {examples}",
             rankings,
-            classifier.gallery_.shape,
-            figures={"examples": len(classifier.gallery_), "classes": len(classes), **reports.tally(rankings)},
+            classifier.gallery.shape,
+            figures=sizes | reports.tally(rankings),
             failures=failures,
-            comparison=Comparison(classifier.measure, classifier.mirror, None, classifier.max_turn, classifier.holes),
+            comparison=classifier.parameters.comparison(),
             n_jobs=workers.jobs,
         )
     return int(bool(failures))
 
 
-def _classifier(path: Path, known: Folder, choices: dict[str, Any], n_jobs: int) -> "diskel.ShapeClassifier":
+def _classifier(path: Path, known: Folder, choices: dict[str, Any], n_jobs: int) -> FittedClassifier:
     """Learn from the shapes that were read from a path or, if there are none, open the file that it names."""
-    fresh = diskel.ShapeClassifier(**choices, n_jobs=n_jobs)
+    parameters = Parameters(**choices, n_jobs=n_jobs)
     if known.shapes:
-        return fresh.fit(known.shapes, known.labels, known.groups or None)
+        return FittedClassifier.fit(parameters, known.shapes, known.labels, known.groups or None)
     if storage.kind_of(path) == "gallery":
-        return fresh.fit(diskel.Gallery.load(path))
-    saved = diskel.ShapeClassifier.load(path)
+        return FittedClassifier.fit(parameters, Gallery.load(path))
+    opened = FittedClassifier.load(path)
     for name, value in choices.items():
-        if getattr(saved, name) != value:
-            raise InputError(f"{path}: was saved with {name}={getattr(saved, name)}; to change that, give its examples")
-    return saved.set_params(n_jobs=n_jobs)
+        if (own := getattr(opened.parameters, name)) != value:
+            raise InputError(f"{path}: was saved with {name}={own}; to change that, give its examples")
+    return opened.with_parameters(n_jobs=n_jobs)
+
+
+def _show(predictions: list[Prediction], batch: Folder, classes: set[Any], printing: Printing) -> None:
+    rows, records = [], []
+    for origin, one in zip(origins(batch, printing), predictions, strict=True):
+        answer = {**origin, "label": one.label, "probability": one.probability}
+        records.append(answer | {"neighbor": asdict(one.neighbor), "partial": one.partial})
+        if printing.table and one.label not in classes:
+            answer["probability"] = None  # That of the refused class would read as that of "none of these".
+        reason = {"most like": one.neighbor.name, "distance": one.neighbor.distance, "partial": one.partial}
+        rows.append(answer | reason)
+    printing.show(rows, json=records)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import diskel
 from diskel import report as reports
+from diskel.classifier.validation import Splits, Validation
 from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, origins
 from diskel.cli.options import ALL_CORES, PLAIN, Comparing, Picture, Report, Rerank, Workers
 from diskel.cli.output import TABLE, Printing, rows_of
@@ -17,9 +18,6 @@ from diskel.matching import Comparison, store_all
 from diskel.retrieval import Hit, nearest_others, retrieval_scores
 from diskel.retrieval.galleries.matrix import check_matrix_size, reranked
 from diskel.shape import Folder, ShapeLike
-
-if TYPE_CHECKING:
-    from diskel.classifier import Validation
 
 _HITS_REPORTED = 8
 
@@ -55,15 +53,13 @@ def evaluate(
     output
         A confusion matrix to write, of the classifier's answers: .png, .svg or .pdf.
     """
-    from diskel.classifier.validation import Folds  # Other commands need not wait for the solvers that this loads.
-
     comparison = Comparison(**comparing.keywords())
     batch = reader.batch([folder], workers.jobs)
     sizes = {"shapes": len(batch.shapes), "classes": len({*batch.labels})}
     if sizes["classes"] == sizes["shapes"]:
         raise InputError(f"{folder}: no class has two shapes; give each a subfolder, or names like apple-12.gif")
     check_matrix_size(len(batch.shapes), len(batch.shapes))
-    folds = Folds.deal(batch.labels, batch.groups or None, len(batch.shapes))
+    splits = Splits.of(batch.labels, batch.groups or None, len(batch.shapes))
     if output:
         from diskel.plot import canvas, confusion
 
@@ -74,12 +70,14 @@ def evaluate(
         distances = comparison.matrix(stored.descriptions, n_jobs=n_jobs)
     # The classifier takes no prior, so distances that one has lengthened are of no use to it.
     known = distances if comparison.prior is None else None
-    validation = folds.validate(stored, Comparison(**comparison.settings()), size, workers.jobs, known)
+    validation = splits.validate(stored, Comparison(**comparison.settings()), size, workers.jobs, known)
     distances = reranked(distances) if rerank else distances
 
     scores = {"accuracy": validation.accuracy} | retrieval_scores(distances, batch.labels)._asdict()
-    figures = {name: f"{score:.2f}%" for name, score in scores.items()} | sizes
+    figures = {name: _percent(score) for name, score in scores.items()} | sizes
     classes, answers = rows_of(validation.by_class()), _answers(batch, validation, printing)
+    if printing.table:
+        classes = [row | {"accuracy": _percent(row["accuracy"]).rjust(len("accuracy"))} for row in classes]
     suspects = [answers[row] for row in validation.suspects]
     if each:
         printing.show(classes if each == "class" else answers)
@@ -111,13 +109,17 @@ def evaluate(
     return int(bool(batch.failures))
 
 
-def _answers(batch: Folder, validation: "Validation", printing: Printing) -> list[dict[str, Any]]:
+def _percent(score: float) -> str:
+    return f"{score:.2f}%"
+
+
+def _answers(batch: Folder, validation: Validation, printing: Printing) -> list[dict[str, Any]]:
     columns = {"label": validation.labels, "answer": validation.answers, "probability": validation.probabilities}
     return [origin | row for origin, row in zip(origins(batch, printing), rows_of(columns), strict=True)]
 
 
 def _rankings(
-    batch: Folder, shapes: Sequence[ShapeLike], distances: Floats, validation: "Validation"
+    batch: Folder, shapes: Sequence[ShapeLike], distances: Floats, validation: Validation
 ) -> "list[reports.Ranking]":
     rankings, answers = [], validation.answers.tolist()
     for query, others in enumerate(nearest_others(distances, _HITS_REPORTED).tolist()):

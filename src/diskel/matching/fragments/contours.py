@@ -1,6 +1,7 @@
 """Outer outlines, described by what is near each point alone, so that damage elsewhere changes nothing there."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,16 @@ from scipy import fft
 from diskel.core.arrays import Array, Floats, Integers, as_complex
 from diskel.core.rings import arc_lengths, moments, resample
 from diskel.matching.describing._context import touching_curvatures
-from diskel.matching.stored import StoredShapes
+from diskel.matching.describing.description import Descriptions
+from diskel.matching.stored import StoredShapes, store_described
+from diskel.shape import Shape
 
 SAMPLES = 256  # of a query
 TARGET_SAMPLES = 128  # of a shape that is laid on it
 
-# Channels. The heading is in turns; the straightness is 1 along a straight edge and 0 elsewhere.
+# What is known at each point: its place and unit tangent; how far the outline turns near it and farther round it, in
+# radians; the logarithms of its roughness and of how thin its limb is; its heading, in turns; and 1 on a straight edge.
 X, Y, TANGENT_X, TANGENT_Y, NEAR_TURN, FAR_TURN, ROUGHNESS, THINNESS, HEADING, STRAIGHTNESS = range(10)
-CHANNELS = 10
 
 # Lengths are in units of the root of the area.
 _GRAIN = 0.008  # the blur under which roughness is seen
@@ -28,32 +31,40 @@ _WALL = 0.045  # anything nearer to a point is its own roughness, not the far si
 _SHORTEST_EDGE = 0.3
 _EDGE_TOLERANCE = 0.004
 
-_TRACED = 2 * SAMPLES
-_AT_ONCE = 64
+_DENSE_SAMPLES = 2 * SAMPLES  # at which an outline is measured
+_BATCH_SIZE = 32
 
 
 class Contours(NamedTuple):
     """n outlines, each about its centroid and in units of the root of its area."""
 
-    channels: Floats  # (n, CHANNELS, samples), evenly spaced
+    channels: Floats  # (n, channels, samples), evenly spaced
     perimeters: Floats  # (n,)
     frames: Floats  # (n, 3): the x and y of the centroid, and the unit, in pixels
 
     @staticmethod
-    def of(shapes: StoredShapes, samples: int = SAMPLES) -> "Contours":
-        """Describe the outer outlines of stored shapes at `samples` points, which must divide `SAMPLES`."""
-        count = shapes.size
-        contours = Contours(np.empty((count, CHANNELS, samples), np.float32), np.empty(count), np.empty((count, 3)))
-        for start in range(0, count, _AT_ONCE):
-            rows = slice(start, start + _AT_ONCE)
-            points, contours.frames[rows] = zip(*(_trace(shapes.rings(i)[0]) for i in range(count)[rows]), strict=True)
-            channels, contours.perimeters[rows] = _measure(np.array(points))
-            contours.channels[rows] = channels[..., :: SAMPLES // samples]
-        return contours
+    def of(shapes: StoredShapes) -> "Contours":
+        """The outer outlines of one or more stored shapes, at `SAMPLES` points."""
+        rings = [shapes.rings(index)[0] for index in range(shapes.size)]
+        return Contours.join(_measure(rings[at : at + _BATCH_SIZE]) for at in range(0, len(rings), _BATCH_SIZE))
 
-    def take(self, indexes: Integers) -> "Contours":
-        """A copy of some of the outlines."""
-        return Contours._make(array[indexes] for array in self)
+    @staticmethod
+    def of_shape(shape: Shape) -> "Contours":
+        """What one shape would give if it were stored, without the work of describing it."""
+        return Contours.of(store_described(shape, Descriptions.join([])))
+
+    @staticmethod
+    def join(parts: Iterable["Contours"]) -> "Contours":
+        """All the outlines of the parts, in order."""
+        return Contours._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Integers | slice) -> "Contours":
+        """Some of the outlines."""
+        return Contours._make(array[rows] for array in self)
+
+    def as_targets(self) -> "Contours":
+        """The outlines at `TARGET_SAMPLES` points."""
+        return self._replace(channels=self.channels[..., :: SAMPLES // TARGET_SAMPLES].copy())
 
     def points(self) -> Array:
         """(n, samples), as complex numbers."""
@@ -66,37 +77,44 @@ class Contours(NamedTuple):
 
     def with_mirror_images(self) -> "Contours":
         """The outlines, and then each flipped from left to right and so read backward."""
-        flipped = self.channels[..., -np.arange(self.channels.shape[-1])]
+        flipped = np.roll(self.channels[..., ::-1], 1, axis=-1)
         flipped[:, [X, TANGENT_Y, HEADING]] *= -1
         return Contours(np.vstack([self.channels, flipped]), np.tile(self.perimeters, 2), np.tile(self.frames, (2, 1)))
 
 
-def _trace(ring: Floats) -> tuple[Array, tuple[float, ...]]:
+def _normalized(ring: Floats) -> tuple[Array, tuple[float, ...]]:
+    """Complex points evenly spaced round a ring, in its own frame; and that frame."""
     along, region = arc_lengths(ring), moments(ring)
     unit = max(math.sqrt(abs(region.area)), along[-1] / 100)  # a hairline has next to no area
-    return as_complex(resample(ring, along, _TRACED) - region.centroid) / unit, (*region.centroid, unit)
+    return as_complex(resample(ring, along, _DENSE_SAMPLES) - region.centroid) / unit, (*region.centroid, unit)
 
 
-def _measure(points: Array) -> tuple[Floats, Floats]:
-    """The channels and perimeters of (n, _TRACED) complex points."""
-    waves, frequencies = fft.fft(points.astype(np.complex64)), fft.fftfreq(_TRACED, 1 / _TRACED).astype(np.float32)
-    smooth = fft.ifft(waves * np.exp(-2 * (np.pi * frequencies * 1.5 / _TRACED) ** 2))  # without the steps of pixels
+def _measure(rings: list[Floats]) -> Contours:
+    points, frames = map(np.array, zip(*map(_normalized, rings), strict=True))
+    waves, frequencies = (
+        fft.fft(points.astype(np.complex64)),
+        fft.fftfreq(_DENSE_SAMPLES, 1 / _DENSE_SAMPLES).astype(np.float32),
+    )
+    smooth = fft.ifft(
+        waves * np.exp(-2 * (np.pi * frequencies * 1.5 / _DENSE_SAMPLES) ** 2)
+    )  # without the steps of pixels
     perimeters = np.abs(smooth - np.roll(smooth, 1, axis=1)).sum(axis=1, keepdims=True)
 
     def gaussian(sigma: float) -> Floats:
         return np.exp(-2 * (np.pi * sigma * frequencies / perimeters) ** 2)
 
     def blurred(values: Floats, sigma: float) -> Floats:
-        return fft.irfft(fft.rfft(values) * gaussian(sigma)[:, : _TRACED // 2 + 1])
+        return fft.irfft(fft.rfft(values) * gaussian(sigma)[:, : _DENSE_SAMPLES // 2 + 1])
 
     headings, fine = (np.angle(fft.ifft(waves * 1j * frequencies * gaussian(sigma))) for sigma in (_BLUR, _GRAIN))
-    curvatures = _wrapped(np.roll(headings, -1, axis=1) - headings) * _TRACED / perimeters
+    curvatures = _wrapped(np.roll(headings, -1, axis=1) - headings) * _DENSE_SAMPLES / perimeters
     turns = [blurred(curvatures, sigma) * sigma * math.sqrt(2 * math.pi) for sigma in _TURN_BLURS]
     roughness = np.log(blurred(np.abs(_wrapped(fine - headings)), _ROUGHNESS_BLUR).clip(0) + _SMOOTHEST)
     thinness = blurred(np.repeat([*map(_thinness, smooth[:, ::2], headings[:, ::2])], 2, axis=1), _BLUR)
     straight = blurred(_middles_of_edges(smooth, perimeters).astype(np.float32), _SHORTEST_EDGE / 4) > 0.02
-    channels = smooth.real, smooth.imag, np.cos(headings), np.sin(headings), *turns, roughness, thinness
-    return np.stack([*channels, headings / (2 * np.pi), straight], axis=1)[..., ::2], perimeters[:, 0]
+    tangents = np.cos(headings), np.sin(headings)
+    channels = smooth.real, smooth.imag, *tangents, *turns, roughness, thinness, headings / (2 * np.pi), straight
+    return Contours(np.stack([channel[:, ::2] for channel in channels], axis=1), perimeters[:, 0].astype(float), frames)
 
 
 def _wrapped(angles: Floats) -> Floats:
@@ -107,7 +125,7 @@ def _thinness(points: Array, headings: Floats) -> Floats:
     """The logarithm of the curvature of the largest disc inside that touches each point."""
     curvatures = np.empty((len(points), 2), np.float32)
     normals = np.column_stack([-np.sin(headings), np.cos(headings)])
-    touching_curvatures(points.real / _WALL, points.imag / _WALL, normals, curvatures)
+    touching_curvatures(points.real / _WALL, points.imag / _WALL, normals, curvatures, 0.0)
     return np.log(np.maximum(curvatures[:, 0] / _WALL, 1))
 
 
@@ -115,8 +133,8 @@ def _middles_of_edges(points: Array, perimeters: Floats) -> Array:
     """Which points are the middle of a stretch of `_SHORTEST_EDGE` that keeps to a line."""
 
     def offsets(share: float) -> Array:
-        steps = np.rint(share * _SHORTEST_EDGE * _TRACED / perimeters).astype(int)
-        return np.take_along_axis(points, (np.arange(_TRACED) + steps) % _TRACED, axis=1) - points
+        steps = np.rint(share * _SHORTEST_EDGE * _DENSE_SAMPLES / perimeters).astype(int)
+        return np.take_along_axis(points, (np.arange(_DENSE_SAMPLES) + steps) % _DENSE_SAMPLES, axis=1) - points
 
     others = [offsets(share) for share in (-0.5, -0.25, 0.25, 0.5)]
     chords = others[-1] - others[0]

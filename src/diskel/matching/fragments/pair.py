@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers, as_complex, as_points
+from diskel.core.rings import arc_lengths, resample
+from diskel.matching.aligning.layout import POINTS
 from diskel.matching.branch_pairs import gaps_between, pair_branches, shares_along, tips_of
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
-from diskel.matching.fragments.contours import TARGET_SAMPLES, Contours
+from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.search import Targets
-from diskel.matching.stored import StoredShapes, store
 from diskel.skeleton import Branch, Skeleton
 
 
@@ -26,11 +27,11 @@ class PartialAlignment(NamedTuple):
 
 def align_partly(first: Skeleton, second: Skeleton, mirror: bool, max_turn: float) -> PartialAlignment:
     """Lay the second shape under the first, which may be spoiled."""
-    shapes = store(first), store(second)
-    query, targets = Contours.of(shapes[0]), Targets(Contours.of(shapes[1], TARGET_SAMPLES), mirror, max_turn)
+    query, target = Contours.of_shape(first.shape), Contours.of_shape(second.shape).as_targets()
+    targets = Targets(target, mirror, max_turn)
     hits = targets.nearest(query)
     found = targets.stretches(query, hits)
-    own, other = StoredShapes.join(shapes).descriptions.outlines
+    own, other = (resample(one.outline.exact, arc_lengths(one.outline.points), 2 * POINTS) for one in (first, second))
 
     shares, way = shares_along(own, as_points(found.points[found.paired])), -1 if found.mirrored else 1
     order = np.argsort(shares)

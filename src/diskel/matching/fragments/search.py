@@ -113,5 +113,5 @@ class Targets:
 
 def partial_distances(query: Contours, shapes: StoredShapes, mirror: bool, max_turn: float) -> Floats:
     """(n,): how much of one query each shape leaves unexplained."""
-    hits = Targets(Contours.of(shapes, TARGET_SAMPLES), mirror, max_turn).nearest(query)
+    hits = Targets(Contours.of(shapes).as_targets(), mirror, max_turn).nearest(query)
     return hits.distances[np.argsort(hits.rows)]

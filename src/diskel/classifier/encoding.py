@@ -10,7 +10,7 @@ from diskel.errors import InputError
 from diskel.retrieval.labels import check_labels
 
 
-def number_labels(labels: Iterable[Any] | None, count: int) -> tuple[Array, Integers]:
+def encode_labels(labels: Iterable[Any] | None, count: int) -> tuple[Array, Integers]:
     """The classes in order, and the place among them of each of `count` labels."""
     checked = check_labels(labels, count)
     if not count:
@@ -20,7 +20,7 @@ def number_labels(labels: Iterable[Any] | None, count: int) -> tuple[Array, Inte
     return np.unique(np.array(checked), return_inverse=True)
 
 
-def number_groups(groups: Iterable[Any] | None, count: int) -> Integers:
+def encode_groups(groups: Iterable[Any] | None, count: int) -> Integers:
     """(count,). A shape without a group is a group of its own."""
     try:
         checked = check_labels(groups, count)

@@ -1,4 +1,4 @@
-"""Shapes as vectors, for any estimator."""
+"""A scikit-learn transformer from shapes to vectors."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from diskel.classifier.evidence.traits import Traits, measure_traits
+from diskel.classifier.features.vectors import Features, measure_all
 from diskel.core.arrays import Floats
 from diskel.matching import Comparison, store_all
 from diskel.shape import ShapeLike
 
-# These make the traits count about equally among things in general.
+# These make the features count about equally among things in general.
 _WEIGHTS = {
     "margin": 1.2,
     "bends": 1.0,
@@ -27,7 +27,7 @@ _MOST_UPRIGHT_TURN = 45  # degrees
 
 
 class ShapeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Turns each shape into a vector of the traits that `ShapeClassifier` weighs.
+    """Turns each shape into a vector of the features that `ShapeClassifier` weighs.
 
     By default it does not depend on the shape's position, turn, scale or mirroring. Fitting learns nothing, so vectors
     from different runs of one release can be compared.
@@ -90,11 +90,11 @@ class ShapeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         (n, d) array
             d depends on the options alone.
         """
-        names, shapes = self._trait_names(), store_all(X, self.n_jobs)
+        names, shapes = self._used_features(), store_all(X, self.n_jobs)
         if not shapes.size:
             return np.empty((0, self._n_features_out), np.float32)
-        traits = measure_traits(shapes, self.holes, self.n_jobs)
-        return np.hstack([_WEIGHTS[name] * getattr(traits, name).astype(np.float32) for name in names])
+        features = measure_all(shapes, self.holes, self.n_jobs)
+        return np.hstack([_WEIGHTS[name] * getattr(features, name).astype(np.float32) for name in names])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -103,14 +103,14 @@ class ShapeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     @property
     def _n_features_out(self) -> int:
-        return sum(getattr(_any_traits(), name).shape[1] for name in self._trait_names())
+        return sum(getattr(_any_features(), name).shape[1] for name in self._used_features())
 
-    def _trait_names(self) -> list[str]:
+    def _used_features(self) -> list[str]:
         upright = Comparison(max_turn=self.max_turn).max_turn <= _MOST_UPRIGHT_TURN
         optional = {"upright": upright, "handed": upright and not self.mirror, "size": self.size}
-        return [name for name in Traits._fields if optional.get(name, True)]
+        return [name for name in Features._fields if optional.get(name, True)]
 
 
 @cache
-def _any_traits() -> Traits:
-    return measure_traits(store_all([[(0, 0), (9, 0), (0, 9)]]), holes=True, n_jobs=1)
+def _any_features() -> Features:
+    return measure_all(store_all([[(0, 0), (9, 0), (0, 9)]]), holes=True, n_jobs=1)

@@ -7,7 +7,7 @@ from shapely import affinity
 
 import diskel
 from diskel import ShapeClassifier, samples
-from diskel.classifier import judging
+from diskel.classifier.predicting import predictor
 
 
 def halved(figure):
@@ -27,7 +27,7 @@ def test_cut_shapes_find_their_class_by_what_is_left(classifier, monkeypatch):
     figures = [samples.random_figure(kind, seed, scramble=True) for kind in samples.KINDS for seed in (7, 8)]
     cut, truth = diskel.skeletonize_all(map(halved, figures)), [figure.kind for figure in figures]
     right = classifier.score(cut, truth)
-    monkeypatch.setattr(judging, "spoiled_chances", lambda strangeness, _: 0 * strangeness)
+    monkeypatch.setattr(predictor, "spoiled_probabilities", lambda novelty, _: 0 * novelty)
     assert right >= max(0.85, classifier.score(cut, truth) + 0.1)
 
 

@@ -1,0 +1,1 @@
+"""Fixed-length vectors that measure a shape, and how alike two shapes are by them."""

@@ -1,0 +1,1 @@
+"""From queries to the probabilities of their classes. Start at `predictor`."""

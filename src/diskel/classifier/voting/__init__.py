@@ -1,0 +1,1 @@
+"""The examples that are nearest to a query by alignment, and their votes for their classes."""
