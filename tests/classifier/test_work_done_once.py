@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 import diskel
 from diskel import ShapeClassifier, samples
@@ -38,7 +39,7 @@ def work(monkeypatch):
     def pairs(_, shapes, rows):
         return map(frozenset, shapes.ranks[rows].tolist())
 
-    watch("read", Image, "open", lambda file: [getattr(file, "name", file)])
+    watch("read", PngImageFile, "load_end", lambda image: [image.fp.name])
     watch("described", stored, "describe", lambda skeleton: [skeleton.shape.polygon])
     watch("contours", contours, "_measure", lambda rings: [ring.tobytes() for ring in rings])
     watch("features", vectors, "turn_histograms", lambda outlines: [one.tobytes() for one in outlines])
@@ -79,7 +80,7 @@ def test_evaluate_shares_all_work_between_its_scores_and_folds(folder, work):
     assert done.pop("searched in part") >= 1
     assert work["matrix"] == [15]
     each_shape = dict.fromkeys(["read", "described", "contours", "features"], 15)
-    # Nothing is aligned freely outside the matrix. In so small a set, every pair votes, so it is also aligned upright.
+    # Nothing is aligned freely outside the matrix. In so small a set, all pairs vote, so are also aligned upright.
     assert done == each_shape | {"matrix": 1, "aligned upright": 15 * 16 // 2, "trained": 5}
 
 

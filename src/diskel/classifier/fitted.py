@@ -25,7 +25,7 @@ from diskel.core.blas import single_threaded_blas
 from diskel.io import storage
 from diskel.matching import Descriptions, StoredShapes, describe, match, store, store_all
 from diskel.matching.fragments.contours import Contours
-from diskel.matching.pairwise import match_pairs
+from diskel.matching.matches import match_pairs
 from diskel.retrieval import Gallery, Hit
 from diskel.retrieval.galleries.gallery import ON_DISK_ARRAYS
 from diskel.shape import ShapeLike
