@@ -453,3 +453,30 @@ def test_points_in_no_order(count, order):
 def test_a_table_of_other_numbers_is_no_picture(points):
     with pytest.raises(InputError, match=r"shape \(n, 2\)"):
         read_shapes(points)
+
+
+def test_a_threshold_applies_to_each_class_to_opacity_and_to_a_palette():
+    assert_masks(np.where(CLASSES, 0.4, 0.2), MASKS, threshold=0.3)
+    assert_masks(np.dstack([0 * CAT, 90 * CAT + 100 * (DEPTH > 3)]).astype("u1"), [CAT], threshold=50)
+    assert_masks(indexed(), [LABELS == 2], threshold=100)
+
+
+def test_a_ground_that_is_named_splits_colours_by_brightness():
+    speckled = np.where(CAT, 200, 40)[..., None] + 8 * np.moveaxis(NOISE[:3], 0, 2)
+    assert overlap(read_shape(speckled.clip(0, 255).astype("u1"), ground="dark").mask, CAT) > 0.99
+
+
+def test_a_dark_patch_on_a_white_shape_does_not_make_the_white_a_void():
+    shapes = read_shapes(np.where(DEPTH > 14, 60, 255 * CAT).astype("u1"))
+    np.testing.assert_array_equal(np.any([shape.mask for shape in shapes], axis=0), CAT)
+
+
+def test_dim_parts_among_probabilities_are_in_doubt():
+    with pytest.raises(InputError, match=r"dim parts.*set threshold"):
+        read_shape(SHADED / 256)
+
+
+@pytest.mark.parametrize(("side", "clump"), [(60, 0), (200, 120)], ids=["alike", "beside a clump"])
+def test_objects_that_are_packed_close_are_each_a_shape(side, clump):
+    mask = np.pad((((X % 20 > 1) & (Y % 20 > 1)) | (np.maximum(X, Y) < clump))[:side, :side], 3)
+    assert len(read_shapes(mask)) == ndimage.label(mask)[1]

@@ -14,7 +14,7 @@ LABEL_IMAGE = FileKind("label image that diskel wrote", "diskel labels")
 
 def check_label_path(path: Path, pages: int) -> None:
     """Refuse a name whose format cannot hold so many label images."""
-    if path.suffix.lower() not in (".tif", ".tiff", ".png")[: 3 if pages == 1 else 2]:
+    if path.suffix.lower() not in ((".png", ".tif", ".tiff") if pages == 1 else (".tif", ".tiff")):
         choices = ".png or .tif" if pages == 1 else f".tif, to hold a page for each of the {pages:,} shapes"
         raise InputError(f"{path}: a label image's name must end in {choices}")
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from diskel.core.arrays import Array
 from diskel.errors import DiskelError, InputError, LimitError
@@ -20,8 +20,8 @@ _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _DEEP_COLOUR_PNG = (b"\x10\x02", b"\x10\x04", b"\x10\x06")  # the header's bits and colour type
 _PLAIN_MODES = {"L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
 _ORIENTATION_TAG = 0x0112
-# For each EXIF orientation: whether to swap rows with columns, and then the steps down and across.
-_TURNS = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
+# The EXIF orientations that swap rows with columns, and then those that reverse the rows, and the columns.
+_ON_SIDE, _UPSIDE_DOWN, _MIRRORED = (5, 6, 7, 8), (3, 4, 7, 8), (2, 3, 6, 7)
 _BAND_PIXELS = 1 << 22
 
 
@@ -47,9 +47,11 @@ def read_pages(file: IO[bytes]) -> Generator[Page, None, None]:
         if start.startswith(_TIFF_STARTS):
             yield from _tiff_pages(file)
         elif start.startswith(b"\x89PNG") and start[24:26] in _DEEP_COLOUR_PNG:  # Pillow would keep only 8 bits.
+            import imagecodecs
+
             check_size(*_open_image(file, start).size)
             file.seek(0)
-            yield Page(importlib.import_module("imagecodecs").png_decode(file.read()))
+            yield Page(imagecodecs.png_decode(file.read()))
         else:
             yield from image_pages(_open_image(file, start))
 
@@ -80,7 +82,7 @@ def current_page(image: Image.Image) -> Page:
     with decoding():
         image.load()
         if image.getexif().get(_ORIENTATION_TAG, 1) != 1:
-            image = importlib.import_module("PIL.ImageOps").exif_transpose(image)
+            image = ImageOps.exif_transpose(image)
     return Page(image, is_lossy=is_lossy)
 
 
@@ -90,8 +92,7 @@ def upright_grid(file: IO[bytes]) -> tuple[int, int]:
         if (start := file.read(START_BYTES)).startswith(b"\xff\xd8"):
             file.seek(0)
             image = _open_image(file, start)
-            is_on_side = _TURNS.get(image.getexif().get(_ORIENTATION_TAG, 1), (0,))[0]
-            return image.size if is_on_side else image.size[::-1]
+            return image.size if image.getexif().get(_ORIENTATION_TAG) in _ON_SIDE else image.size[::-1]
     return pixels_of(next(read_pages(file)).content).shape[:2]
 
 
@@ -199,8 +200,9 @@ def _tiff_page(header: Any, pixels: Array, is_array: bool) -> Page:
         return Page(pixels, is_lossy=is_lossy, is_array=True)
     if header.axes == "SYX":
         pixels = np.moveaxis(pixels, 0, 2)
-    swap, down, across = _TURNS.get(header.tags.valueof(_ORIENTATION_TAG), (0, 1, 1))
-    pixels = (pixels.swapaxes(0, 1) if swap else pixels)[::down, ::across]
+    orientation = header.tags.valueof(_ORIENTATION_TAG)
+    pixels = pixels.swapaxes(0, 1) if orientation in _ON_SIDE else pixels
+    pixels = pixels[:: -1 if orientation in _UPSIDE_DOWN else 1, :: -1 if orientation in _MIRRORED else 1]
     if header.photometric == PHOTOMETRIC.PALETTE and header.bitspersample <= 8:
         image = Image.fromarray(pixels.astype(np.uint8))
         image.putpalette((header.colormap.T >> (8 if header.colormap.max() > 255 else 0)).astype(np.uint8).tobytes())

@@ -17,8 +17,12 @@ Recorder = Callable[[Array], None]
 
 # Each half second of video is a piece that plays without the index that usually ends the file.
 _FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "500000"}
-_CONTAINERS = {".mp4": _FRAGMENTS, ".mov": _FRAGMENTS, ".mkv": {"cluster_time_limit": "500"}}
-_FORMATS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
+# For each suffix, FFmpeg's format and its options.
+_CONTAINERS = {
+    ".mp4": ("mp4", _FRAGMENTS),
+    ".mov": ("mov", _FRAGMENTS),
+    ".mkv": ("matroska", {"cluster_time_limit": "500"}),
+}
 _GIF_TRAILER = b";"
 _GIF_TICKS = 100  # a second
 _SHORTEST_DELAY = 2  # ticks; browsers slow down anything shorter
@@ -60,9 +64,9 @@ def record(path: FilePath, rate: float = 30.0) -> AbstractContextManager[Recorde
 @contextmanager
 def _video(path: Path, rate: float) -> Iterator[Recorder]:
     av = import_extra("av", "video")
-    suffix = path.suffix.lower()
-    options = _CONTAINERS[suffix] | {"flush_packets": "1"}
-    with streaming(path, VIDEO) as file, av.open(file, "w", _FORMATS[suffix], container_options=options) as container:
+    name, options = _CONTAINERS[path.suffix.lower()]
+    options = options | {"flush_packets": "1"}
+    with streaming(path, VIDEO) as file, av.open(file, "w", name, container_options=options) as container:
         container.metadata["comment"] = VIDEO.signature
         fraction = Fraction(rate).limit_denominator(1001)
         stream = container.add_stream("h264", fraction, options={"preset": "veryfast", "tune": "zerolatency"})

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,10 @@ _UNIT_AFTER_NAME = re.compile(r"(?<=\S) ?[(\[][^(\[]*[)\]]$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])", re.IGNORECASE)
 _POINT_LIST = re.compile(r"\(\s*-?[\d.]+ -?\d")
 
-_Row = tuple[int, list[str]]
+
+class _Row(NamedTuple):
+    line: int  # from 1
+    cells: list[str]
 
 
 def _load_csv() -> ModuleType:
@@ -162,9 +165,9 @@ def parse_table(text: str, path: FilePath, expected: Collection[str] = ()) -> Ta
     except _csv.Error as error:
         raise InputError(f"{path}: not a table: {error}") from error
 
-    rows[:_SAMPLE_ROWS] = [row for row in rows[:_SAMPLE_ROWS] if not all(map(_UNIT.fullmatch, row[1]))]
+    rows[:_SAMPLE_ROWS] = [row for row in rows[:_SAMPLE_ROWS] if not all(map(_UNIT.fullmatch, row.cells))]
     header, start = _find_header(rows[:_SAMPLE_ROWS], separator, {folded(name) for name in expected})
-    heading = rows[start - 1][1] if header else None  # Files that were joined end to end repeat it.
+    heading = rows[start - 1].cells if header else None  # Files that were joined end to end repeat it.
     body = [(line, cells) for line, cells in rows[start:] if not _is_comment(cells) and cells != heading]
     if not body:
         raise InputError(f"{path}: the table has no rows")
@@ -193,7 +196,7 @@ def _split(text: str, separator: str) -> Iterator[_Row]:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield reader.line_num, cells
+            yield _Row(reader.line_num, cells)
 
 
 def _separator(text: str) -> str:
@@ -226,7 +229,7 @@ def _find_header(rows: list[_Row], separator: str, expected: set[str]) -> tuple[
         top = max(range(len(rows)), key=lambda index: len(filled[index]), default=None)
         return ([], 0) if top is None else (names[top], top + 1)
     # A row as full of numbers as of words is the first of the body, with a bad cell that must not go unnoticed.
-    if start and not _is_comment(rows[start - 1][1]) and _share_of_numbers(filled[start - 1]) >= 0.5:
+    if start and not _is_comment(rows[start - 1].cells) and _share_of_numbers(filled[start - 1]) >= 0.5:
         start -= 1
     usual_width = Counter(len(row) for row in filled[start:]).most_common(1)[0][0]
     top = max(reversed(range(start)), key=lambda index: len(filled[index]), default=None)
@@ -238,7 +241,7 @@ def _find_header(rows: list[_Row], separator: str, expected: set[str]) -> tuple[
 def _count_titles(rows: list[_Row]) -> int:
     """Where spaces part bare numbers, words above them are a title if they hold a number or outnumber the columns."""
     start = next((index for index, (_, cells) in enumerate(rows) if all(map(is_number, cells))), 0)
-    if not start or _is_comment(above := rows[start - 1][1]):
+    if not start or _is_comment(above := rows[start - 1].cells):
         return 0
     has_word = any(cell[:1].isalpha() and cell.casefold() not in MISSING for cell in above)
     is_header = len(above) <= len(rows[start][1]) and not any(map(is_number, above))

@@ -11,7 +11,7 @@ from diskel.core.arrays import flatten_column, holds_objects
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.io.pictures import as_array
-from diskel.shape.pixels.arrays import has_layers_last
+from diskel.shape.pixels.axes import has_layers_last
 from diskel.shape.read import ShapeLike
 from diskel.shape.sources import holds_point_records
 

@@ -1,14 +1,15 @@
 """All that one input holds: its entries, traced, joined or split, and named."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import shapely
 
 from diskel.errors import DiskelError, InputError, LimitError
 from diskel.shape.entries import Entry, NoShapeError
-from diskel.shape.options import ReadOptions
 from diskel.shape.pieces import are_separate_objects, count_apart, join_pieces
+from diskel.shape.read_options import ReadOptions
 from diskel.shape.shape import Shape
 from diskel.shape.sources import entries_in, path_of
 
@@ -28,7 +29,8 @@ class Contents:
 def read_contents(source: object, options: ReadOptions) -> Contents:
     """Read an input, and raise nothing."""
     path = path_of(source)
-    origin, stem = (str(path), path.stem) if path else (f"the {type(source).__name__} given", "")
+    kind = "array" if isinstance(source, np.ndarray) else type(source).__name__
+    origin, stem = (str(path), path.stem) if path else (f"the {kind} given", "")
     contents = Contents()
     blank: Exception = NoShapeError("there is no shape: it has no outline or mask")
     try:
@@ -49,8 +51,8 @@ def read_contents(source: object, options: ReadOptions) -> Contents:
         contents.errors.append(_located(error, origin))
     if not contents.shapes and not contents.errors:
         contents.errors.append(_located(blank, origin))
-    if len(contents.shapes) == 1 and not contents.errors and (only := contents.shapes[0]).name != stem:
-        contents.shapes = [Shape(only.polygon, stem, grid=only.grid)]
+    if len(contents.shapes) == 1 and not contents.errors and contents.shapes[0].name != stem:  # It needs no number.
+        contents.shapes = [replace(contents.shapes[0], name=stem)]
     return contents
 
 

@@ -10,8 +10,8 @@ import shapely
 
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
-from diskel.shape.options import Coordinates, ReadOptions
 from diskel.shape.outlines import pieces_from_geometry, pieces_from_points
+from diskel.shape.read_options import Coordinates, ReadOptions
 
 _GEOGRAPHIC = re.compile(r"CRS(84|83|27)|^GEOG|(\b|::)4\d{3}$")
 _WIDEST_PICTURE = 1 << 18

@@ -11,37 +11,37 @@ from diskel.io.limits import MAX_PIECES, check_limit
 
 # Shares of the area within the outline of the largest piece.
 SPECK_SHARE = 0.002
-MAJOR_SHARE = 0.1
+_MAJOR_SHARE = 0.1
 # A lesser piece belongs to the shape if the gap is under this share of its perimeter, and of the root of that area.
-REACH_SHARE = 0.25
+_REACH_SHARE = 0.25
 # Shares of the square root of the largest piece's area.
-BRIDGE_WIDTH = 0.03
-WIDEST_SEAM = 0.1
+_BRIDGE_WIDTH = 0.03
+_WIDEST_SEAM = 0.1
 # A seam is also under this share of the square root of the area of each piece beside it.
-WIDEST_SEAM_BY_PIECE = 0.3
+_WIDEST_SEAM_BY_PIECE = 0.3
 # A seam is filled as far as it is under this many times its narrowest gap.
-SEAM_FLARE = 1.6
-# A crowd weighs as more than so many pieces of equal area, or has so many over a small share of the largest.
-MANY_PIECES = 7.5
-MANY_SMALL_PIECES, CROWD_SHARE = 24, 0.01
-# So many pieces over this share of the largest are separate objects, if they lie apart. Something in front
-# of one body can leave three or four.
-MANY_APART, ALIKE_SHARE = 5, 0.3
+_SEAM_FLARE = 1.6
+# Pieces are separate objects if they weigh as more than so many of equal area,
+_MANY_PIECES = 7.5
+# or more than so many are over a small share of the largest,
+_MANY_SMALL_PIECES, _CROWD_SHARE = 24, 0.01
+# or so many of like size lie apart. Something in front of one body can leave three or four.
+_MANY_APART, _ALIKE_SHARE = 5, 0.3
 
 
 def are_separate_objects(pieces: Sequence[shapely.Polygon]) -> bool:
     """Whether some pieces are too many to be one body, even beside one large clump."""
     areas = shapely.area(pieces)
-    is_crowd = areas.sum() ** 2 > MANY_PIECES * (areas**2).sum()
-    sizeable = np.count_nonzero(areas > CROWD_SHARE * areas.max())
-    return bool(is_crowd or sizeable > MANY_SMALL_PIECES or count_apart(pieces) >= MANY_APART)
+    is_crowd = areas.sum() ** 2 > _MANY_PIECES * (areas**2).sum()
+    sizeable = np.count_nonzero(areas > _CROWD_SHARE * areas.max())
+    return bool(is_crowd or sizeable > _MANY_SMALL_PIECES or count_apart(pieces) >= _MANY_APART)
 
 
 def count_apart(pieces: Sequence[shapely.Polygon]) -> int:
     """How many pieces of like size are out of reach of each other."""
     areas = shapely.area(pieces)
-    alike = np.array(pieces)[areas >= ALIKE_SHARE * areas.max()]
-    near, _ = shapely.STRtree(alike).query(alike, "dwithin", REACH_SHARE * math.sqrt(areas.max()))
+    alike = np.array(pieces)[areas >= _ALIKE_SHARE * areas.max()]
+    near, _ = shapely.STRtree(alike).query(alike, "dwithin", _REACH_SHARE * math.sqrt(areas.max()))
     return int(np.count_nonzero(np.bincount(near) == 1))
 
 
@@ -58,8 +58,8 @@ def join_pieces(pieces: Sequence[shapely.Polygon]) -> shapely.Polygon:
         return kept[0]
 
     size = math.sqrt(largest)
-    reaches = REACH_SHARE * np.minimum(shapely.length(kept), size)
-    reaches[areas[order] >= MAJOR_SHARE * largest] = np.inf
+    reaches = _REACH_SHARE * np.minimum(shapely.length(kept), size)
+    reaches[areas[order] >= _MAJOR_SHARE * largest] = np.inf
     links = _shortest_links(kept, reaches)
     bridges = [_bridge(kept[old], kept[new], size) for old, new in links]
     whole = shapely.union_all([kept[0], *(kept[new] for _, new in links), *bridges])
@@ -106,10 +106,10 @@ def _shortest_links(pieces: Array, reaches: Floats) -> list[tuple[int, int]]:
 def _bridge(first: shapely.Polygon, second: shapely.Polygon, size: float) -> shapely.Geometry:
     """A thin bar across the gap. Where the gap is a mere seam, as under a loose head, all of the seam too."""
     span = shapely.shortest_line(first, second)
-    bar = span.buffer(BRIDGE_WIDTH * size / 2, quad_segs=4)
-    if not 0 < span.length <= min(WIDEST_SEAM * size, WIDEST_SEAM_BY_PIECE * math.sqrt(min(first.area, second.area))):
+    bar = span.buffer(_BRIDGE_WIDTH * size / 2, quad_segs=4)
+    if not 0 < span.length <= min(_WIDEST_SEAM * size, _WIDEST_SEAM_BY_PIECE * math.sqrt(min(first.area, second.area))):
         return bar
-    reach = SEAM_FLARE * span.length
+    reach = _SEAM_FLARE * span.length
     near_second = second.buffer(reach, quad_segs=4)
     first_bank = first & near_second
     near_first = first_bank.buffer(reach, quad_segs=4)

@@ -16,7 +16,7 @@ from diskel.core.arrays import flatten_column, holds_objects
 from diskel.errors import InputError, InputWarning
 from diskel.shape.contents import read_contents
 from diskel.shape.entries import NoShapeError
-from diskel.shape.options import Coordinates, Ground, Pieces, ReadOptions
+from diskel.shape.read_options import Coordinates, Ground, Pieces, ReadOptions
 from diskel.shape.shape import Shape
 from diskel.shape.sources import holds_point_records
 

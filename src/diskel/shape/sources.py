@@ -27,8 +27,8 @@ from diskel.shape.formats.svg import svg_entries
 from diskel.shape.formats.tables import table_entries
 from diskel.shape.formats.texts import text_file_entries
 from diskel.shape.formats.wkt import WKT_START, wkt_entries
-from diskel.shape.options import ReadOptions
-from diskel.shape.pixels.arrays import array_entries, page_entries
+from diskel.shape.pixels.axes import array_entries, page_entries
+from diskel.shape.read_options import ReadOptions
 
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj"}
 

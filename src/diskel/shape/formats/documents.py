@@ -18,8 +18,8 @@ from diskel.shape.formats.features import geojson_entries
 from diskel.shape.formats.labelme import labelme_entries
 from diskel.shape.formats.records import category_in, grid_of, parsing
 from diskel.shape.formats.tables import table_entries
-from diskel.shape.options import ReadOptions
-from diskel.shape.pixels.arrays import array_entries
+from diskel.shape.pixels.axes import array_entries
+from diskel.shape.read_options import ReadOptions
 
 _OUTLINE_KEYS = ("points", "outline", "contour", "polygon", "vertices", "segments")
 _ITEMS_SEARCHED = 100

@@ -14,7 +14,7 @@ from diskel.io.limits import MAX_OBJECTS, check_limit
 from diskel.shape.coordinates import guess_coordinates, trace_geometry
 from diskel.shape.entries import Entry, as_part_of, failed
 from diskel.shape.formats.records import Record, category_in, parsing
-from diskel.shape.options import Coordinates, ReadOptions
+from diskel.shape.read_options import Coordinates, ReadOptions
 
 # QuPath writes GeoJSON in the pixels of a slide.
 _QUPATH_KEYS = {"objecttype", "object_type", "islocked"}
@@ -84,4 +84,6 @@ def feature_entries(
         if isinstance(geometry, InputError):
             yield failed(geometry, "feature", str(place))
         elif geometry is not None and (geometry.is_closed or not isinstance(geometry, shapely.LineString)):
-            yield Entry(partial(trace_geometry, geometry, options), None, "feature", str(place), category)
+            yield Entry(
+                partial(trace_geometry, geometry, options), noun="feature", number=str(place), category=category
+            )

@@ -30,7 +30,9 @@ def roi_entries(path: Path) -> Iterator[Entry]:
         check_limit(len(members), MAX_OBJECTS, "ROIs")
         for member in members:
             check_limit(member.file_size, MAX_DRAWING_BYTES, "bytes of one ROI")
-            yield Entry(partial(traced_record, _trace, archive.read(member)), None, "ROI", Path(member.filename).stem)
+            yield Entry(
+                partial(traced_record, _trace, archive.read(member)), noun="ROI", number=Path(member.filename).stem
+            )
 
 
 def _trace(content: bytes) -> list[shapely.Polygon]:

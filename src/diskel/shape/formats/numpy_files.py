@@ -12,8 +12,8 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_ARRAY_BYTES, MAX_OBJECTS, check_limit
 from diskel.shape.entries import Entry, as_part_of, failing_alone
 from diskel.shape.formats.records import parsing
-from diskel.shape.options import ReadOptions
-from diskel.shape.pixels.arrays import array_entries
+from diskel.shape.pixels.axes import array_entries
+from diskel.shape.read_options import ReadOptions
 
 _SHAPE_NAME = re.compile(r"mask|label|seg|gt|outline|contour|shape|polygon", re.IGNORECASE)
 

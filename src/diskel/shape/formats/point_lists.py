@@ -12,8 +12,8 @@ from diskel.core.arrays import Array, Booleans, Floats, step_lengths
 from diskel.errors import InputError
 from diskel.shape.coordinates import trace_points
 from diskel.shape.entries import Entry, numbered
-from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import SEVERAL_OUTLINES, is_plainly_valid
+from diskel.shape.read_options import ReadOptions
 
 LEAST_POINTS = 3
 STEP_SLACK = 1.5  # A gap is just another step if it is within this many times the longest.

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,11 +17,16 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_DRAWING_BYTES, check_limit
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.formats.records import CORNER, parsing, traced_record
-from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_by_winding, pieces_from_geometry
+from diskel.shape.read_options import ReadOptions
 
 _CURVE_STEPS = 200  # across the whole element
 _WHITE = 0xFFFFFF
+
+
+class _Layer(NamedTuple):
+    element: Any
+    erasers: list[Any]  # the white elements on top of it
 
 
 def svg_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
@@ -45,19 +50,22 @@ def svg_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
     filled = {element.d() for element in elements if _fill(element) is not None}
     elements = [element for element in elements if _fill(element) is not None or element.d() not in filled]
     has_ink = any(_fill(element) not in (None, _WHITE) for element in elements)
-    layers: list[tuple[Any, list[Any]]] = []
+    layers: list[_Layer] = []
     for element in elements:
         if has_ink and _fill(element) == _WHITE and element.stroke.value is None:
-            for _, erasers in layers:
-                erasers.append(element)
+            for layer in layers:
+                layer.erasers.append(element)
         else:
-            layers.append((element, []))
+            layers.append(_Layer(element, []))
     if options.pieces == "join":
         yield Entry(partial(traced_record, _trace_all, layers))
         return
     for place, layer in enumerate(layers):
         yield Entry(
-            partial(traced_record, _trace, *layer), None, "path", layer[0].id or str(place), is_one_object=False
+            partial(traced_record, _trace, *layer),
+            noun="path",
+            number=layer.element.id or str(place),
+            is_one_object=False,
         )
 
 
@@ -94,7 +102,7 @@ def _is_backdrop(element: Any, page: shapely.Polygon) -> bool:
         return False
 
 
-def _trace_all(layers: list[tuple[Any, list[Any]]]) -> list[shapely.Polygon]:
+def _trace_all(layers: list[_Layer]) -> list[shapely.Polygon]:
     return pieces_from_geometry(shapely.union_all([_area(*layer) for layer in layers]))
 
 

@@ -16,8 +16,8 @@ from diskel.shape.formats.grouping import outline_rows
 from diskel.shape.formats.point_lists import point_entries, starts_astray
 from diskel.shape.formats.records import category_in
 from diskel.shape.formats.wkt import WKT_START, parse_wkt, system_of
-from diskel.shape.options import Coordinates, ReadOptions
-from diskel.shape.pixels.arrays import array_entries
+from diskel.shape.pixels.axes import array_entries
+from diskel.shape.read_options import Coordinates, ReadOptions
 
 _COORDINATE_COLUMNS: dict[tuple[str, str], Coordinates] = {
     ("x", "y"): "auto",

@@ -18,8 +18,8 @@ from diskel.shape.formats.tables import table_entries
 from diskel.shape.formats.tps import TPS_START, tps_entries
 from diskel.shape.formats.wkt import WKT_START, wkt_entries
 from diskel.shape.formats.yolo import is_yolo, is_yolo_in_pixels, yolo_entries
-from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_from_points
+from diskel.shape.read_options import ReadOptions
 
 _START_LENGTH = 100_000
 _FLAT_OUTLINE = re.compile(r"\d++, ?\d++(, ?\d++, ?\d++){2,}+")

@@ -13,7 +13,7 @@ from diskel.errors import InputError
 from diskel.io.limits import MAX_NESTING, MAX_OBJECTS, MAX_POINTS_IN_ALL, check_limit
 from diskel.shape.coordinates import guess_coordinates, trace_geometry
 from diskel.shape.entries import Entry, numbered
-from diskel.shape.options import ReadOptions
+from diskel.shape.read_options import ReadOptions
 
 WKT_START = re.compile(
     r"\s*(SRID=\d+;\s*)?((MULTI)?POLYGON|LINESTRING|LINEARRING|GEOMETRYCOLLECTION)\s*(ZM?|M)?\s*(\(\s*[-+.(\dPML]|EMPTY$)",

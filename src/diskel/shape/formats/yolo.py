@@ -18,8 +18,8 @@ from diskel.io.text import read_text
 from diskel.shape.entries import Entry
 from diskel.shape.formats.point_lists import are_outlines, starts_astray
 from diskel.shape.formats.records import CORNER, parsing, traced_record
-from diskel.shape.options import ReadOptions
 from diskel.shape.outlines import pieces_from_rings
+from diskel.shape.read_options import ReadOptions
 
 _FOLDERS_ABOVE = 3  # from labels/train/a.txt up to data.yaml
 _OVERHANG = 0.1  # how far a point may lie outside the picture

@@ -11,10 +11,10 @@ MOST_CHANNELS = 4
 SAMPLED_SIDE = 32
 
 
-def without_copies(planes: Array, or_blanks: bool) -> Array:
-    """One plane, if these are only its copies in the channels of RGB or of opaque RGBA."""
+def without_copies(planes: Array, ignore_blanks: bool) -> Array:
+    """One plane, if these are only its copies in the channels of RGB or of opaque RGBA. Red has two blank channels."""
     if len(planes) == 3 or (len(planes) == 4 and planes[3].min() == planes[3].max() != 0):
-        colours = [plane for plane in planes[:3] if plane.any() or not or_blanks]
+        colours = [plane for plane in planes[:3] if plane.any() or not ignore_blanks]
         if colours and all(np.array_equal(colours[0], plane) for plane in colours[1:]):
             return colours[0][None]
     return planes

@@ -5,8 +5,8 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans
 from diskel.errors import InputError
 from diskel.io.pictures import frame_of
-from diskel.shape.options import Ground
 from diskel.shape.pieces import SPECK_SHARE
+from diskel.shape.read_options import Ground
 
 _JUDGED_SIDE = 2048
 _LINES_SAMPLED = 65
@@ -36,7 +36,9 @@ def is_light_ground(light: Booleans, ground: Ground) -> bool:
             return False
     else:
         lights, darks = _pieces_on_frame(light), _pieces_on_frame(~light)
-        if (not darks and corners > 2) or (darks == 1 and lights > 1) or (corners == 4 and (darks == 1 or lights > 1)):
+        is_round_dark = darks == 0 and corners > 2
+        is_cut_by_dark = darks == 1 and lights > 1
+        if is_round_dark or is_cut_by_dark or (corners == 4 and (darks == 1 or lights > 1)):
             return True
         if lights == 1 and darks > 1 and not (corners > 2 and share > 0.5):
             return False

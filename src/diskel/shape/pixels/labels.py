@@ -28,6 +28,7 @@ def numbered_objects(plane: Array) -> list[Entry]:
     if is_noisy(plane) or (whole := _as_integers(plane)) is None:
         return []
     whole = _without_void(whole, _MOST_CLASSES)
+    # Greys span most of a byte, and are seldom 1. Their ground is whatever lies along the frame.
     are_numbers = bool(whole.itemsize > 1 or whole.max() < _LIKELY_NUMBERS or (whole == 1).any())
     has_zero = whole.min() == 0 and not _is_ground_mark(whole, _VOID)
     ground = ground_among_numbers(whole, has_zero) if are_numbers else commonest(frame_of(whole))

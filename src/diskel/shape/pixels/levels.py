@@ -7,8 +7,8 @@ from diskel.core.arrays import Array, Booleans
 from diskel.shape._borders import byte_levels
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import plain_bytes, trace_pieces
-from diskel.shape.options import Ground
 from diskel.shape.pixels.ground import BORDER_WIDTH, ground_of_ones, is_light_ground, without_margin
+from diskel.shape.read_options import Ground
 
 _FULL = 0.9  # the share of its box that a rectangle fills, and of its hull that a plain hole does
 

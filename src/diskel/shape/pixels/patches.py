@@ -11,7 +11,7 @@ from diskel.shape.pieces import SPECK_SHARE
 _PIXELS_SAMPLED = 1 << 14
 _PIXELS_IN_RUNS = 1 << 22
 _FEW_VALUES = 8
-_SHORT_COUNT = 100  # Shades, too, may take every value up to a higher one.
+_SHORT_COUNT = 100  # Values that run from 1 to at most this are numbers. A longer run may be shades.
 _BLEND_WIDTH = 3  # pixels
 _SMALL_STEP = 7  # between values that may be shades of one colour
 SMALL_ID = 32  # Values within this of the ground are too dark to be meant as greys or colours.
@@ -75,9 +75,9 @@ def is_label_image(plane: Array, ground: int, colours: Array | None, are_numbers
 class _Layout(NamedTuple):
     """How the values lie that are neither the ground nor the main one, which is the commonest in the shape."""
 
-    is_many: bool
+    is_many: bool  # There are more than a few.
     is_counted: bool  # They run up from the ground with few gaps, as the numbers of objects do.
-    is_short_count: bool
+    is_short_count: bool  # They are counted, and too few to be shades.
     is_shade_of_main: bool  # They are all far from the ground, in a picture of bytes.
     main_stands_out: bool  # by its area
     main_is_farthest: bool  # from the ground
@@ -98,21 +98,23 @@ class _Layout(NamedTuple):
         tones = _tones(np.append(values, [main, ground]), colours)
         from_ground = np.abs(tones[:-1] - tones[-1]).max(axis=1)
         is_counted = from_ground.max() <= 2 * len(from_ground)
-        theirs = runs.values != main
+        is_other = runs.values != main
+        flat_share, joined_share = _neighbour_shares(plane, rows, columns)
         return cls(
-            len(values) > _FEW_VALUES,
-            is_counted,
-            is_counted and len(values) <= _SHORT_COUNT,
-            from_ground.min() >= SMALL_ID and tones.max() <= 255,
-            bool(np.count_nonzero(plane == main) > 4 * weight * np.median(counts)),
-            from_ground[-1] >= 0.95 * from_ground.max(),
-            _usual_fill(plane[rows, columns], rows, columns, weight) > 0.25,
-            8 * len(runs.steps) > theirs.sum() and (runs.steps <= _SMALL_STEP).mean() > 0.8,
-            2 * len(np.unique(runs.values[runs.ground_sides > 0])) > len(values),
-            runs.lengths[runs.is_blend & theirs].sum() / runs.lengths[theirs].sum(),
-            runs.is_between[theirs].mean(),
-            (runs.ground_sides[theirs] == 2).mean(),
-            *_neighbour_shares(plane, rows, columns),
+            is_many=len(values) > _FEW_VALUES,
+            is_counted=is_counted,
+            is_short_count=is_counted and len(values) <= _SHORT_COUNT,
+            is_shade_of_main=from_ground.min() >= SMALL_ID and tones.max() <= 255,
+            main_stands_out=bool(np.count_nonzero(plane == main) > 4 * weight * np.median(counts)),
+            main_is_farthest=from_ground[-1] >= 0.95 * from_ground.max(),
+            is_compact=_usual_fill(plane[rows, columns], rows, columns, weight) > 0.25,
+            is_smooth=8 * len(runs.steps) > is_other.sum() and (runs.steps <= _SMALL_STEP).mean() > 0.8,
+            most_meet_ground=2 * len(np.unique(runs.values[runs.ground_sides > 0])) > len(values),
+            blend_share=runs.lengths[runs.is_blend & is_other].sum() / runs.lengths[is_other].sum(),
+            between_share=runs.is_between[is_other].mean(),
+            alone_share=(runs.ground_sides[is_other] == 2).mean(),
+            flat_share=flat_share,
+            joined_share=joined_share,
         )
 
     def is_soft_edge(self) -> bool:

@@ -11,9 +11,9 @@ from diskel.errors import InputError
 from diskel.io.pictures import frame_of, to_bytes, value_range
 from diskel.shape.entries import NoShapeError
 from diskel.shape.masks import trace_pieces
-from diskel.shape.options import Ground
 from diskel.shape.pixels.ground import is_light_ground, usual_value
 from diskel.shape.pixels.levels import trace_mask, two_levels
+from diskel.shape.read_options import Ground
 
 # The brightest and darkest pixels, which may be faults of the sensor, do not set the first guess at a level.
 _OUTLIER_SHARE = 0.0005

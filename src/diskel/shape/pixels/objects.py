@@ -14,12 +14,12 @@ from diskel.io.pages import check_size, pixels_of, stored_values
 from diskel.io.pictures import is_cut_out, value_range
 from diskel.shape.entries import Entry, NoShapeError
 from diskel.shape.masks import count_pieces
-from diskel.shape.options import Ground, ReadOptions
 from diskel.shape.pixels.ground import without_margin
 from diskel.shape.pixels.labels import coloured_objects, indexed_objects, numbered_objects
 from diskel.shape.pixels.levels import trace_levels, trace_mask, two_levels
 from diskel.shape.pixels.patches import SMALL_ID
 from diskel.shape.pixels.shades import brightness, trace_shades
+from diskel.shape.read_options import Ground, ReadOptions
 
 
 def image_entries(image: Image.Image, options: ReadOptions, is_lossy: bool = False) -> list[Entry]:

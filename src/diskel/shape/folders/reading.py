@@ -1,84 +1,26 @@
 """Labelled folders of shapes."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 from diskel.core.arrays import flatten_column
 from diskel.core.batch import map_in_parallel
-from diskel.errors import InputError, InputWarning, LimitError
-from diskel.io.limits import MAX_FOLDER_DEPTH
-from diskel.io.names import natural_order
+from diskel.errors import InputError, InputWarning
 from diskel.io.outputs import FilePath
-from diskel.shape.classes import Labels, LabelTable, class_in_name, classes_by_folder, tidied
 from diskel.shape.contents import Contents, read_contents
 from diskel.shape.entries import ForeignFileError
-from diskel.shape.options import Coordinates, Ground, Pieces, ReadOptions
-from diskel.shape.shape import Shape
-from diskel.shape.sources import SHAPE_SUFFIXES
+from diskel.shape.folders.classes import tidied
+from diskel.shape.folders.folder import Failure, Folder
+from diskel.shape.folders.label_table import Labels, LabelTable
+from diskel.shape.folders.listing import ListedFile, list_files
+from diskel.shape.read_options import Coordinates, Ground, Pieces, ReadOptions
 
-# Pictures that diskel cannot read are tried too, so that they are listed as failures.
-_SUFFIXES = SHAPE_SUFFIXES | {".heic", ".heif", ".avif", ".jxl", ".exr", ".psd", ".eps", ".dcm", ".nii", ".kml"}
-_HIDDEN = re.compile(r"\.|~\$|__MACOSX$|__pycache__$|@eaDir$")
-_NOTES = re.compile(r"(read_?me|licen[cs]e|copying|classes)\b.*\.txt", re.IGNORECASE)
-# A folder of the first kind, beside one of the second, holds the photos that were outlined.
-_PHOTO_FOLDERS = {"images", "imgs", "img", "photos"}
-_OUTLINE_FOLDERS = {"masks", "mask", "labels", "annotations"}
-
-
-class Failure(NamedTuple):
-    """A file, or a part of one, that gave no shape. The message names it and the cause."""
-
-    path: Path
-    message: str
-
-    def __str__(self) -> str:
-        return self.message
-
-
-@dataclass(frozen=True, repr=False)
-class Folder:
-    """What was read from some files.
-
-    Attributes
-    ----------
-    shapes : list of Shape
-    labels : list of str
-        Each shape's class.
-    paths : list of pathlib.Path
-        Each shape's file.
-    failures : list of Failure
-    skipped : list of pathlib.Path
-        Files that are not about shapes, such as a README. Hidden files are not listed.
-    groups : list of str
-        Each shape's group, if a table of labels gave them; otherwise empty.
-
-    Examples
-    --------
-    >>> read_files(["absent.png"])
-    <Folder: 0 shapes, 0 classes, 1 failures>
-    """
-
-    shapes: list[Shape] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
-    paths: list[Path] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
-    skipped: list[Path] = field(default_factory=list)
-    groups: list[str] = field(default_factory=list)
-
-    def __repr__(self) -> str:
-        return f"<Folder: {len(self.shapes)} shapes, {len(set(self.labels))} classes, {len(self.failures)} failures>"
-
-
-class _File(NamedTuple):
-    path: Path
-    label: str
-    named: bool  # by the user, rather than met in a folder
+_LEAST_TASKS = 32
+_MOST_IN_TASK = 32
 
 
 def read_folder(
@@ -162,7 +104,7 @@ def read_files(
 
 def _read(given: list[Path], labels: Labels | None, options: ReadOptions, n_jobs: int | None) -> Folder:
     result = Folder()
-    files = [file for path in given for file in _files_at(path, result, is_labelled=labels is not None)]
+    files = [file for path in given for file in list_files(path, result, has_labels=labels is not None)]
     if isinstance(labels, str | PathLike):
         own = Path(labels).resolve()
         files = [file for file in files if file.path.name != own.name or file.path.resolve() != own]
@@ -171,11 +113,8 @@ def _read(given: list[Path], labels: Labels | None, options: ReadOptions, n_jobs
     table = None if labels is None or callable(labels) else LabelTable(labels, (file.path for file in files))
 
     assumptions = []
-    outcomes = map_in_parallel(
-        partial(read_contents, options=options), [file.path for file in files], "reading", n_jobs
-    )
-    for file, contents in zip(files, outcomes, strict=True):
-        if not contents.shapes and isinstance(contents.errors[0], ForeignFileError) and not file.named:
+    for file, contents in zip(files, _contents_of([file.path for file in files], options, n_jobs), strict=True):
+        if not contents.shapes and isinstance(contents.errors[0], ForeignFileError) and not file.is_named:
             result.skipped.append(file.path)
         else:
             _add(result, file, contents, table, by_category=not callable(labels))
@@ -188,7 +127,18 @@ def _read(given: list[Path], labels: Labels | None, options: ReadOptions, n_jobs
     return result
 
 
-def _add(result: Folder, file: _File, contents: Contents, table: LabelTable | None, by_category: bool) -> None:
+def _contents_of(paths: list[Path], options: ReadOptions, n_jobs: int | None) -> Iterator[Contents]:
+    """Handing a worker a small mask takes about as long as reading it, so many files go a few at a time."""
+    size = min(len(paths) // _LEAST_TASKS + 1, _MOST_IN_TASK)
+    tasks = [paths[start : start + size] for start in range(0, len(paths), size)]
+    return chain.from_iterable(map_in_parallel(partial(_read_each, options=options), tasks, "reading", n_jobs))
+
+
+def _read_each(paths: list[Path], options: ReadOptions) -> list[Contents]:
+    return [read_contents(path, options) for path in paths]
+
+
+def _add(result: Folder, file: ListedFile, contents: Contents, table: LabelTable | None, by_category: bool) -> None:
     messages = [*map(str, contents.errors)]
     for shape, category in zip(contents.shapes, contents.categories, strict=True):
         try:
@@ -201,35 +151,3 @@ def _add(result: Folder, file: _File, contents: Contents, table: LabelTable | No
         result.paths.append(file.path)
         result.groups.extend([tidied(group)] if group else [])
     result.failures.extend(Failure(file.path, message) for message in dict.fromkeys(messages))
-
-
-def _files_at(path: Path, result: Folder, is_labelled: bool) -> list[_File]:
-    if not path.is_dir():
-        return [_File(path, class_in_name(path), named=True)]
-    found = [*_walk(path, (), result)]
-    classes, warning = classes_by_folder([file.relative_to(path) for file in found])
-    if warning and not is_labelled:
-        warnings.warn(f"{path}: {warning}", InputWarning, 5)
-    return [_File(file, label, named=False) for file, label in zip(found, classes, strict=True)]
-
-
-def _walk(folder: Path, above: tuple[Path, ...], result: Folder) -> Iterator[Path]:
-    """Follow links, but not in circles. What cannot be listed or is no shape goes into `result`."""
-    if len(above) > MAX_FOLDER_DEPTH:
-        raise LimitError(f"{folder}: folders are nested deeper than the limit of {MAX_FOLDER_DEPTH}")
-    place = folder.resolve()
-    if place in above:
-        return
-    try:
-        children = {path: path.is_dir() for path in folder.iterdir() if not _HIDDEN.match(path.name)}
-    except OSError as error:
-        result.failures.append(Failure(folder, f"{folder}: {error.strerror}"))
-        return
-    has_outlines = any(is_folder and path.name.casefold() in _OUTLINE_FOLDERS for path, is_folder in children.items())
-    for path in sorted(children, key=natural_order):
-        if children[path] and not (has_outlines and path.name.casefold() in _PHOTO_FOLDERS):
-            yield from _walk(path, (*above, place), result)
-        elif path.suffix.lower() in _SUFFIXES and not _NOTES.fullmatch(path.name):
-            yield path
-        else:
-            result.skipped.append(path)

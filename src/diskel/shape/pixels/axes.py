@@ -12,7 +12,6 @@ from diskel.io.pages import Page, check_size
 from diskel.io.pictures import as_array, frame_of
 from diskel.shape.entries import Entry, as_part_of, failing_alone, numbered
 from diskel.shape.formats.point_lists import are_outlines, point_entries
-from diskel.shape.options import ReadOptions
 from diskel.shape.pixels.channels import (
     MOST_CHANNELS,
     SAMPLED_SIDE,
@@ -22,7 +21,8 @@ from diskel.shape.pixels.channels import (
     without_copies,
 )
 from diskel.shape.pixels.labels import ground_among_numbers, objects_in
-from diskel.shape.pixels.pictures import image_entries, picture_entries
+from diskel.shape.pixels.objects import image_entries, picture_entries
+from diskel.shape.read_options import ReadOptions
 
 _LEAST_PICTURE = 8  # A narrower array of many different values is a table.
 
@@ -53,13 +53,13 @@ def array_entries(array: Array, options: ReadOptions) -> Iterator[Entry]:
         if are_colours_last(planes, may_ask=options.threshold is None):
             yield from picture_entries(array, options)
         else:
-            yield from _layer_entries(without_copies(planes, or_blanks=True), options)
+            yield from _layer_entries(without_copies(planes, ignore_blanks=True), options)
     else:
         check_size(*array.shape[1:])
         if are_colours_first(array):
             yield from picture_entries(np.moveaxis(array, 0, 2), options)
         else:
-            yield from _layer_entries(without_copies(array, or_blanks=False), options)
+            yield from _layer_entries(without_copies(array, ignore_blanks=False), options)
 
 
 def has_layers_last(array: Array) -> bool:

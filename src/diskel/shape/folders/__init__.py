@@ -1,0 +1,1 @@
+"""Many files at once: finding them, their classes, and what was read."""
