@@ -34,7 +34,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 def _build_app(for_listing: bool) -> App:
     """A command's own help is its docstring. The list of them has summaries, so that it need not import them all."""
-    built = App(name="diskel", help="Match silhouettes by their disconnected skeletons.")
+    built = App(name="diskel", help="Find the limbs of silhouettes; compare, classify and judge their shapes.")
     for place, (name, (target, summary)) in enumerate(_COMMANDS.items()):
         built.command(f"diskel.cli.{target}", name=name, sort_key=place, help=summary if for_listing else None)
     return built

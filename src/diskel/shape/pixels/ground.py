@@ -138,4 +138,6 @@ def _panel(pixels: Array, tolerance: float) -> tuple[slice, slice] | None:
 
 
 def _differs(pixels: Array, value: Array, tolerance: float) -> Booleans:
-    return np.atleast_3d(np.abs(pixels.astype(float) - value)).max(axis=2) > tolerance
+    """Where any channel is far from a grey or colour. NumPy is slow along a short last axis, so each goes alone."""
+    channels = zip(np.moveaxis(np.atleast_3d(pixels), 2, 0), np.ravel(value).astype(float), strict=True)
+    return np.any([np.abs(channel - level) > tolerance for channel, level in channels], axis=0)

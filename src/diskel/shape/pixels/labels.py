@@ -56,10 +56,9 @@ def coloured_objects(pixels: Array) -> list[Entry]:
     if is_clear is not None and not two_levels(pixels[..., -1]):  # Soft edges make a cut-out picture.
         return []
     bits = 8 if pixels.max() < 256 else 16
-    packed = np.zeros(pixels.shape[:2], f"u{bits // 2}")
-    for channel in reversed(range(pixels.shape[2])):
-        packed <<= bits
-        packed |= pixels[..., channel].astype(f"u{bits // 8}")
+    channels = np.zeros((*pixels.shape[:2], 4), f"<u{bits // 8}")
+    channels[..., : pixels.shape[2]] = pixels
+    packed = channels.view(f"<u{bits // 2}")[..., 0]
     if is_clear is not None:
         packed[is_clear] = 0
     values, places = _places(packed)

@@ -126,7 +126,10 @@ def _is_alpha_idle(colours: Array, alpha: Array) -> bool:
     """Whether it is constant, or only clears the zeros among small ids."""
     if alpha.min() == alpha.max():
         return True
-    return bool(1 < colours.max() < SMALL_ID and np.array_equal(colours.any(axis=2) * alpha.max(), alpha))
+    may_be_ids = colours[len(colours) // 2].max() < SMALL_ID  # One row rules most pictures out.
+    return bool(
+        may_be_ids and 1 < colours.max() < SMALL_ID and np.array_equal(colours.any(axis=2) * alpha.max(), alpha)
+    )
 
 
 def _in_stored_scale(pixels: Array) -> Array:
