@@ -11,7 +11,7 @@ from diskel import plot
 from diskel.errors import InputError
 from diskel.plot import colours
 from diskel.plot.canvas import detached_axes
-from diskel.plot.priors.overview import OVERVIEW_SIZE
+from diskel.plot.priors.overview import overview_size
 from diskel.samples import postures
 
 PEOPLE = postures()
@@ -55,7 +55,8 @@ def test_only_the_unlikely_limb_is_marked_and_its_fault_is_drawn(prior, ax):
 @pytest.mark.parametrize("kind", ["fork", "palm", "hand"])
 def test_no_labels_cover_one_another(kind):
     shape = diskel.samples.figure(kind, turn=90, size=140)
-    figure = plot.draw_overview(diskel.ArticulationPrior.fit([shape]), detached_axes(OVERVIEW_SIZE)).figure
+    prior = diskel.ArticulationPrior.fit([shape])
+    figure = plot.draw_overview(prior, detached_axes(overview_size(prior))).figure
     figure.draw_without_rendering()
     texts = [text for ax in figure.axes[0].child_axes for text in (*ax.texts, *getattr(ax.legend_, "texts", ()))]
     boxes = [Text.get_window_extent(text) for text in texts]

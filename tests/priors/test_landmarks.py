@@ -3,7 +3,7 @@ import pytest
 
 from diskel import ArticulationPrior
 from diskel.errors import InputError
-from diskel.samples import figure, postures
+from diskel.samples import figure, postures, random_figure
 
 
 def errors(prior, shapes, truth):
@@ -30,6 +30,14 @@ def test_the_sides_of_a_symmetric_kind_change_names_in_the_mirror():
     other_arm_up = figure("person", {"shoulder1": 50, "shoulder2": 120})
     assert prior.symmetric
     assert max(errors(prior, [other_arm_up], lambda one: one.tips)) < 0.15
+
+
+def test_five_people_in_any_poses_are_symmetric_but_not_five_who_all_raise_one_arm():
+    people = [random_figure("person", seed, size=140) for seed in range(13)]
+    prior = ArticulationPrior.fit(people[:5], [one.joints for one in people[:2]] + [None] * 3)
+    assert max(errors(prior, people[5:], lambda one: one.joints)) < 0.4
+    waving = [figure("person", {"shoulder1": 140 + 4 * k, "shoulder2": 30}, individual=k, size=140) for k in range(5)]
+    assert not ArticulationPrior.fit(waving).symmetric
 
 
 SQUARE = [(0, 0), (40, 0), (40, 40), (0, 40)]

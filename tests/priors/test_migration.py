@@ -48,3 +48,11 @@ def test_a_file_with_a_plan_keeps_its_landmarks(people):
     assert (len(prior.examples), prior.sections["arm2"].kind) == (8, "free")
     for found in (tips(prior, people["M"]), prior.landmarks(people["M"])):
         assert all(found[name] == pytest.approx(tip, abs=12) for name, tip in postures()["M"].tips.items())
+
+
+def test_a_file_with_its_calibration_judges_as_it_did(people):
+    """The postures A to H again. The tips of A are marked, and saved with their descriptions."""
+    prior = ArticulationPrior.load(FIXTURES / "prior-calibrated.diskel")
+    assert prior.plausibility(people["T"]) < 0.05 < prior.plausibility(people["M"])
+    found = prior.landmarks(people["M"])
+    assert all(found[name] == pytest.approx(tip, abs=12) for name, tip in postures()["M"].tips.items())

@@ -35,7 +35,9 @@ class Assessment:
     mirrored : (n,) array of bool
         Whether the shape was mirrored to fit the plan.
     plausibilities : (n,) array
+        The share of new members of the kind that are at least as odd.
     present : (n, m) array of bool
+        Whether the limb stands out from the body.
     coordinates : (n, m, 2) array
         Each pose, in its section's frame.
     distances : (n, m) array

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from diskel.errors import InputError
-from diskel.io.storage import FilePath
+from diskel.io.outputs import FilePath
 from diskel.io.table import read_table
 from diskel.priors.gaussian import Gaussian
 from diskel.skeleton.parts.sections import FRAME_NAMES, FrameName
@@ -63,6 +63,8 @@ class Declaration:
     @staticmethod
     def from_dict(values: Mapping[str, Any]) -> "Declaration":
         """The reverse of `to_dict`.
+
+        :meta private:
 
         Returns
         -------

@@ -57,8 +57,11 @@ class ArticulationPrior:
     count : int
         How many examples it was given in all.
     mirror : bool
+        Whether a shape counts as the same as its mirror image.
     theta : float
+        As given to `fit`.
     landmark_names : tuple of str
+        Those of the points that were marked on the examples.
 
     Examples
     --------
@@ -99,6 +102,7 @@ class ArticulationPrior:
         theta : float
             The Mahalanobis distance between two poses at which matching halves the weight of their limb.
         n_jobs : int
+            The number of workers; all cores by default.
 
         Returns
         -------
@@ -291,6 +295,7 @@ class ArticulationPrior:
         ----------
         shapes : shapes, or the path of a folder or of a file with several
         n_jobs : int
+            The number of workers; all cores by default.
 
         Returns
         -------
@@ -354,6 +359,7 @@ class ArticulationPrior:
         pixel_size : float
             The length of a pixel's side, in the unit wanted.
         n_jobs : int
+            The number of workers; all cores by default.
 
         Returns
         -------
@@ -421,6 +427,7 @@ class ArticulationPrior:
         ----------
         frames : shapes, or the path of a folder or of a file with several
         n_jobs : int
+            The number of workers; all cores by default.
 
         Returns
         -------
@@ -475,6 +482,7 @@ class ArticulationPrior:
         ----------
         shapes : shapes, or the path of a folder or of a file with several
         n_jobs : int
+            The number of workers; all cores by default.
 
         Returns
         -------
@@ -501,6 +509,8 @@ class ArticulationPrior:
     def poses(self, shapes: Descriptions) -> Floats:
         """What matching keeps of each shape for `agreement` and `lengthen`.
 
+        :meta private:
+
         Returns
         -------
         (n, k) array
@@ -509,6 +519,8 @@ class ArticulationPrior:
 
     def agreement(self, first: Floats, second: Floats) -> Floats:
         """For pairs of `poses`, the factor from 0 to 1 by which matching multiplies their score.
+
+        :meta private:
 
         Returns
         -------
@@ -519,6 +531,8 @@ class ArticulationPrior:
     def lengthen(self, first: Floats, second: Floats, distances: Floats) -> Floats:
         """For pairs of `poses`, what matching makes of their distances.
 
+        :meta private:
+
         Returns
         -------
         (p,) array
@@ -526,13 +540,22 @@ class ArticulationPrior:
         return self._feedback.lengthen(first, second, distances)
 
     def save(self, path: FilePath) -> None:
-        """Write the prior to a file. A failure leaves any old file whole."""
+        """Write the prior to a file. A failure leaves any old file whole.
+
+        Parameters
+        ----------
+        path : path
+        """
         stored = self.to_stored()
         storage.save(path, KIND, stored.values, stored.arrays | saving.calibration_arrays(self._judge.calibration))
 
     @staticmethod
     def load(path: FilePath) -> "ArticulationPrior":
         """Read a saved prior. One from release 0.1 is fitted again, with its names and declarations.
+
+        Parameters
+        ----------
+        path : path
 
         Returns
         -------
@@ -542,6 +565,8 @@ class ArticulationPrior:
 
     def to_stored(self) -> storage.Stored:
         """The values and arrays that `save` writes, but for the calibration, which can be worked out from them.
+
+        :meta private:
 
         Returns
         -------
@@ -556,6 +581,8 @@ class ArticulationPrior:
     @staticmethod
     def from_stored(stored: storage.Stored) -> "ArticulationPrior":
         """The reverse of `to_stored`.
+
+        :meta private:
 
         Returns
         -------
@@ -577,7 +604,7 @@ class ArticulationPrior:
         from diskel.plot import canvas
         from diskel.plot.priors import overview
 
-        return canvas.as_png(overview.draw_overview, self, overview.OVERVIEW_SIZE)
+        return canvas.as_png(overview.draw_overview, self, overview.overview_size(self))
 
     def _by_name(self, values: Iterable[Value]) -> dict[str, Value]:
         return dict(zip(self._names, values, strict=True))

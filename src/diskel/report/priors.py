@@ -7,7 +7,7 @@ from diskel.io.outputs import FilePath
 from diskel.plot.canvas import detached_axes
 from diskel.plot.priors import shape_space
 from diskel.plot.priors.limbs import draw_limbs
-from diskel.plot.priors.overview import OVERVIEW_SIZE, draw_overview
+from diskel.plot.priors.overview import draw_overview, overview_size
 from diskel.plot.priors.poses import draw_all_poses
 from diskel.plot.priors.trajectories import draw_trajectories, trajectories_size
 from diskel.plot.sheets import sheet_size
@@ -41,7 +41,7 @@ def write_prior(
     """
     rows = section_rows(prior)
     figures = {"examples": prior.count, "sections": len(rows), "that move": len(prior.moving)}
-    overview = picture(draw_overview(prior, detached_axes(OVERVIEW_SIZE)), "sections")
+    overview = picture(draw_overview(prior, detached_axes(overview_size(prior))), "sections")
     content = [
         tiles(figures | {"examples set aside": len(prior.set_aside)}),
         section("Sections", "Each has its colour on every example. Swing is in degrees.", overview, table(rows)),

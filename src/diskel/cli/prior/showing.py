@@ -41,7 +41,8 @@ def show_prior(
         from diskel.plot import canvas
         from diskel.plot.priors import overview
 
-        canvas.save_picture(overview.draw_overview(loaded, canvas.detached_axes(overview.OVERVIEW_SIZE)), output)
+        ax = canvas.detached_axes(overview.overview_size(loaded))
+        canvas.save_picture(overview.draw_overview(loaded, ax), output)
     if report:
         from diskel.report.priors import write_prior
 

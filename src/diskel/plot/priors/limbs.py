@@ -23,8 +23,7 @@ from diskel.skeleton import skeletonize, skeletonize_all
 
 SHAPE_SIZE = (6.0, 4.5)
 MOST_SILHOUETTES = 24
-
-_COLUMNS = 8
+SHEET_COLUMNS = 8
 
 
 def draw_limbs(
@@ -32,7 +31,7 @@ def draw_limbs(
     shapes: Iterable[ShapeLike] | None = None,
     ax: Axes | None = None,
     *,
-    columns: int = _COLUMNS,
+    columns: int = SHEET_COLUMNS,
 ) -> Axes:
     """Draw a contact sheet on which each named limb has its own colour.
 
@@ -108,7 +107,7 @@ def draw_explanation(prior: ArticulationPrior, shape: ShapeLike, ax: Axes | None
 
 
 def draw_landmarks(
-    prior: ArticulationPrior, shapes: Iterable[ShapeLike], ax: Axes | None = None, *, columns: int = _COLUMNS
+    prior: ArticulationPrior, shapes: Iterable[ShapeLike], ax: Axes | None = None, *, columns: int = SHEET_COLUMNS
 ) -> Axes:
     """Draw a contact sheet with the landmarks that a prior finds on each shape, each with its own colour and marker.
 

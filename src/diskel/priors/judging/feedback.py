@@ -21,7 +21,7 @@ _MOST_REMEMBERED = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Feedback:
-    """A judge's say in matching. It remembers shapes, since each search of a gallery asks about many of the same."""
+    """What a prior adds to matching. It remembers shapes, since searches of a gallery ask about many of the same."""
 
     judge: Judge
     theta: float
@@ -36,12 +36,13 @@ class Feedback:
         keys = [hash(outline.tobytes()) for outline in outlines]
         rows = {key: row for key in keys if (row := self._known.get(key)) is not None}
         unknown = {key: outline for key, outline in zip(keys, outlines, strict=True) if key not in rows}
-        measured = self._measure(sample_rings(unknown.values()))
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        rows |= zip(unknown, measured, strict=True)
+        if unknown:
+            rows |= zip(unknown, self._measure(sample_rings(unknown.values())), strict=True)
         self._known.update(rows)
-        return np.reshape([rows[key] for key in keys], (len(keys), measured.shape[1]))
+        width = 1 + 2 * self.judge.plan.limbs.size * (1 + self.judge.plan.symmetric)
+        return np.reshape([rows[key] for key in keys], (len(keys), width))
 
     def agreement(self, first: Floats, second: Floats) -> Floats:
         """From 1 down, for (p, k) pairs of `poses`: each limb counts by the paper's similarity of its two poses."""

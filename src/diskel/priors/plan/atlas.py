@@ -8,6 +8,7 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.priors.plan.boundaries import POINTS, POSITION, STEPS, follow, invert, oriented, values_at
 from diskel.priors.plan.misfits import find_misfits
+from diskel.priors.plan.rows import in_batches, take
 from diskel.priors.plan.warps import Warps, nearest_starts, spectra, turned_starts, warp_examples
 
 SAME_TURN = np.radians(45)
@@ -74,11 +75,21 @@ class Atlas(NamedTuple):
 
     def take(self, rows: Integers | Booleans | slice) -> "Atlas":
         """Some of the boundaries."""
-        return Atlas._make(array[rows] for array in self)
+        return take(self, rows)
 
     def joined(self, other: "Atlas") -> "Atlas":
         """The boundaries of both."""
         return Atlas._make(map(np.concatenate, zip(self, other, strict=True)))
+
+    def place_all(
+        self, traits: Array, may_mirror: bool, upright: bool, n_jobs: int | None, barred: Booleans | None = None
+    ) -> Placements:
+        """As `place`, for any number of shapes."""
+
+        def place_some(rows: slice) -> Placements:
+            return self.place(traits[rows], may_mirror, upright, None if barred is None else barred[rows])
+
+        return in_batches(place_some, len(traits), n_jobs)
 
     def place(self, traits: Array, may_mirror: bool, upright: bool, barred: Booleans | None = None) -> Placements:
         """Find how each shape lies, and carry the plan onto it. A close call is settled by a full look at both ways."""

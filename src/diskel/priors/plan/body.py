@@ -122,12 +122,7 @@ class BodyPlan:
 
     def place(self, traits: Array, n_jobs: int | None = 1, barred: Booleans | None = None) -> Placements:
         """Carry the plan onto boundaries with (n, 3, POINTS) traits. `barred` is as for an `Atlas`."""
-
-        def place_some(rows: slice) -> Placements:
-            own = None if barred is None else barred[rows]
-            return self.atlas.place(traits[rows], self.may_mirror, self.upright, own)
-
-        return in_batches(place_some, len(traits), n_jobs)
+        return self.atlas.place_all(traits, self.may_mirror, self.upright, n_jobs, barred)
 
     def place_sequence(self, traits: Array, n_jobs: int | None) -> Placements:
         """As `place`, but neighbouring frames help to say which way each lies."""

@@ -1,5 +1,6 @@
 """Bringing examples into one atlas, without labels."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,15 +8,15 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats
 from diskel.priors.plan.atlas import SAME_TURN, Atlas, Placements
 from diskel.priors.plan.boundaries import GAUGE, POSITION, STEPS, follow, invert, nearest_points, oriented
-from diskel.priors.plan.rows import in_batches
 from diskel.priors.plan.warps import Starts, rough_squares, spectra, warp_examples
 
 _SURVEYED = 32  # examples that settle what holds for all: where to start, which way is up, and symmetry
+_ADDED_SINGLY, _ADDED_TOGETHER = 256, 64  # a large atlas hardly changes with one more example
 _UPRIGHT_SHARE = 0.85
 # What the median example of a symmetric kind may lose, in log cost, by being mirrored: by chance, over the root of
 # their number; and if the sides are as thick as one another, and so differ only in pose.
 _CHANCE_LOSS, _POSE_LOSS = 0.9, 0.8
-_FEWEST_FOR_CHANCE = 10
+_VERY_FEW, _ENOUGH_EXAMPLES = 4, 10
 _SAME_THICKNESS = 0.025
 _FARTHEST_REGULAR = 3.0  # interquartile ranges of log cost over the median
 _NEAREST_IRREGULAR = 0.8  # in log cost over the median
@@ -35,10 +36,10 @@ def register(traits: Array, mirror: bool, n_jobs: int | None, other_hand: bool =
     The (n, 3, POINTS) traits are shuffled. The plan faces as most do or, with `other_hand`, the other way.
     """
     first = _starting_example(traits[:_SURVEYED], mirror)
-    atlas = _grow(traits[:_SURVEYED], first, mirror, upright=True)
+    atlas = _grow(traits[:_SURVEYED], first, mirror, True, n_jobs)
     upright = bool(np.mean(abs(np.angle(atlas.turns)) < SAME_TURN) >= _UPRIGHT_SHARE)
     if len(traits) > _SURVEYED or not upright:
-        atlas = _grow(traits, first, mirror, upright)
+        atlas = _grow(traits, first, mirror, upright, n_jobs)
     atlas = _tied_to_mean(_tied_to_mean(atlas))
     if mirror and (atlas.mirrored.mean() > 0.5) != other_hand:
         atlas = _mirror_image(traits, atlas)
@@ -65,14 +66,15 @@ def _on_better_side(traits: Array, others: Array, mirror: bool) -> Floats:
     return np.min([rough_squares(oriented(traits, side, 1), others) for side in (False, True)[: 1 + mirror]], axis=0)
 
 
-def _grow(traits: Array, first: int, mirror: bool, upright: bool) -> Atlas:
+def _grow(traits: Array, first: int, mirror: bool, upright: bool, n_jobs: int | None) -> Atlas:
     count, squares = len(traits), _on_better_side(traits[first], spectra(traits), mirror)
     squares[first] = -np.inf
     order = np.argsort(squares, kind="stable")
     atlas = Atlas.of(traits, np.tile(STEPS * 1.0, (count, 1)), order, np.zeros(count, bool), np.ones(count, complex))
-    for row in range(1, count):
-        new = slice(row, row + 1)
-        found = atlas.take(slice(row)).place(traits[order[new]], mirror, upright)
+    starts = [*range(1, min(count, _ADDED_SINGLY)), *range(_ADDED_SINGLY, count, _ADDED_TOGETHER)]
+    for start, end in pairwise([*starts, count]):
+        new = slice(start, end)
+        found = atlas.take(slice(start)).place_all(traits[order[new]], mirror, upright, n_jobs)
         atlas.traits[new], atlas.spectra[new], atlas.places[new] = found.traits, spectra(found.traits), found.places
         atlas.mirrored[new], atlas.turns[new] = found.mirrored, found.turns
     lean = np.angle(atlas.turns[abs(np.angle(atlas.turns)) < SAME_TURN].sum())  # of the first example
@@ -81,8 +83,7 @@ def _grow(traits: Array, first: int, mirror: bool, upright: bool) -> Atlas:
 
 def _placed_by_others(traits: Array, atlas: Atlas, may_mirror: bool, upright: bool, n_jobs: int | None) -> Atlas:
     examples = np.arange(len(traits))
-    barred = examples[:, None] == atlas.examples
-    found = in_batches(lambda rows: atlas.place(traits[rows], may_mirror, upright, barred[rows]), len(traits), n_jobs)
+    found = atlas.place_all(traits, may_mirror, upright, n_jobs, barred=examples[:, None] == atlas.examples)
     placed = Atlas.of(traits, found.places, examples, found.mirrored, found.turns)
     return placed.take(_regular(np.log(found.mean_costs(3))))
 
@@ -135,5 +136,6 @@ def _sides_alike(mean: Atlas, reflection: Placements, atlas: Atlas, twins: Atlas
     loss = np.median(np.log(other / own))
     differences = reflection.traits[0] - mean.neighbors(reflection.traits).matched_traits()[0, 0]
     if abs(differences[GAUGE].real).mean() < _SAME_THICKNESS:
-        return bool(loss < _POSE_LOSS)
-    return bool(loss < _CHANCE_LOSS / np.sqrt(max(len(own), _FEWEST_FOR_CHANCE)))
+        # Each of a few examples is much of the mean, and so fits it all the better unmirrored.
+        return bool(loss < _POSE_LOSS * np.sqrt(_ENOUGH_EXAMPLES / np.clip(len(own), _VERY_FEW, _ENOUGH_EXAMPLES)))
+    return bool(loss < _CHANCE_LOSS / np.sqrt(max(len(own), _ENOUGH_EXAMPLES)))

@@ -8,6 +8,7 @@ from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.priors.plan._screening import ANY_TURN, HARMONICS, SHIFTS, UNTURNED, UPRIGHT, screen
 from diskel.priors.plan._warping import LANES, LEAST_COST, Tables, superimpose, warp
 from diskel.priors.plan.boundaries import GAUGE, POINTS, STEPS, for_kernel, values_at
+from diskel.priors.plan.rows import take
 
 _TO_HARMONICS = (np.exp(-2j * np.pi * np.outer(STEPS, HARMONICS) / POINTS) / POINTS).astype(np.complex64)
 _TO_SHIFTS = np.exp(-2j * np.pi * np.outer(HARMONICS, SHIFTS) / POINTS).astype(np.complex64)
@@ -34,7 +35,7 @@ class Warps(NamedTuple):
     def best_first(self) -> "Warps":
         """With each row in order of cost."""
         rows, order = np.arange(len(self.costs))[:, None], np.argsort(self.costs, kind="stable")
-        return Warps._make(array[rows, order] for array in self)
+        return take(self, (rows, order))
 
     def matched_traits(self) -> Array:
         """(n, k, 3, POINTS): the traits of each example at the places of the boundary's points."""
@@ -68,7 +69,7 @@ def turned_starts(traits: Array, example_spectra: Array, barred: Booleans, uprig
     lists.used[:, UPRIGHT] &= (keys[:, UPRIGHT, :, None] != keys[:, ANY_TURN, None]).all(axis=2)
     both = Starts._make(np.hstack([array[:, ANY_TURN], array[:, UPRIGHT]]) for array in lists)
     rows, order = np.arange(len(traits))[:, None], np.argsort(~both.used, kind="stable")
-    return Starts._make(array[rows, order] for array in both)
+    return take(both, (rows, order))
 
 
 def warp_examples(traits: Array, example_traits: Array, starts: Starts, stride: int = 1) -> Warps:
