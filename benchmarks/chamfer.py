@@ -18,7 +18,7 @@ from skimage.draw import line
 
 from diskel import hands
 from diskel.hands.evaluation import CORRECT_WITHIN
-from diskel.hands.model.views import MIDDLE, SPREAD
+from diskel.hands.model.canonical import MIDDLE, SPREAD
 from diskel.retrieval import LipschitzEmbedding, average_distortion, chamfer_distance, chamfer_matrix
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 

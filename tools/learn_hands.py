@@ -1,4 +1,6 @@
-"""Learn the networks that find hands, from generated pictures alone: python -m tools.learn_hands spotter|inspector
+"""Learn the networks that find hands, from generated pictures alone.
+
+    python -m tools.learn_hands proposal_network|crop_network
 
 Each takes about a quarter of an hour on one core, and is written to src/diskel/hands/finding. Then run
 tools.learn_hand_confidence and the benchmarks. The shipped weights took about as many steps, but in several runs
@@ -15,9 +17,9 @@ from skimage.transform import downscale_local_mean
 from tqdm import trange
 
 from diskel.core.arrays import Array, Floats
-from diskel.hands.finding import inspector, spotter
-from diskel.hands.finding.crops import enclosing, pointing
+from diskel.hands.finding import crop_network, proposal_network
 from diskel.hands.finding.network import Network
+from diskel.hands.finding.squares import enclosing, pointing
 from tools.hand_scenes.figures import NO_SHAPE
 from tools.hand_scenes.scenes import Scene, Studio
 from tools.training import Trainer, untrained
@@ -66,19 +68,19 @@ def _photos(scenes: list[Scene]) -> Array:
     return np.stack([scene.photo for scene in scenes])
 
 
-def spotter_lesson(studio: Studio) -> Lesson:
+def proposal_lesson(studio: Studio) -> Lesson:
     """One step's worth of rooms."""
     rooms = batches(lambda: studio.room(ROOM_SIDE, studio.rng.integers(1, 6)), 4, 1, studio.rng, turns=True)
-    cells = _places(ROOM_SIDE // spotter.CELL, ROOM_SIDE)
+    cells = _places(ROOM_SIDE // proposal_network.CELL, ROOM_SIDE)
 
     def truth(scene: Scene) -> Floats:
         spots = np.zeros((*cells.shape, 6))
         for joints in scene.joints:
             (middle, span), way = enclosing(joints), pointing(joints)
-            offset, growth = (middle - cells) / spotter.CELL, np.log(span / spotter.USUAL_SPAN)
+            offset, growth = (middle - cells) / proposal_network.CELL, np.log(span / proposal_network.USUAL_SPAN)
             near = np.exp(-0.5 * abs(offset / _SPOT_WIDTH) ** 2)
             own = np.broadcast_arrays((1.3 * near).clip(0, 1), offset.real, offset.imag, growth, way.real, way.imag)
-            spots = np.where((own[0] > spots[..., spotter.ODDS])[..., None], np.dstack(own), spots)
+            spots = np.where((own[0] > spots[..., proposal_network.ODDS])[..., None], np.dstack(own), spots)
         return spots
 
     def teach(trainer: Trainer) -> Floats:
@@ -97,7 +99,7 @@ def spotter_lesson(studio: Studio) -> Lesson:
     return teach
 
 
-def inspector_lesson(studio: Studio) -> Lesson:
+def crop_lesson(studio: Studio) -> Lesson:
     """One step's worth of crops, with hands and without."""
     with_hands = batches(lambda: studio.crop(True), 4, 2, studio.rng, turns=False)
     without = batches(lambda: studio.crop(False), 16, 5, studio.rng, turns=True)
@@ -108,9 +110,9 @@ def inspector_lesson(studio: Studio) -> Lesson:
         shapes = np.array([scene.shapes for scene in scenes])[:, None, None]
         is_shape = shapes == np.arange(values["shapes"].shape[-1])
         count = values["joints"].shape[1]
-        gaps = _places(count, inspector.CROP_SIDE)[..., None] - np.array([scene.joints for scene in scenes])[:, None]
+        gaps = _places(count, crop_network.CROP_SIDE)[..., None] - np.array([scene.joints for scene in scenes])[:, None]
         maps = softmax(
-            -0.5 * (abs(gaps.astype(np.complex64)) * (count / inspector.CROP_SIDE / _JOINT_WIDTH)) ** 2, axis=(1, 2)
+            -0.5 * (abs(gaps.astype(np.complex64)) * (count / crop_network.CROP_SIDE / _JOINT_WIDTH)) ** 2, axis=(1, 2)
         )
         slopes = {
             "odds": expit(values["odds"]) - 1,
@@ -146,7 +148,10 @@ def learn(network: Network, lesson: Lesson, steps: int) -> None:
         progress.set_postfix_str(np.array2string(errors, precision=3), refresh=False)
 
 
-COURSES = {"spotter": (spotter.LAYERS, spotter_lesson, 9000), "inspector": (inspector.LAYERS, inspector_lesson, 6000)}
+COURSES = {
+    "proposal_network": (proposal_network.LAYERS, proposal_lesson, 9000),
+    "crop_network": (crop_network.LAYERS, crop_lesson, 6000),
+}
 
 if __name__ == "__main__":
     table, lesson_in, length = COURSES[sys.argv[1]]

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from diskel.errors import FormatError, InputError, LimitError
 from diskel.hands import HAND_SHAPES, HandDatabase, cache_path, render
-from diskel.hands.fitting.harmonics import describe
-from diskel.hands.model import views
+from diskel.hands.fitting.harmonics import harmonics_of
+from diskel.hands.model.canonical import MIDDLE, SPREAD
 from diskel.io import storage
 from diskel.retrieval import ChamferIndex, chamfer_distance
 
@@ -45,7 +45,7 @@ def test_an_edge_image_is_the_render_of_its_parameters(small, index):
     angles, turn = np.split(small.parameters(index), [20])
     hand = render(angles, Rotation.from_rotvec(turn, degrees=True), forearm=8)
     pixels = np.argwhere(hand.silhouette)[:, ::-1]
-    points = (hand.edge_points - pixels.mean(axis=0)) * views.SPREAD / np.sqrt(pixels.var(axis=0).sum()) + views.MIDDLE
+    points = (hand.edge_points - pixels.mean(axis=0)) * SPREAD / np.sqrt(pixels.var(axis=0).sum()) + MIDDLE
     assert chamfer_distance(points, small.index.images[index]) < 1.2
 
 
@@ -90,7 +90,7 @@ def test_turning_edges_only_shifts_the_phases_of_their_description():
 
     def described(angle):
         z, n = places * np.exp(1j * angle), normals * np.exp(1j * angle)
-        return describe(np.array([z.real, z.imag, n.real, n.imag, np.ones(50), np.arange(50) % 2], np.float32))
+        return harmonics_of(np.array([z.real, z.imag, n.real, n.imag, np.ones(50), np.arange(50) % 2], np.float32))
 
     np.testing.assert_allclose(described(0.7), described(0) * np.exp(0.7j * np.arange(16))[:, None], atol=1e-3)
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from diskel.hands.finding.crops import Square
 from diskel.hands.finding.network import Layer, Network
 from diskel.hands.finding.resampling import resampled
+from diskel.hands.finding.squares import Square
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)
 BLACK = np.zeros(3, np.float32)

@@ -5,10 +5,10 @@ from scipy import ndimage
 
 from diskel.errors import InputError
 from diskel.puppet import Box, Puppet
-from diskel.puppet.examples import MAX_EXAMPLES, choose_examples, cut_patch, cut_scene
 from diskel.puppet.teaching.crops import crop_examples
+from diskel.puppet.teaching.frame_labels import read_labels
 from diskel.puppet.teaching.gathering import gather_examples
-from diskel.puppet.teaching.labels import read_labels
+from diskel.puppet.training_set import MAX_EXAMPLES, choose_examples, cut_patch, cut_scene
 
 GOOD = "frame,x,y,size,yaw\n0,20,20,16,1\n1,20,20,16,\n2,20,20,16,3\n"
 BLANK = [np.zeros((40, 60, 3), np.uint8)] * 4
@@ -125,7 +125,7 @@ def test_one_crop_repeated_finds_that_hand(taught, lesson):
 def test_where_the_hand_tracker_is_unsure_its_pose_is_kept_and_its_box_is_not(take, frames, monkeypatch):
     rows = [take.label(number) for number in range(30)]
     misplaced = [row | {"x": row["x"] + 40} for row in rows[1::2]]
-    monkeypatch.setattr("diskel.puppet.teaching.gathering.tracker_labels", lambda _: (rows[::2], misplaced))
+    monkeypatch.setattr("diskel.puppet.teaching.tracker_labels.tracker_labels", lambda _: (rows[::2], misplaced))
     examples, truth = gather_examples(frames[:30], None), gather_examples(frames[:30], rows)
     np.testing.assert_array_equal(examples.poses, truth.poses)
     assert np.abs(examples.patches.astype(int) - truth.patches).mean() < 6

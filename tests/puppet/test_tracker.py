@@ -12,7 +12,7 @@ from PIL import Image
 from diskel.errors import FormatError, InputError, LimitError
 from diskel.io import storage
 from diskel.puppet import Box, Footage, Puppet, Video
-from diskel.puppet.teaching.labels import read_labels
+from diskel.puppet.teaching.frame_labels import read_labels
 
 FACING = {"yaw": 10, "pitch": 0}
 AWAY = Box(-1000, 0, 100)

@@ -6,8 +6,8 @@ from scipy import ndimage
 from scipy.special import erf
 
 from diskel.retrieval.finding.edges import DirectedEdges
-from diskel.retrieval.finding.fitting import fit_poses, nearest_edges
 from diskel.retrieval.finding.maps import DirectionMaps, PointTemplates
+from diskel.retrieval.finding.refinement import fit_poses, nearest_edges
 
 PLACES = np.arange(96) + 1j * np.arange(80)[:, None]
 MIDDLE = 48 + 40j

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 from diskel.core.arrays import Floats, Integers
 from diskel.hands import ANGLE_LIMITS, HAND_SHAPES, joint_positions
 from diskel.hands.model.bones import DIGIT_JOINTS
-from diskel.hands.model.flesh import ARM_BALLS, CAPSULES, IN_PALM, balls_around
 from diskel.hands.model.shapes import OTHER_STYLES
+from diskel.hands.model.surface import ARM_BALLS, CAPSULES, IN_PALM, balls_around
 from tools.hand_scenes.painting import ARM, LIMB, TRUNK
 
 NO_SHAPE = -1

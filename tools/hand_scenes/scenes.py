@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from diskel.core.arrays import Array, Floats
-from diskel.hands.finding.crops import SPANS_ACROSS, enclosing
-from diskel.hands.finding.inspector import CROP_SIDE
+from diskel.hands.finding.crop_network import CROP_SIDE
+from diskel.hands.finding.proposal_network import SPANS
 from diskel.hands.finding.resampling import border_color
-from diskel.hands.finding.spotter import SPANS
+from diskel.hands.finding.squares import SPANS_ACROSS, enclosing
 from diskel.hands.model.bones import JOINT_NAMES, MIDDLE_KNUCKLE
 from tools.hand_scenes import figures, grounds, painting
 from tools.hand_scenes.figures import Figure
@@ -17,7 +17,7 @@ from tools.hand_scenes.painting import TILE, Look
 
 _FINE = 1.5  # painted pixels to one of the photo
 _DARK, _FAINTEST_OUTLINE = 20.0, 0.26
-# Most are larger than a hand. A spotter that learns to tell hands from things of their size misses real ones.
+# Most are larger than a hand. A proposal network that learns to tell hands from things of their size misses real ones.
 _THING_SPANS = (40.0, 160.0)
 _WHOLE = np.array([0.0, 0, 1])
 _GREY = np.array([0.3, 0.59, 0.11])
@@ -57,7 +57,7 @@ class Studio:
         self.hands = self._hands()
 
     def crop(self, with_hand: bool) -> Scene:
-        """What the inspector is shown: a hand about upright and in the middle, or something else."""
+        """What the crop network is shown: a hand about upright and in the middle, or something else."""
         rng, shot = self.rng, _Shot(self, CROP_SIDE)
         middle, span = (CROP_SIDE - 1) / 2 * (1 + 1j), CROP_SIDE / SPANS_ACROSS
         for _ in range(rng.choice((0, 0, 0, 1, 1, 2))):
@@ -81,7 +81,7 @@ class Studio:
     def room(
         self, side: int, hands: int, spans: tuple[float, float] = SPANS, things: tuple[float, float] = _THING_SPANS
     ) -> Scene:
-        """What the spotter is shown: at most so many hands, anywhere and at any turn, among other things."""
+        """What the proposal network is shown: at most so many hands, anywhere and at any turn, among other things."""
         rng, shot = self.rng, _Shot(self, side)
         for _ in range(rng.choice((0, 0, 1, 1, 2))):
             shot.add_thing(complex(*rng.uniform(0, side, 2)), rng.uniform(*things))

@@ -1,7 +1,7 @@
 from .database import HandDatabase as HandDatabase
 from .database import cache_path as cache_path
 from .estimates import Estimate as Estimate
-from .estimates import Match as Match
+from .estimates import PoseMatch as PoseMatch
 from .evaluation import LabelledPhoto as LabelledPhoto
 from .evaluation import Outcome as Outcome
 from .evaluation import evaluate as evaluate

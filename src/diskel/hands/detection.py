@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from diskel.core.arrays import Booleans, Floats
-from diskel.hands.confidence import confidence_from, signs_of
-from diskel.hands.finding.close_ups import CloseUp
-from diskel.hands.finding.crops import Square
-from diskel.hands.finding.inspector import Sighting
-from diskel.hands.finding.scanning import scan, sight_masked
-from diskel.hands.fitting.evidence import Evidence
-from diskel.hands.fitting.fits import BRIEF_ROUNDS, ROUNDS, Fits, Round, fit, starts_for
+from diskel.hands.confidence import Cues
+from diskel.hands.finding.crop_network import Sighting
+from diskel.hands.finding.scanning import find_sightings, sighting_in_mask
+from diskel.hands.finding.segmentation import Segmentation
+from diskel.hands.finding.squares import Square
+from diskel.hands.fitting.fits import BRIEF_ROUNDS, ROUNDS, Fits, Round, fit_hands, starts_for
+from diskel.hands.fitting.observation import Observation
 from diskel.hands.fitting.searches import Search
 from diskel.hands.model.shapes import HAND_SHAPES
 from diskel.hands.photos import Photo
@@ -22,30 +22,30 @@ LEAST_CONFIDENCE = 0.5
 #: And from this, nothing better is looked for.
 SURE = 0.7
 
-# What a shape pays in the fit for each unit of log odds by which the inspector prefers another, and for how many.
+# What a shape pays in the fit for each unit of log odds by which the crop network prefers another, and for how many.
 _SHAPE_COST, _MOST_SHAPE_ODDS = 12.0, 8.0
-# What the last frame's shape and side are let off, so that near ties do not flicker.
-_LOYALTY = 25.0
+# Taken off the cost of the last frame's shape and side, so that near ties do not flicker.
+_HYSTERESIS = 25.0
 _BUILT_IN = {angles: place for place, angles in enumerate(HAND_SHAPES.values())}
 
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """The evidence of one hand, the best fits to it, and the signs of whether it is a hand at all."""
+    """One observed hand, the best fits to it, and the cues to whether it is a hand at all."""
 
-    evidence: Evidence
+    observation: Observation
     fits: Fits
-    signs: Floats
+    cues: Cues
 
     @property
     def confidence(self) -> float:
         """The chance that it is a hand."""
-        return confidence_from(self.signs)
+        return self.cues.confidence
 
     @property
     def square(self) -> Square:
         """Where it is."""
-        return self.evidence.sighting.square
+        return self.observation.sighting.square
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Detector:
     def first(self, photo: Photo) -> Detection | None:
         """The first hand that is sure, or else the likeliest. The user's mask vouches for a hand, however unlikely."""
         if photo.mask is not None:
-            return self.fitted(photo, sighting) if (sighting := sight_masked(photo.pixels, photo.mask)) else None
+            return self.fitted(photo, sighting) if (sighting := sighting_in_mask(photo.pixels, photo.mask)) else None
         return next(iter(self._found(photo, (), until_sure=True)), None)
 
     def all(self, photo: Photo, known: Iterable[Square] = ()) -> list[Detection]:
@@ -68,31 +68,31 @@ class Detector:
 
     def fitted(self, photo: Photo, sighting: Sighting) -> Detection | None:
         """Search the database for a sighting, and fit the best poses to it. None if it has no outline."""
-        if (close_up := CloseUp.of(photo, sighting)) is None:
+        if (segmentation := Segmentation.of(photo, sighting)) is None:
             return None
-        evidence, handicaps = Evidence.of(close_up), self._handicaps(sighting)
-        return self._fit(self.search.starts(evidence, handicaps, starts_for(self.k)), evidence, handicaps, ROUNDS)
+        observation, penalties = Observation.of(segmentation), self._handicaps(sighting)
+        return self._fit(self.search.starts(observation, penalties, starts_for(self.k)), observation, penalties, ROUNDS)
 
-    def refitted(self, photo: Photo, sighting: Sighting, earlier: Detection, with_rivals: bool) -> Detection | None:
-        """Carry on from the same hand's fit of a moment ago. New starts vie with it if asked, or if it is off."""
-        if (close_up := CloseUp.of(photo, sighting)) is None:
+    def refitted(self, photo: Photo, sighting: Sighting, earlier: Detection, with_new_starts: bool) -> Detection | None:
+        """Carry on from the same hand's fit of a moment ago. Search too if asked, or if its shape is doubted."""
+        if (segmentation := Segmentation.of(photo, sighting)) is None:
             return None
-        # The frame follows the hand, so the earlier fit is already about in place.
-        evidence, handicaps, starts = Evidence.of(close_up), self._handicaps(sighting), earlier.fits[:1]
-        handicaps[starts.sides, starts.shapes] -= _LOYALTY
-        if with_rivals or handicaps[starts.sides, starts.shapes] > 0:
-            starts = starts.followed_by(self.search.starts(evidence, handicaps, BRIEF_ROUNDS[0].hands - 1))
-        return self._fit(starts, evidence, handicaps, BRIEF_ROUNDS)
+        # The canonical frame follows the hand, so the earlier fit is already about in place.
+        observation, penalties, starts = Observation.of(segmentation), self._handicaps(sighting), earlier.fits[:1]
+        penalties[starts.sides, starts.shapes] -= _HYSTERESIS
+        if with_new_starts or penalties[starts.sides, starts.shapes] > 0:
+            starts = starts.followed_by(self.search.starts(observation, penalties, BRIEF_ROUNDS[0].hands - 1))
+        return self._fit(starts, observation, penalties, BRIEF_ROUNDS)
 
-    def _fit(self, starts: Fits, evidence: Evidence, handicaps: Floats, rounds: tuple[Round, ...]) -> Detection:
+    def _fit(self, starts: Fits, observation: Observation, penalties: Floats, rounds: tuple[Round, ...]) -> Detection:
         hands = self.search.poses.hands
-        fits = fit(starts, hands, evidence, handicaps, self.k, rounds)
-        return Detection(evidence, fits, signs_of(evidence, fits[:1], hands))
+        fits = fit_hands(starts, hands, observation, penalties, self.k, rounds)
+        return Detection(observation, fits, Cues.of(observation, fits[:1], hands))
 
     def _found(self, photo: Photo, known: Iterable[Square], until_sure: bool) -> list[Detection]:
         """Only a sure hand closes its part of the photo to the search. Of others that overlap, the likeliest stays."""
         taken, likely = [*known], []
-        for sighting in scan(photo.pixels, taken):
+        for sighting in find_sightings(photo.pixels, taken):
             if (found := self.fitted(photo, sighting)) is None or found.confidence < LEAST_CONFIDENCE:
                 continue
             likely.append(found)
@@ -107,9 +107,9 @@ class Detector:
         return hands
 
     def _handicaps(self, sighting: Sighting) -> Floats:
-        """The inspector knows only the built-in shapes, so a user's own pay nothing."""
+        """The crop network knows only the built-in shapes, so a user's own pay nothing."""
         angles = self.search.poses.hands.angles[: self.allowed.shape[1]]
         places = [_BUILT_IN.get(tuple(each), -1) for each in angles.tolist()]
-        doubts = -np.append(sighting.shapes, 0)[places]
-        doubts = np.minimum(doubts - doubts[self.allowed.any(axis=0)].min(), _MOST_SHAPE_ODDS)
-        return np.where(self.allowed, _SHAPE_COST * doubts, np.inf)
+        shortfalls = -np.append(sighting.shapes, 0)[places]
+        shortfalls = np.minimum(shortfalls - shortfalls[self.allowed.any(axis=0)].min(), _MOST_SHAPE_ODDS)
+        return np.where(self.allowed, _SHAPE_COST * shortfalls, np.inf)

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 from diskel.core.arrays import Booleans, Floats, as_points
 from diskel.hands.detection import Detection
 from diskel.hands.fitting._descent import AMOUNTS, SCALE, SHIFT, posed_balls
-from diskel.hands.fitting.evidence import Evidence
-from diskel.hands.model.bones import ANGLE_LIMITS, JOINT_NAMES
+from diskel.hands.fitting.observation import Observation
+from diskel.hands.model.bones import ANGLE_LIMITS, WRIST
 from diskel.hands.model.rendering import Rendering, Side
 from diskel.hands.model.variation import VariableHands
 from diskel.hands.photos import Photo
@@ -18,7 +18,7 @@ SIDES: tuple[Side, Side] = ("right", "left")
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class PoseMatch:
     """One pose of the database, fitted to a photo.
 
     Attributes
@@ -62,14 +62,14 @@ class Match:
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate(Match):
+class Estimate(PoseMatch):
     """The best match, with its rivals.
 
     Attributes
     ----------
     confidence : float
         From 0 to 1, the chance that this is a hand. It compares between photos.
-    matches : tuple of Match
+    matches : tuple of PoseMatch
         Best first.
 
     Examples
@@ -81,52 +81,39 @@ class Estimate(Match):
     """
 
     confidence: float
-    matches: tuple[Match, ...] = field(repr=False)
-    _evidence: Evidence = field(repr=False)
+    matches: tuple[PoseMatch, ...] = field(repr=False)
+    _observation: Observation = field(repr=False)
 
     @property
     def edges(self) -> Floats:
         """(n, 2, 2): the ends of short lines along the outline and the clear inner edges, in the photo's pixels."""
-        return self._evidence.strokes / self._evidence.zoom + as_points(np.array(self._evidence.center))
+        return self._observation.strokes / self._observation.zoom + as_points(np.array(self._observation.center))
 
     @property
     def edge_image(self) -> Booleans:
         """The `edges` centred, scaled and, for a left hand, mirrored: a query for the database's `index`."""
-        return self._evidence.edge_image(mirrored=self.hand == "left")
+        return self._observation.edge_image(mirrored=self.hand == "left")
 
 
 def estimate_from(detection: Detection, hands: VariableHands, names: list[str], photo: Photo) -> Estimate:
-    """Take ranked fits from the frame back to the whole photo."""
-    fits, evidence = detection.fits, replace(detection.evidence, center=detection.evidence.center + photo.corner)
-    states, distances = fits.states, fits.costs.sum(axis=1)
-    flips = np.ones((len(states), 3))
-    flips[:, 0] -= 2 * fits.sides
-    scales = states[:, SCALE] / evidence.zoom
-    balls = np.stack(
-        [
-            posed_balls(state, hands.balls[style], hands.ball_modes[style])
-            for state, style in zip(states, fits.styles, strict=True)
-        ]
-    )
-    balls[..., :2] *= flips[:, None, :2]
-    balls[..., :2] += (
-        (states[:, SHIFT:AMOUNTS] * flips[:, :2] / evidence.zoom + as_points(np.array(evidence.center)))
-        / scales[:, None]
-    )[:, None]
-    balls[..., 2] -= balls[:, [JOINT_NAMES.index("wrist")], 2]
-    rotations = flips[:, :, None] * fits.rotations * flips[:, None]
-    angles = hands.angles[fits.styles] + (hands.angle_modes[fits.styles] @ states[:, AMOUNTS:, None])[..., 0]
-    angles = angles.clip(*ANGLE_LIMITS.T)
-    matches = tuple(
-        Match(
-            names[fits.shapes[row]],
-            SIDES[fits.sides[row]],
-            float(distances[row]),
-            int(fits.poses[row]),
-            angles[row],
-            Rendering(balls[row], float(scales[row]), photo.size),
-            rotations[row],
+    """Take ranked fits from the canonical frame back to the whole photo."""
+    observation = replace(detection.observation, center=detection.observation.center + photo.corner)
+    fits, matches = detection.fits, []
+    for row, (state, style, side) in enumerate(zip(fits.states, fits.styles, fits.sides, strict=True)):
+        # A left hand was fitted as a right one, to the photo's mirror image.
+        flip, scale = np.array([1 - 2 * side, 1, 1]), float(state[SCALE] / observation.zoom)
+        middle = state[SHIFT:AMOUNTS] * flip[:2] / observation.zoom + (observation.center.real, observation.center.imag)
+        balls = posed_balls(state, hands.balls[style], hands.ball_modes[style])
+        balls[:, :3] = balls[:, :3] * flip + (*middle / scale, -balls[WRIST, 2])
+        angles = hands.angles[style] + hands.angle_modes[style] @ state[AMOUNTS:]
+        match = PoseMatch(
+            hand_shape=names[fits.shapes[row]],
+            hand=SIDES[side],
+            distance=float(fits.costs[row].sum()),
+            index=int(fits.poses[row]),
+            angles=angles.clip(*ANGLE_LIMITS.T),
+            rendering=Rendering(balls, scale, photo.size),
+            _rotation=np.outer(flip, flip) * fits.rotations[row].astype(float),
         )
-        for row in range(len(distances))
-    )
-    return Estimate(**vars(matches[0]), confidence=detection.confidence, matches=matches, _evidence=evidence)
+        matches.append(match)
+    return Estimate(**vars(matches[0]), confidence=detection.confidence, matches=(*matches,), _observation=observation)

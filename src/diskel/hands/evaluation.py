@@ -21,7 +21,7 @@ from diskel.hands.model.rendering import Side
 from diskel.hands.model.shapes import Among, own_name, resolve_names
 from diskel.hands.photos import read_photo
 from diskel.io.names import IMAGE_SUFFIXES
-from diskel.io.storage import FilePath
+from diskel.io.outputs import FilePath
 from diskel.io.table import read_table
 
 #: A match is correct if it has the right shape and its orientation is off by less than this many degrees.

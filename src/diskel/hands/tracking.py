@@ -1,6 +1,5 @@
 """Following hands through video. Each frame's search and fit start from the last frame's."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
@@ -11,19 +10,19 @@ from numpy.typing import ArrayLike
 from diskel.core.arrays import Floats, as_complex
 from diskel.hands.detection import LEAST_CONFIDENCE, SURE, Detection, Detector
 from diskel.hands.estimates import Estimate, estimate_from
-from diskel.hands.finding.crops import Square
-from diskel.hands.finding.inspector import Sighting, inspect
+from diskel.hands.finding.crop_network import Sighting, look_at
+from diskel.hands.finding.squares import Square
 from diskel.hands.photos import Photo
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
-from diskel.io.video import Video
+from diskel.io.video import frames_of
 
 Frames = FilePath | Iterable[PictureLike]
 
 # A hand that was just there needs far less evidence than a new one, but not for long.
 _LEAST_ODDS, _DOUBTED_BELOW, _DOUBTFUL_FRAMES = -1.5, 0.1, 15
 # Every so many frames the database is searched for a better pose, and the whole frame for more hands or a surer one.
-_RIVALS_EVERY, _SEARCH_EVERY = 3, 8
+_NEW_STARTS_EVERY, _SEARCH_EVERY = 3, 8
 # A hand whose joints move by this share of its span is not smoothed. A still one takes this share of each new frame.
 _BRISK, _LEAST_SHARE = 0.06, 0.25
 
@@ -48,19 +47,19 @@ class Tracker:
 
     def follow(self, frames: Frames) -> Iterator[dict[int, Estimate]]:
         """For each frame, the hands by their numbers."""
-        for index, frame in enumerate(Video(frames) if isinstance(frames, str | os.PathLike) else frames):
+        for index, frame in enumerate(frames_of(frames)):
             photo, earlier, self._tracks = Photo.read(frame, box=self._box, name=f"frame {index}"), self._tracks, {}
             for number, track in earlier.items():
-                self._carry_on(number, track, photo, with_rivals=index % _RIVALS_EVERY == 0)
+                self._carry_on(number, track, photo, with_new_starts=index % _NEW_STARTS_EVERY == 0)
             if len(self._tracks) < max(len(earlier), 1) or index % _SEARCH_EVERY == 0:
                 self._look_for_more(photo)
             yield {number: track.estimate for number, track in self._tracks.items()}
 
-    def _carry_on(self, number: int, track: _Track, photo: Photo, with_rivals: bool) -> None:
+    def _carry_on(self, number: int, track: _Track, photo: Photo, with_new_starts: bool) -> None:
         sighting = _sighted_again(photo, track)
         if sighting.odds < _LEAST_ODDS or any(map(sighting.square.overlaps, self._squares())):
             return
-        if found := self._detector.refitted(photo, sighting, track.detection, with_rivals):
+        if found := self._detector.refitted(photo, sighting, track.detection, with_new_starts):
             doubted = track.doubted + 1 if found.confidence < _DOUBTED_BELOW else 0
             estimate = _smoothed(self._estimate(found, photo), track.estimate, found.square.span)
             if doubted < _DOUBTFUL_FRAMES:
@@ -88,9 +87,9 @@ class Tracker:
 
 
 def _sighted_again(photo: Photo, track: _Track) -> Sighting:
-    expected = Square.around(track.detection.evidence.sighting.joints + track.velocity / 2)
-    sighting = inspect(photo.pixels, expected)
-    return sighting if expected.is_about(better := sighting.better_square) else inspect(photo.pixels, better)
+    expected = Square.around(track.detection.observation.sighting.joints + track.velocity / 2)
+    sighting = look_at(photo.pixels, expected)
+    return sighting if expected.is_nearly(better := sighting.better_square) else look_at(photo.pixels, better)
 
 
 def _smoothed(new: Estimate, old: Estimate, span: float) -> Estimate:

@@ -1,8 +1,9 @@
 """Frames from a video file, a folder of pictures or a camera."""
 
+import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from diskel.errors import DiskelError, InputError, import_extra
 from diskel.io.limits import MAX_PIXELS, check_limit
 from diskel.io.names import IMAGE_SUFFIXES, VIDEO_SUFFIXES, natural_order
 from diskel.io.outputs import FilePath
-from diskel.io.pictures import Exposure, read_rgb
+from diskel.io.pictures import Exposure, PictureLike, read_rgb
 
 USUAL_RATE = 30.0
 
@@ -106,6 +107,11 @@ class Camera:
         options = {"framerate": f"{self.rate:g}"}
         with _stream_of(f"camera {self.device}", address, format=self.driver or driver, options=options) as stream:
             yield from _decode(stream)
+
+
+def frames_of(source: FilePath | Iterable[PictureLike]) -> Iterable[PictureLike]:
+    """The frames of a video file or a folder, or else those that were given."""
+    return Video(source) if isinstance(source, str | os.PathLike) else source
 
 
 def is_video(path: FilePath) -> bool:

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from PIL import Image, ImageDraw
 
 from diskel.core.arrays import Array, Floats
-from diskel.hands import Estimate, Match, read_photo
+from diskel.hands import Estimate, PoseMatch, read_photo
 from diskel.hands.model.bones import DIGIT_JOINTS
 from diskel.io.pictures import PictureLike
 from diskel.plot import colours
@@ -39,7 +39,7 @@ class _Window:
             photo.transform(size, Image.Transform.EXTENT, box, Image.Resampling.BICUBIC, fillcolor=_PAPER)
         )
 
-    def render(self, match: Match) -> Array:
+    def render(self, match: PoseMatch) -> Array:
         hand, zoom = match.rendering, _CELL_PIXELS / self.side
         balls = hand.balls.copy()
         balls[:, :2] -= (self.center - self.side / 2 + 0.5 / zoom) / hand.scale

@@ -4,9 +4,9 @@ from .eigenspace.eigenimages import Eigenimages as Eigenimages
 from .eigenspace.pose_map import PoseMap as PoseMap
 from .footage import Footage as Footage
 from .frames import Box as Box
+from .frames import Camera as Camera
+from .frames import Video as Video
+from .frames import record as record
 from .pose_table import pose_writer as pose_writer
-from .sources import Camera as Camera
-from .sources import Video as Video
-from .sources import record as record
 from .tracker import Hand as Hand
 from .tracker import Puppet as Puppet

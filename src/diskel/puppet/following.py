@@ -2,28 +2,26 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from diskel.core.arrays import Array, Booleans, Floats
-from diskel.puppet.appearance.model import Appearance, Candidate
+from diskel.puppet.appearance.scoring import Appearance, Candidate
 from diskel.puppet.appearance.windows import CELLS, Region
-from diskel.puppet.frames import Box, shrink
+from diskel.puppet.frames import Box, shrink_frame
 
-# What is not seen to move may be clutter, and must look more like the hand.
-_FIND_STILL_SCORE = 0.55
-_FIND_SCORE = 0.45
-_KEEP_STILL_SCORE = 0.4
-_KEEP_SCORE = 0.3
-_SURE_SCORE = 0.75
-_SLIGHT_DROP = 0.1
-_SUDDEN_DROP = 0.2
-_SWITCH_MARGIN = 0.05
-_STILL_HANDICAP = 0.2
-_LOOK_AROUND_EVERY = 8  # frames
-_LONGEST_GAP = 30  # frames
-_LONGEST_JUMP = 0.5  # box sides
+# The scores that a box needs to be picked up, and to be kept. What is not seen to move may be clutter, and needs more.
+_FIND_SCORE, _FIND_STILL_SCORE = 0.45, 0.55
+_KEEP_SCORE, _KEEP_STILL_SCORE = 0.3, 0.4
+# A box with a sure score is only refined. After a slight drop in its score the boxes around it are tried too, and
+# after a sudden one the whole frame, which is otherwise searched every so many frames.
+_SURE_SCORE, _SLIGHT_DROP, _SUDDEN_DROP, _LOOK_AROUND_EVERY = 0.75, 0.1, 0.2, 8
+# Another box must beat one that moves by the first, and may fall short of a still one by the second.
+_SWITCH_MARGIN, _STILL_HANDICAP = 0.05, 0.2
+# The hand stays held through a gap of so many frames, if it is then within so many box sides.
+_LONGEST_GAP, _LONGEST_JUMP = 30, 0.5
 
 _NEARBY = np.ones((9, 9), bool)
 _SLIGHT_MOVE = 0.05  # box sides
@@ -37,12 +35,17 @@ _SMALLEST_SIZE = 1 / 9  # of the frame's shorter side, unless a smaller hand was
 _ODD_SIZE_COST = 0.15  # for each factor of e from the taught size
 
 _THUMBNAIL_SIDE = 40
-_RENEWAL = 0.1
-_RENEWAL_UNDER_HAND = 0.005
-_CHANGE = 16  # summed over R, G and B
-_MOVING_SHARE = 0.04
-_MIDDLE = 2 / 3  # of a box's side
+_RENEWAL, _RENEWAL_UNDER_HAND = 0.1, 0.005  # the share of each new thumbnail in the average
+_CHANGE = 16  # from which a pixel moves, summed over R, G and B
+_MOVING_SHARE, _MIDDLE = 0.04, 2 / 3  # A box moves if that share of the pixels do in this middle part of its side.
 _OVERHANG = 0.1  # box sides by which the centre may lie outside the frame
+
+
+class Held(NamedTuple):
+    """When and where a box was held to be the hand."""
+
+    frame_count: int
+    box: Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +64,7 @@ class TrackState:
         The side of the last box that was followed.
     count : int
         Frames so far.
-    held : (int, Box) or None
-        The count and the box when the hand was last held.
+    last_held : Held or None
     """
 
     frame_shape: tuple[int, ...]
@@ -70,18 +72,18 @@ class TrackState:
     candidate: Candidate | None
     size: float
     count: int
-    held: tuple[int, Box] | None = None
+    last_held: Held | None = None
 
     @property
     def hand(self) -> Candidate | None:
         """The candidate, if it is held to be the hand."""
-        return self.candidate if self.held and self.held[0] == self.count else None
+        return self.candidate if self.last_held and self.last_held.frame_count == self.count else None
 
 
-def advance(appearance: Appearance, usual_size: float, state: TrackState | None, frame: Array) -> TrackState:
+def next_state(appearance: Appearance, usual_size: float, state: TrackState | None, frame: Array) -> TrackState:
     """Look for the hand in the next frame. `usual_size` is a share of the frame's shorter side."""
     side = min(frame.shape[:2])
-    thumbnail = shrink(frame, side / _THUMBNAIL_SIDE)
+    thumbnail = shrink_frame(frame, side / _THUMBNAIL_SIDE)
     if state is None or state.frame_shape != frame.shape:
         search = _Search(appearance, frame, usual_size * side, np.ones(thumbnail.shape[:2], bool))
         hand = search.anywhere(search.sizes, _FIND_STILL_SCORE)
@@ -97,12 +99,12 @@ def advance(appearance: Appearance, usual_size: float, state: TrackState | None,
         renewal[search.in_thumbnail(hand.box, 1)] = _RENEWAL_UNDER_HAND
     ground = state.ground + renewal * change
     size = hand.box.size if hand else state.size
-    return _judged(appearance, TrackState(frame.shape, ground, hand, size, state.count + 1, state.held))
+    return _judged(appearance, TrackState(frame.shape, ground, hand, size, state.count + 1, state.last_held))
 
 
 def moved_to(appearance: Appearance, state: TrackState, frame: Array, box: Box) -> TrackState:
     """What is known once a label has said where the hand is."""
-    return replace(state, candidate=appearance.candidate(frame, box), size=box.size, held=(state.count, box))
+    return replace(state, candidate=appearance.candidate(frame, box), size=box.size, last_held=Held(state.count, box))
 
 
 def _judged(appearance: Appearance, state: TrackState) -> TrackState:
@@ -110,10 +112,12 @@ def _judged(appearance: Appearance, state: TrackState) -> TrackState:
     if state.candidate is None:
         return state
     box, goes_on = state.candidate.box, False
-    if state.held:
-        count, last = state.held
+    if state.last_held:
+        count, last = state.last_held
         goes_on = state.count - count <= _LONGEST_GAP and math.dist(box[:2], last[:2]) < _LONGEST_JUMP * last.size
-    return replace(state, held=(state.count, box)) if goes_on or appearance.recognizes(state.candidate) else state
+    return (
+        replace(state, last_held=Held(state.count, box)) if goes_on or appearance.recognizes(state.candidate) else state
+    )
 
 
 class _Search:

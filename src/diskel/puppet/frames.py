@@ -1,4 +1,4 @@
-"""Frames as arrays, and square boxes in them."""
+"""Frames: where they come from and go to, their form as arrays, and square boxes in them."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ from diskel.core.arrays import Array, Floats
 from diskel.core.compiled import vector_kernel
 from diskel.errors import InputError, LimitError
 from diskel.io.pictures import PictureLike, read_rgb
+from diskel.io.recording import record as record
+from diskel.io.video import Camera as Camera
+from diskel.io.video import Video as Video
 
 MIN_SIDE = 16
 MAX_SIDE = 8192
@@ -48,34 +51,30 @@ class Box(NamedTuple):
 def as_rgb(frame: PictureLike) -> Array:
     """A read-only (height, width, 3) array of bytes, from grey, RGB or RGBA in bytes, 16 bits or floats up to 1."""
     pixels = read_rgb(frame, "the frame")
-    check_size(pixels.shape[1], pixels.shape[0])
-    return pixels
-
-
-def check_size(width: int, height: int) -> None:
-    """Refuse frames that are too small to show a hand, or past the limits."""
+    height, width, _ = pixels.shape
     if min(width, height) < MIN_SIDE:
         raise InputError(f"a frame of {width} x {height} pixels is too small; each side needs {MIN_SIDE}")
     if max(width, height) > min(MAX_SIDE, MAX_ASPECT * min(width, height)):
         limit = f"{MAX_SIDE} a side and {MAX_ASPECT} to 1"
         raise LimitError(f"a frame of {width} x {height} pixels is over the limits of {limit}")
+    return pixels
 
 
-def resample(frame: Array, x: float, y: float, step: float, rows: int, columns: int) -> Floats:
+def sample_frame(frame: Array, x: float, y: float, step: float, rows: int, columns: int) -> Floats:
     """A (rows, columns, 3) picture centred on a point, each of its pixels `step` of the frame's wide."""
     picture = np.zeros((rows, columns, 3), np.float32)
-    _resample(frame, float(x - step * columns / 2), float(y - step * rows / 2), float(step), picture)
+    _average_squares(frame, float(x - step * columns / 2), float(y - step * rows / 2), float(step), picture)
     return picture
 
 
-def shrink(frame: Array, step: float) -> Floats:
+def shrink_frame(frame: Array, step: float) -> Floats:
     """The whole frame, with pixels `step` times as wide."""
     height, width, _ = frame.shape
-    return resample(frame, (width - 1) / 2, (height - 1) / 2, step, round(height / step), round(width / step))
+    return sample_frame(frame, (width - 1) / 2, (height - 1) / 2, step, round(height / step), round(width / step))
 
 
 @vector_kernel
-def _resample(frame: Array, left: float, top: float, step: float, out: Floats) -> None:
+def _average_squares(frame: Array, left: float, top: float, step: float, out: Floats) -> None:
     """Average the frame over squares of side `step`. Past its border, the nearest pixel stands in."""
     rows, columns, _ = out.shape
     xs = np.empty(columns * _TAPS, np.uint32)

@@ -8,7 +8,7 @@ from typing import TextIO
 
 from diskel.core.printable import spreadsheet_text
 from diskel.io.outputs import FileKind
-from diskel.puppet.teaching.labels import PLACE_COLUMNS, SCORE_COLUMN
+from diskel.puppet.teaching.frame_labels import PLACE_COLUMNS, SCORE_COLUMN
 from diskel.puppet.tracker import Hand
 
 # A user's labels have the same columns, but hardly a row for frame 0 and then 1, each with these decimals.

@@ -1,14 +1,14 @@
 """A puppet's file: its examples, and what was learned from them."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from typing import Any
 
 from diskel.core.arrays import Array
 from diskel.errors import FormatError
 from diskel.io import storage
-from diskel.puppet.appearance.model import Appearance
 from diskel.puppet.appearance.pose_reader import PoseReader
-from diskel.puppet.examples import Examples
+from diskel.puppet.appearance.scoring import Appearance
+from diskel.puppet.training_set import TrainingSet
 
 KIND = "puppet"
 #: Raise it whenever windows or learning change. Older files then learn again from their examples.
@@ -17,7 +17,7 @@ RECIPE = 2
 Learned = tuple[Appearance, PoseReader]
 
 
-def save_puppet(path: storage.FilePath, examples: Examples, learned: Learned | None) -> None:
+def save_puppet(path: storage.FilePath, examples: TrainingSet, learned: Learned | None) -> None:
     """Write the examples, and what was learned if that is given."""
     parts = _flattened(examples, "examples")
     if learned:
@@ -26,12 +26,12 @@ def save_puppet(path: storage.FilePath, examples: Examples, learned: Learned | N
     storage.save(path, KIND, parts, arrays)
 
 
-def load_puppet(path: storage.FilePath) -> tuple[Examples, Learned | None]:
+def load_puppet(path: storage.FilePath) -> tuple[TrainingSet, Learned | None]:
     """The examples, and what was learned if this release would learn the same."""
     stored = storage.load(path, KIND)
     parts = stored.values | stored.arrays
     try:
-        examples = _rebuilt(Examples, parts, "examples")
+        examples = _rebuilt(TrainingSet, parts, "examples")
         if parts.get("recipe") != RECIPE:
             return examples, None
         return examples, (_rebuilt(Appearance, parts, "appearance"), _rebuilt(PoseReader, parts, "pose_reader"))
@@ -39,10 +39,14 @@ def load_puppet(path: storage.FilePath) -> tuple[Examples, Learned | None]:
         raise FormatError(f"{path}: damaged: it lacks {error}") from error
 
 
+def _key(prefix: str, field: Field[Any]) -> str:
+    return f"{prefix}.{field.metadata.get('key', field.name)}"
+
+
 def _flattened(record: Any, prefix: str) -> dict[str, Any]:
     parts: dict[str, Any] = {}
     for field in fields(record):
-        name, value = f"{prefix}.{field.name}", getattr(record, field.name)
+        name, value = _key(prefix, field), getattr(record, field.name)
         parts |= _flattened(value, name) if is_dataclass(value) else {name: value}
     return parts
 
@@ -50,7 +54,7 @@ def _flattened(record: Any, prefix: str) -> dict[str, Any]:
 def _rebuilt(kind: Any, parts: dict[str, Any], prefix: str) -> Any:
     values = []
     for field in fields(kind):
-        name = f"{prefix}.{field.name}"
+        name = _key(prefix, field)
         value = _rebuilt(field.type, parts, name) if is_dataclass(field.type) else parts[name]
         values.append(tuple(value) if isinstance(value, list) else value)
     return kind(*values)

@@ -7,16 +7,17 @@ from typing import Self
 from diskel.core.arrays import Floats
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
+from diskel.io.video import frames_of
 from diskel.puppet.appearance.colors import hand_chance
-from diskel.puppet.appearance.learning import learn_appearance
 from diskel.puppet.appearance.pose_reader import learn_pose_reader
-from diskel.puppet.examples import Examples
-from diskel.puppet.following import TrackState, advance
+from diskel.puppet.appearance.training import learn_appearance
+from diskel.puppet.following import TrackState, next_state
 from diskel.puppet.frames import Box, as_rgb
 from diskel.puppet.saving import Learned, load_puppet, save_puppet
 from diskel.puppet.teaching.crops import CropSource, PoseSource, crop_examples
+from diskel.puppet.teaching.frame_labels import LabelSource
 from diskel.puppet.teaching.gathering import gather_examples
-from diskel.puppet.teaching.labels import LabelSource
+from diskel.puppet.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Puppet:
 
     Attributes
     ----------
-    examples : Examples
+    examples : TrainingSet
         What it was taught from.
 
     Examples
@@ -67,7 +68,7 @@ class Puppet:
     ['pitch', 'yaw']
     """
 
-    def __init__(self, examples: Examples, learned: Learned | None = None) -> None:
+    def __init__(self, examples: TrainingSet, learned: Learned | None = None) -> None:
         if learned is None:
             appearance = learn_appearance(examples)
             learned = appearance, learn_pose_reader(examples, appearance)
@@ -157,23 +158,23 @@ class Puppet:
         -------
         Hand or None
         """
-        self._state = state = advance(self._appearance, self.examples.size, self._state, as_rgb(frame))
+        self._state = state = next_state(self._appearance, self.examples.size, self._state, as_rgb(frame))
         if state.hand is None:
             return None
         return Hand(*state.hand.box, self._pose_reader.pose(state.hand), state.hand.score)
 
-    def track_all(self, frames: Iterable[PictureLike]) -> Iterator[Hand | None]:
+    def track_all(self, frames: FilePath | Iterable[PictureLike]) -> Iterator[Hand | None]:
         """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone.
 
         Parameters
         ----------
-        frames : iterable of frames
+        frames : path of a video or of a folder of frames, or iterable of frames
 
         Returns
         -------
         iterator of Hand or None
         """
-        return map(type(self)(self.examples, (self._appearance, self._pose_reader)).track, frames)
+        return map(type(self)(self.examples, (self._appearance, self._pose_reader)).track, frames_of(frames))
 
     def reset(self) -> None:
         """Forget the frames so far, before another video."""

@@ -78,9 +78,9 @@ class Network:
     def run(self, pictures: Array, wanted: Collection[str]) -> dict[str, Floats]:
         """The wanted layers and those that they need, for (n, height, width, 3) bytes. All have those four axes."""
         levels = _LOG_LEVELS.take(pictures)
-        return self.go_on({"picture": (levels.reshape(-1, 3) @ _VIVID).reshape(levels.shape)}, wanted)
+        return self.extend({"picture": (levels.reshape(-1, 3) @ _VIVID).reshape(levels.shape)}, wanted)
 
-    def go_on(self, values: dict[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
+    def extend(self, values: dict[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         """Add more layers to what `run` gave."""
         for name in self.needed_for(wanted):
             if name not in values:

@@ -6,6 +6,7 @@ from diskel.core.arrays import Array, Floats
 from diskel.core.compiled import vector_kernel
 
 _MOST_SAMPLES = 4  # along each side of a pixel
+_FRACTION_BITS = 32  # Places are stepped in fixed point, which spares a conversion at every sample.
 
 
 def resampled(pixels: Array, corner: complex, step: complex, shape: tuple[int, int], beyond: Floats) -> Array:
@@ -14,13 +15,19 @@ def resampled(pixels: Array, corner: complex, step: complex, shape: tuple[int, i
     Its outer corner lies at x + y j = `corner`, and one of its pixels to the right is `step`.
     """
     picture = np.empty((*shape, 3), np.uint8)
-    source = np.broadcast_to(pixels, pixels.shape)  # Read-only or not, it is then one type to the compiler.
-    samples = min(int(abs(step) + 0.7), _MOST_SAMPLES)
+    source, samples = read_only(pixels), min(int(abs(step) + 0.7), _MOST_SAMPLES)
     if samples > 1:
         _average(source, complex(corner), complex(step) / samples, samples, beyond, picture)
     else:
         _interpolate(source, complex(corner), complex(step), beyond, picture)
     return picture
+
+
+def read_only(pixels: Array) -> Array:
+    """A view that cannot be written. A kernel would be compiled a second time for pixels that can."""
+    view = pixels.view()
+    view.flags.writeable = False
+    return view
 
 
 def border_color(pixels: Array) -> Floats:
@@ -34,26 +41,29 @@ def border_color(pixels: Array) -> Floats:
 @vector_kernel
 def _average(pixels: Array, corner: complex, step: complex, samples: int, beyond: Floats, picture: Array) -> None:
     """Each pixel is the mean of those nearest to `samples` by `samples` points, a `step` apart."""
-    height, width, _ = pixels.shape
+    height, width = np.uint64(pixels.shape[0]), np.uint64(pixels.shape[1])
+    unit = float(1 << _FRACTION_BITS)
+    first, share = (corner + (0.5 + 0.5j) * (1 + step)) * unit, 1 / samples**2
+    dx, dy = int(step.real * unit), int(step.imag * unit)
     for row in range(picture.shape[0]):
         for column in range(picture.shape[1]):
-            red = green = blue = 0
-            missing = samples * samples
+            red = green = blue = missing = 0
             for down in range(row * samples, (row + 1) * samples):
-                place = corner + complex(column * samples + 0.5, down + 0.5) * step + (0.5 + 0.5j)
+                place_x = int(first.real) + column * samples * dx - down * dy
+                place_y = int(first.imag) + column * samples * dy + down * dx
                 for _ in range(samples):
-                    if 0 <= place.real < width and 0 <= place.imag < height:
-                        y, x = np.uint64(int(place.imag)), np.uint64(int(place.real))
-                        red, green, blue = (
-                            red + int(pixels[y, x, 0]),
-                            green + int(pixels[y, x, 1]),
-                            blue + int(pixels[y, x, 2]),
-                        )
-                        missing -= 1
-                    place += step
-            picture[row, column, 0] = (red + missing * beyond[0]) / samples**2 + 0.5
-            picture[row, column, 1] = (green + missing * beyond[1]) / samples**2 + 0.5
-            picture[row, column, 2] = (blue + missing * beyond[2]) / samples**2 + 0.5
+                    x, y = np.uint64(place_x >> _FRACTION_BITS), np.uint64(place_y >> _FRACTION_BITS)
+                    if x < width and y < height:
+                        red += pixels[y, x, 0]
+                        green += pixels[y, x, 1]
+                        blue += pixels[y, x, 2]
+                    else:
+                        missing += 1
+                    place_x += dx
+                    place_y += dy
+            picture[row, column, 0] = (red + missing * beyond[0]) * share + 0.5
+            picture[row, column, 1] = (green + missing * beyond[1]) * share + 0.5
+            picture[row, column, 2] = (blue + missing * beyond[2]) * share + 0.5
 
 
 @vector_kernel

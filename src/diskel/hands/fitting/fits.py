@@ -1,4 +1,4 @@
-"""A local fit of many posed hands to the evidence of one, in rounds that each drop the worst."""
+"""A local fit of many posed hands to one that was observed, in rounds that each drop the worst."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.hands.fitting._descent import SCALE, advance, sampled_contours
-from diskel.hands.fitting._pairing import Weights
-from diskel.hands.fitting.evidence import Evidence
+from diskel.hands.fitting._descent import PRIOR_COST, SCALE, gauss_newton_step, sample_contours
+from diskel.hands.fitting.observation import Observation
+from diskel.hands.model.canonical import SPACING
 from diskel.hands.model.variation import VariableHands
-from diskel.hands.model.views import SPACING
 
 
 class Round(NamedTuple):
@@ -32,7 +31,6 @@ ROUNDS: tuple[Round, ...] = (
 )
 #: For a hand that was fitted a moment ago.
 BRIEF_ROUNDS = (Round(4, 2, 2.5), Round(3, 2, 1.5), Round(2, 1, 1.0), Round(1, 1, 1.0))
-WEIGHTS = Weights()
 
 _SAME_POSE_DEGREES = 12.0
 _CONTOUR_POINTS = 64
@@ -40,7 +38,7 @@ _CONTOUR_POINTS = 64
 
 @dataclass(frozen=True)
 class Fits:
-    """Right hands placed in the frame, with a row of each array for each.
+    """Right hands placed in the canonical frame, with a row of each array for each.
 
     Attributes
     ----------
@@ -48,7 +46,7 @@ class Fits:
     shapes, styles : the indexes of its hand shape, and of its style among all
     sides : 0 if it is compared with the photo, 1 if with its mirror image
     states : its rotation, scale, shift and amounts, laid out as `_descent` says
-    costs : of its outline, its inner edges, its joints, and the oddness of its build, view and shape
+    costs : of its outline, inner edges, joints and prior, in the columns that `_descent` names
     """
 
     poses: Integers
@@ -76,20 +74,22 @@ def starts_for(k: int) -> int:
     return max(ROUNDS[0].hands, 2 * k)
 
 
-def fit(
-    starts: Fits, hands: VariableHands, evidence: Evidence, handicaps: Floats, k: int, rounds: tuple[Round, ...]
+def fit_hands(
+    starts: Fits, hands: VariableHands, observation: Observation, penalties: Floats, k: int, rounds: tuple[Round, ...]
 ) -> Fits:
     """The `k` best of some hands once they are fitted, best first. Of those that arrive at one pose, one is kept."""
     states, costs = starts.states.copy(), starts.costs.copy()
     fits, following = replace(starts, states=states, costs=costs), starts.states.copy()
-    tables = evidence.both_sides
+    tables = observation.both_sides
 
-    def measure(which: Integers, stride: int, reach: float) -> None:
-        states[which] = following[which]
-        chosen = states[which], fits.styles[which], fits.sides[which]
-        seen = np.ascontiguousarray(tables[..., ::stride]), evidence.joints, SPACING * stride
-        costs[which], following[which] = advance(*chosen, hands.balls, hands.ball_modes, *seen, reach, WEIGHTS)
-        costs[which, -1] += handicaps[fits.sides[which], fits.shapes[which]]
+    def step(which: Integers, stride: int, reach: float) -> None:
+        """A state and its costs go together, so the state after the step waits in `following` for the next round."""
+        states[which] = moved = following[which]
+        measured, sides = costs[which], fits.sides[which]
+        seen = np.ascontiguousarray(tables[..., ::stride]), observation.joints, SPACING * stride
+        gauss_newton_step(moved, fits.styles[which], sides, hands.balls, hands.ball_modes, *seen, reach, measured)
+        measured[:, PRIOR_COST] += penalties[sides, fits.shapes[which]]
+        costs[which], following[which] = measured, moved
 
     def by_cost(which: Integers) -> Integers:
         return which[costs[which].sum(axis=1).argsort(kind="stable")]
@@ -98,17 +98,19 @@ def fit(
     everyone: Integers = np.arange(len(states))
     ranked, spare = np.split(everyone, [rounds[0].hands])
     if len(spare):
-        measure(spare, rounds[0].stride, rounds[0].reach)
+        step(spare, rounds[0].stride, rounds[0].reach)
     for count, stride, reach in rounds:
-        measure(ranked[:count], stride, reach)
+        step(ranked[:count], stride, reach)
         ranked[:count] = by_cost(ranked[:count])
         ranked = _distinct(fits, ranked)
     return fits[_distinct(fits, by_cost(np.concatenate([ranked, spare])))[:k]]
 
 
 def contours_of_fits(fits: Fits, hands: VariableHands) -> Floats:
-    """(fits, 4, points): the places in the frame, and the normals, of some points along each hand's contours."""
-    return sampled_contours(fits.states, fits.styles, hands.balls, hands.ball_modes, 2 * SPACING, _CONTOUR_POINTS)
+    """(fits, 4, points): the canonical places, and the normals, of some points along each hand's contours."""
+    samples = np.zeros((len(fits.states), 4, _CONTOUR_POINTS), np.float32)
+    sample_contours(fits.states, fits.styles, hands.balls, hands.ball_modes, 2 * SPACING, samples)
+    return samples
 
 
 def _distinct(fits: Fits, ranked: Integers) -> Integers:

@@ -60,7 +60,7 @@ class ViewFilter:
 
     def distances(self, tables: Floats, turns: int) -> Floats:
         """The squared distance from some tables of edge points to each view, as a (turns, tables, views) array."""
-        queries = (np.stack([describe(table) for table in tables], axis=1) - self.mean) @ self.projection
+        queries = (np.stack([harmonics_of(table) for table in tables], axis=1) - self.mean) @ self.projection
         # Each harmonic's product with the codes is a cosine and a sine of the turn. One more pair holds the norms.
         terms = np.empty((HARMONICS + 1, 2, len(tables), len(self._norms)), np.float32)
         phases = np.concatenate([queries, -1j * queries], axis=1).view(np.float32)
@@ -73,9 +73,11 @@ class ViewFilter:
         return np.einsum("hcv,hcv->v", self.codes, self.codes)
 
 
-def describe(points: Floats) -> Array:
-    """A table of edge points in the frame, as a (harmonics, bins) complex array."""
-    return _describe(points).reshape(BINS, -1).view(np.complex64).T
+def harmonics_of(points: Floats) -> Array:
+    """A table of edge points in the canonical frame, as a (harmonics, bins) complex array."""
+    sums = np.zeros((_OUTLINE_KINDS + _INNER_KINDS, _RINGS, 2 * HARMONICS), np.float32)
+    _sum_harmonics(points, sums)
+    return sums.reshape(BINS, -1).view(np.complex64).T
 
 
 @cache
@@ -85,8 +87,7 @@ def _waves(turns: int) -> Floats:
 
 
 @vector_kernel
-def _describe(points: Floats) -> Floats:
-    sums = np.zeros((_OUTLINE_KINDS + _INNER_KINDS, _RINGS, 2 * HARMONICS), np.float32)
+def _sum_harmonics(points: Floats, sums: Floats) -> None:
     waves = np.empty(2 * HARMONICS, np.float32)
     for point in range(points.shape[1]):
         radius = math.hypot(points[X, point], points[Y, point]) + 1e-6
@@ -105,4 +106,3 @@ def _describe(points: Floats) -> Floats:
                 share = np.float32((1 - abs(place - ring)) * strengths[kind])
                 for column in range(len(waves)):
                     sums[first + kind, ring, column] += share * waves[column]
-    return sums

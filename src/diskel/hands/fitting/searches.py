@@ -1,6 +1,6 @@
 """Two kinds of search for the poses from which to fit a hand. Each builds and stores only what it uses.
 
-Both take `handicaps`, a (2, shapes) array of what each side and shape pays in a fit. It is infinite if not allowed.
+Both take `penalties`, a (2, shapes) array that is added to the cost of each side and shape: infinite if not allowed.
 """
 
 from collections.abc import Mapping
@@ -14,13 +14,13 @@ from scipy.spatial.transform import Rotation
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.hands.fitting._descent import view_costs
-from diskel.hands.fitting.evidence import Evidence
-from diskel.hands.fitting.fits import WEIGHTS, Fits, contours_of_fits
-from diskel.hands.fitting.harmonics import ViewFilter, describe
+from diskel.hands.fitting.fits import Fits, contours_of_fits
+from diskel.hands.fitting.harmonics import ViewFilter, harmonics_of
+from diskel.hands.fitting.observation import Observation
 from diskel.hands.fitting.poses import PoseTable
-from diskel.hands.model._capsules import CAPSULE, INNER, WEIGHT, X, Y
-from diskel.hands.model.flesh import CAPSULES
-from diskel.hands.model.views import MIDDLE, SIDE, SPACING, bring_to_frame, contours_of
+from diskel.hands.model._capsules import CAPSULE, INNER, WEIGHT, X, Y, visible_contours
+from diskel.hands.model.canonical import MIDDLE, SIDE, SPACING, make_canonical, turned_balls
+from diskel.hands.model.surface import CAPSULES
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.chamfer.index import ChamferIndex, Method
 from diskel.retrieval.search.refining import filter_and_refine
@@ -33,7 +33,7 @@ _STRONGEST_CREASE = 1.2
 _PIXEL_SPACING = 0.7
 # These are on the scale of the logarithm of a view's squared distance.
 _COST_SHARE = 0.004
-_CROWDING = 0.035
+_REPEAT_COST = 0.035
 _CHAMFER_SHARE = 1.0
 _MEASURED_PER_START = 2
 _HITS_PER_START = 4
@@ -64,15 +64,15 @@ class HarmonicSearch:
         """What to store beside the poses."""
         return {f"view_{name}": getattr(self.view_filter, name) for name in ViewFilter.__dataclass_fields__}
 
-    def starts(self, evidence: Evidence, handicaps: Floats, count: int) -> Fits:
+    def starts(self, observation: Observation, penalties: Floats, count: int) -> Fits:
         """The likeliest views, each at its best turn."""
         poses, hands, viewpoints = self.poses, self.poses.hands, len(self.poses.viewpoints)
-        distances = self.view_filter.distances(evidence.both_sides, len(poses.turns))
-        handicaps = handicaps[:, hands.shapes, None] + view_costs(poses.viewpoints, WEIGHTS)
-        costs = np.log(distances.min(axis=0).clip(1e-6)).reshape(handicaps.shape) + _COST_SHARE * handicaps
+        distances = self.view_filter.distances(observation.both_sides, len(poses.turns))
+        penalties = penalties[:, hands.shapes, None] + view_costs(poses.viewpoints)
+        costs = np.log(distances.min(axis=0).clip(1e-6)).reshape(penalties.shape) + _COST_SHARE * penalties
         # Each further view of one style counts for less, since the fit can turn a hand but not reshape it.
         best = np.argsort(costs, axis=2)[..., :count]
-        rough = (np.take_along_axis(costs, best, axis=2) + _CROWDING * np.arange(best.shape[2])).ravel()
+        rough = (np.take_along_axis(costs, best, axis=2) + _REPEAT_COST * np.arange(best.shape[2])).ravel()
 
         def placed(chosen: Integers) -> Fits:
             sides, styles, _ = np.unravel_index(chosen, best.shape)
@@ -81,7 +81,9 @@ class HarmonicSearch:
 
         def measured(chosen: Integers) -> Floats:
             fits = placed(chosen)
-            return rough[chosen] - _CHAMFER_SHARE * evidence.chamfer_scores(contours_of_fits(fits, hands), fits.sides)
+            return rough[chosen] - _CHAMFER_SHARE * observation.chamfer_scores(
+                contours_of_fits(fits, hands), fits.sides
+            )
 
         chosen, _ = filter_and_refine(
             len(rough),
@@ -120,13 +122,15 @@ class ChamferSearch:
         """What to store beside the poses."""
         return self.index.to_arrays()
 
-    def starts(self, evidence: Evidence, handicaps: Floats, count: int) -> Fits:
+    def starts(self, observation: Observation, penalties: Floats, count: int) -> Fits:
         """The views of the nearest poses, each at its nearest turn."""
         hits = []
-        for side, allowed in enumerate(np.isfinite(handicaps)):
+        for side, allowed in enumerate(np.isfinite(penalties)):
             if allowed.any():
                 eligible = allowed.repeat(len(self.index) // len(allowed))
-                nearest = self.index.search(evidence.edge_image(side == 1), _HITS_PER_START * count, eligible=eligible)
+                nearest = self.index.search(
+                    observation.edge_image(side == 1), _HITS_PER_START * count, eligible=eligible
+                )
                 hits += [(hit.distance, side, hit.index) for hit in nearest]
         sides, indexes = np.array([hit[1:] for hit in sorted(hits)]).T
         view, turn = np.divmod(indexes, len(self.poses.turns))
@@ -143,9 +147,10 @@ def _scales(poses: PoseTable, style: int) -> Floats:
 
 def _edge_images(poses: PoseTable, shape: int) -> EdgeImages:
     images = []
-    for viewpoint, scale in zip(poses.viewpoints, _scales(poses, shape), strict=True):
-        points = contours_of(poses.hands.balls[shape], viewpoint, _PIXEL_SPACING / scale)
-        bring_to_frame(points)
+    views = turned_balls(poses.hands.balls[shape], poses.viewpoints)
+    for balls, scale in zip(views, _scales(poses, shape), strict=True):
+        points = visible_contours(balls, _PIXEL_SPACING / scale)
+        make_canonical(points)
         images.append(EdgeImages.from_point_sets((poses.turns[:, :2, :2] @ points[[X, Y]]).mT + MIDDLE, (SIDE, SIDE)))
     return EdgeImages.joined(images)
 
@@ -171,11 +176,11 @@ def _describe_variants(
     amounts = random.normal(size=(_VARIANTS // 2, modes.shape[-1] + 3))
     amounts = np.concatenate([amounts, -amounts])
     rotations = Rotation.from_rotvec(amounts[:, :3] * _WOBBLE).as_matrix() @ viewpoint
-    descriptions = []
-    for amount, rotation in zip(amounts[:, 3:].astype(np.float32), rotations, strict=True):
-        points = contours_of(balls + modes @ amount, rotation, SPACING / scale)
-        *_, zoom = bring_to_frame(points)
-        creases = random.uniform(0, _STRONGEST_CREASE, len(CAPSULES))[points[CAPSULE].astype(int)]
-        points[WEIGHT] = np.where(points[INNER], creases, 1) * zoom / scale
-        descriptions.append(describe(points))
+    varied = balls + np.tensordot(amounts[:, 3:].astype(np.float32), modes, (1, 2))
+    creases, descriptions = random.uniform(0, _STRONGEST_CREASE, (_VARIANTS, len(CAPSULES))), []
+    for variant, clearness in zip(turned_balls(varied, rotations), creases, strict=True):
+        points = visible_contours(variant, SPACING / scale)
+        *_, zoom = make_canonical(points)
+        points[WEIGHT] = np.where(points[INNER], clearness[points[CAPSULE].astype(int)], 1) * (zoom / scale)
+        descriptions.append(harmonics_of(points))
     return descriptions

@@ -1,1 +1,1 @@
-"""The model hand: its bones and flesh, the shapes that it makes, and pictures of it."""
+"""The model hand: its bones and surface, the shapes that it makes, and pictures of it."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import kernel, vector_kernel
+from diskel.hands.model.surface import CAPSULES, CLEARANCES
 
 # The rows of a table of edge points, from a photo or from the model. INNER is 0 on the outline and 1 inside it.
 X, Y, NORMAL_X, NORMAL_Y, WEIGHT, INNER = range(6)
@@ -46,19 +47,20 @@ def front_depths(balls: Floats, first: int, second: int, xs: Floats, ys: Floats,
 
 
 @kernel
-def visible_contours(balls: Floats, capsules: Integers, clearances: Floats, spacing: float) -> Floats:
+def visible_contours(balls: Floats, spacing: float) -> Floats:
     """A table of points, about `spacing` apart, on the outline and on the occluding contours inside it."""
-    points, starts = _rims(balls, capsules, spacing)
+    points, starts = _rims(balls, spacing)
     count = starts[-1]
     depths = np.empty(count, np.float32)
     needed = np.empty(count, np.float32)
-    spare = np.empty(count, np.float32)
-    spare[:] = MISSED
+    spare = np.empty(count, np.float32)  # how far in front of every other capsule each point is, beyond the need
+    for point in range(count):
+        spare[point] = MISSED
     z = points[Z]
-    for cover in range(len(capsules)):
-        front_depths(balls, capsules[cover, 0], capsules[cover, 1], points[X], points[Y], depths)
-        for owner in range(len(capsules)):
-            clearance = clearances[owner, cover]
+    for cover in range(len(CAPSULES)):
+        front_depths(balls, CAPSULES[cover, 0], CAPSULES[cover, 1], points[X], points[Y], depths)
+        for owner in range(len(CAPSULES)):
+            clearance = CLEARANCES[owner, cover]
             for point in range(starts[owner], starts[owner + 1]):
                 needed[np.uint64(point)] = clearance
         for point in range(count):
@@ -78,29 +80,30 @@ def visible_contours(balls: Floats, capsules: Integers, clearances: Floats, spac
 
 
 @kernel
-def _rims(balls: Floats, capsules: Integers, spacing: float) -> tuple[Floats, Integers]:
+def _rims(balls: Floats, spacing: float) -> tuple[Floats, Integers]:
     """Points around each capsule, and where each capsule's points start. A shared ball is rounded only once."""
     room = 0
-    for capsule in range(len(capsules)):
-        a, b = balls[capsules[capsule, 0]], balls[capsules[capsule, 1]]
-        room += int(2 * (abs(b[0] - a[0]) + abs(b[1] - a[1]) + math.pi * (abs(a[3]) + abs(b[3]))) / spacing) + 4
+    for capsule in range(len(CAPSULES)):
+        first, second = CAPSULES[capsule, 0], CAPSULES[capsule, 1]
+        length = abs(balls[second, 0] - balls[first, 0]) + abs(balls[second, 1] - balls[first, 1])
+        room += int(2 * (length + math.pi * (abs(balls[first, 3]) + abs(balls[second, 3]))) / spacing) + 4
     points = np.empty((_ROWS, room), np.float32)
-    starts = np.zeros(len(capsules) + 1, np.int64)
+    starts = np.zeros(len(CAPSULES) + 1, np.int64)
     rounded = np.zeros(len(balls), np.int64)
     count = 0
-    for capsule in range(len(capsules)):
-        first, second = capsules[capsule, 0], capsules[capsule, 1]
+    for capsule in range(len(CAPSULES)):
+        first, second = CAPSULES[capsule, 0], CAPSULES[capsule, 1]
         dx, dy = balls[second, 0] - balls[first, 0], balls[second, 1] - balls[first, 1]
         length = math.sqrt(dx * dx + dy * dy) + 1e-6
         heading = math.atan2(dy, dx)
         # The straight sides face this far to either side of the heading.
         side = math.acos(min(max((balls[first, 3] - balls[second, 3]) / length, -1.0), 1.0))
-        for piece in range(4):
+        for piece in range(4):  # the two straight sides, and then the two round ends
             if piece < 2:
                 angle, sweep, along, travel = heading + (2 * piece - 1) * side, 0.0, 0.0, 1.0
                 steps = int(length * math.sin(side) / spacing + 0.5)
             else:
-                ball = capsules[capsule, piece - 2]
+                ball = CAPSULES[capsule, piece - 2]
                 if rounded[ball]:
                     continue
                 rounded[ball] = 1

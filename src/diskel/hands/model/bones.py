@@ -16,9 +16,9 @@ JOINT_NAMES = ("wrist", *(f"{digit}{number}" for digit in DIGITS for number in (
 ANGLE_NAMES = tuple(f"{digit}_{angle}" for digit in DIGITS for angle in ("spread", "base", "middle", "end"))
 
 DIGIT_JOINTS = np.arange(1, 21).reshape(5, 4)
-MIDDLE_KNUCKLE = JOINT_NAMES.index("middle1")
+WRIST, MIDDLE_KNUCKLE = JOINT_NAMES.index("wrist"), JOINT_NAMES.index("middle1")
 FINGERTIPS = DIGIT_JOINTS[:, -1]
-PALM_JOINTS = np.array([0, *DIGIT_JOINTS[1:, 0]])
+PALM_JOINTS = np.array([WRIST, *DIGIT_JOINTS[1:, 0]])
 
 # Spread is positive toward the thumb's side; the other three are positive as the digit closes.
 _THUMB_LIMITS = [(-30, 70), (-10, 70), (-20, 80), (-35, 90)]

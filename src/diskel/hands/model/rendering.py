@@ -13,8 +13,8 @@ from diskel.core.forks import cached_property
 from diskel.errors import InputError, LimitError
 from diskel.hands.model import _capsules
 from diskel.hands.model.bones import JOINT_NAMES, checked_angles, joint_positions
-from diskel.hands.model.flesh import ARM_BALLS, CAPSULES, CLEARANCES, IN_PALM, balls_around
 from diskel.hands.model.shapes import HAND_SHAPES, resolve_name
+from diskel.hands.model.surface import ARM_BALLS, CAPSULES, IN_PALM, balls_around
 
 Side = Literal["right", "left"]
 
@@ -39,7 +39,7 @@ class Rendering:
     Attributes
     ----------
     balls : (n, 4) array
-        The centres and radii of the flesh, in millimetres from the first pixel's centre.
+        The centres and radii of the balls that make up its surface, in millimetres from the first pixel's centre.
     scale : float
         Pixels to a millimetre.
     size : (width, height)
@@ -68,7 +68,7 @@ class Rendering:
     @property
     def edge_points(self) -> Floats:
         """(n, 2): points under a pixel apart on the outline, and on the contours where one part hides another."""
-        contours = _capsules.visible_contours(self.balls, CAPSULES, CLEARANCES, _EDGE_SPACING / self.scale)
+        contours = _capsules.visible_contours(self.balls, _EDGE_SPACING / self.scale)
         return contours[[_capsules.X, _capsules.Y]].T * self.scale
 
     @property

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers
 from diskel.hands.model.bones import ANGLE_LIMITS, DIGIT_JOINTS, joint_positions
-from diskel.hands.model.flesh import ARM_BALLS, balls_around
 from diskel.hands.model.shapes import OTHER_STYLES
+from diskel.hands.model.surface import ARM_BALLS, balls_around
 
 # Standard deviations. Angles are in degrees: spread, base, middle and end.
 _THUMB_ANGLES = (9.0, 10.0, 12.0, 15.0)
@@ -44,7 +44,7 @@ class VariableHands:
         The shape that each style is a way to make. The first styles are the shapes themselves, in order.
     angles : (styles, 20) array
     balls : (styles, balls, 4) array
-        Each style's flesh, about its own middle.
+        Each style's balls, about its own middle.
     angle_modes : (styles, 20, modes) array
     ball_modes : (styles, balls, 4, modes) array
     """

@@ -63,7 +63,7 @@ def sum_cells(pixels: Floats, hand: Floats, out: Floats) -> None:
 
 @vector_kernel
 def cut_windows(cells: Floats, weights: Floats, places: Integers, out: Floats) -> None:
-    """The weighted window of `cells` at each row and column, over its length. The layout is that of `correlate`."""
+    """The weighted window of `cells` at each row and column, over its length. Rows are laid out as below."""
     for place in range(len(places)):
         window, energy = out[place], np.float32(1)
         for line in range(weights.shape[0]):
@@ -78,7 +78,7 @@ def cut_windows(cells: Floats, weights: Floats, places: Integers, out: Floats) -
 
 
 @vector_kernel
-def correlate(cells: Floats, pattern: Floats, weights: Floats, wanted: Array, out: Floats) -> None:
+def pattern_products(cells: Floats, pattern: Floats, weights: Floats, wanted: Array, out: Floats) -> None:
     """At each wanted place, the product of `pattern` with the window of `cells`, over the window's weighted length.
 
     Each array holds a row of cells as one run of numbers.

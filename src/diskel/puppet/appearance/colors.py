@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.puppet.appearance import _pixels
-from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples, spread_out
+from diskel.puppet.training_set import PATCH_BOX, PATCH_SIDE, TrainingSet, spread_out
 
 _SHAPE = (_pixels.LEVELS, _pixels.TINTS, _pixels.TINTS)
 _GREY = _pixels.TINTS // 2
@@ -19,7 +19,7 @@ _UNSEEN_SHARE = 0.1
 _ROUNDS = 3
 
 
-def learn_colors(examples: Examples) -> Floats:
+def learn_colors(examples: TrainingSet) -> Floats:
     """For each bin of colour, the chance that a pixel of it is hand.
 
     Nobody outlines the hand. Its colours are those that are commoner in the middle of the boxes than around them.

@@ -7,10 +7,10 @@ from scipy import linalg
 
 from diskel.core.arrays import Floats
 from diskel.core.forks import cached_property
-from diskel.puppet.appearance.model import Appearance, Candidate
-from diskel.puppet.appearance.variation import Variation
+from diskel.puppet.appearance.augmentation import Augmenter
+from diskel.puppet.appearance.scoring import Appearance, Candidate
 from diskel.puppet.eigenspace.pose_map import PoseMap
-from diskel.puppet.examples import PATCH_BOX, Examples
+from diskel.puppet.training_set import PATCH_BOX, TrainingSet
 
 _WINDOWS = 1200
 _MISS = (0.012, 0.012, 0.04)  # standard deviations of x and y in box sides, and of the log of the zoom
@@ -53,13 +53,13 @@ class PoseReader:
         return PoseMap(self.points, dict(zip(self.names, self.values.T, strict=True)), smoothing=_SMOOTHING)
 
 
-def learn_pose_reader(examples: Examples, appearance: Appearance) -> PoseReader:
+def learn_pose_reader(examples: TrainingSet, appearance: Appearance) -> PoseReader:
     """Each example is seen several times, in other light, and in the boxes that tracking would give it."""
     if not examples.names:
         return PoseReader((), *np.empty((3, 0, 0)))
-    variation = Variation(examples, appearance.colors)
+    augmenter = Augmenter(examples, appearance.colors)
     picks = np.resize(np.flatnonzero(examples.posed), _WINDOWS)
-    views = (variation.view(pick, variation.rng.normal(0, _MISS), warped=False) for pick in picks.tolist())
+    views = (augmenter.view(pick, augmenter.rng.normal(0, _MISS), warped=False) for pick in picks.tolist())
     hands = [
         appearance.refined(patch, appearance.candidate(patch, box), PATCH_BOX.size, steps=1) for patch, box in views
     ]

@@ -9,10 +9,10 @@ from scipy import ndimage
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.core.forks import cached_property
-from diskel.puppet.appearance.variation import Variation
+from diskel.puppet.appearance.augmentation import Augmenter
 from diskel.puppet.appearance.windows import CELLS, Region
-from diskel.puppet.examples import PATCH_BOX, SCENE_BOX_SIDE, Examples, spread_out
 from diskel.puppet.frames import Box
+from diskel.puppet.training_set import PATCH_BOX, SCENE_BOX_SIDE, TrainingSet, spread_out
 
 _ZOOMS = (0.65, 1, 1.4)
 _PATCHES_AS_SCENES = 10
@@ -38,9 +38,9 @@ class Surroundings:
 
     def peaks(self, pattern: Floats, count: int) -> Integers:
         """The rows and columns of those that match a pattern best."""
-        promise = self.region.correlate(pattern, self._clear)
-        peaks = np.argwhere((promise == ndimage.maximum_filter(promise, 3)) & self._clear)
-        return peaks[promise[*peaks.T].argsort()[-count:]]
+        products = self.region.correlate(pattern, self._clear)
+        peaks = np.argwhere((products == ndimage.maximum_filter(products, 3)) & self._clear)
+        return peaks[products[*peaks.T].argsort()[-count:]]
 
     @cached_property
     def _clear(self) -> Booleans:
@@ -48,13 +48,13 @@ class Surroundings:
         return self.is_clear(xs, ys[:, None])
 
 
-def surroundings_of(examples: Examples, colors: Floats, variation: Variation) -> Iterator[Surroundings]:
+def surroundings_of(examples: TrainingSet, colors: Floats, augmenter: Augmenter) -> Iterator[Surroundings]:
     """The filmed scenes or, failing them, the crops; and made-up clutter."""
     pictures = [*zip(examples.scenes, map(Box._make, examples.scene_boxes), strict=True)]
     pictures = pictures or [(patch, PATCH_BOX) for patch in spread_out(examples.patches, _PATCHES_AS_SCENES)]
-    pictures += [(ground, _NO_HAND) for ground in variation.grounds]
+    pictures += [(ground, _NO_HAND) for ground in augmenter.grounds]
     for (picture, hand), zoom in itertools.product(pictures, _ZOOMS):
-        picture, size = variation.relit(picture), zoom * max(hand.size, SCENE_BOX_SIDE)
+        picture, size = augmenter.relit(picture), zoom * max(hand.size, SCENE_BOX_SIDE)
         height, width, _ = picture.shape
         rows, columns = (int(side * CELLS / size) + 1 for side in (height, width))
         yield Surroundings(

@@ -12,7 +12,7 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.puppet.appearance import _pixels
 from diskel.puppet.appearance.colors import hand_chance
-from diskel.puppet.frames import Box, resample
+from diskel.puppet.frames import Box, sample_frame
 
 CELLS = 16
 WINDOW_SHAPE = (CELLS, CELLS, _pixels.CHANNELS)
@@ -34,7 +34,7 @@ class Region:
         """Describe `rows` by `columns` boxes, centred on `middle`."""
         cells = np.zeros((rows + CELLS - 1, columns + CELLS - 1, _pixels.CHANNELS), np.float32)
         step = middle.size / (2 * CELLS)
-        picture = resample(frame, middle.x, middle.y, step, 2 * cells.shape[0] + 2, 2 * cells.shape[1] + 2)
+        picture = sample_frame(frame, middle.x, middle.y, step, 2 * cells.shape[0] + 2, 2 * cells.shape[1] + 2)
         _pixels.sum_cells(picture, hand_chance(picture, colors), cells)
         return cls(middle, cells)
 
@@ -62,7 +62,7 @@ class Region:
     def correlate(self, pattern: Floats, wanted: Booleans) -> Floats:
         """The product of `pattern` with each wanted box's window. The others get minus infinity."""
         products = np.full(self.shape, -np.inf, np.float32)
-        _pixels.correlate(
+        _pixels.pattern_products(
             self.cells.reshape(len(self.cells), -1), pattern.reshape(CELLS, -1), _WEIGHTS, wanted, products
         )
         return products

@@ -15,9 +15,9 @@ from diskel.io.pictures import PictureLike, read_rgb
 from diskel.io.table import read_table
 from diskel.io.video import pictures_in
 from diskel.puppet.eigenspace.pose_map import checked_values
-from diskel.puppet.examples import MIN_EXAMPLES, PATCH_BOX, PATCH_MARGIN, Examples, choose_examples
 from diskel.puppet.frames import as_rgb
-from diskel.puppet.teaching.labels import check_pose_names, pose_columns
+from diskel.puppet.teaching.frame_labels import check_pose_names, pose_columns
+from diskel.puppet.training_set import MIN_EXAMPLES, PATCH_BOX, PATCH_MARGIN, TrainingSet, choose_examples
 
 CropSource = FilePath | Sequence[PictureLike]
 PoseSource = FilePath | Mapping[str, ArrayLike] | None
@@ -27,7 +27,7 @@ FILE_COLUMN = "file"
 _GUESSED_SIZE = 0.35  # of the frame's shorter side; crops do not tell, and the tracker tries sizes on either side
 
 
-def crop_examples(crops: CropSource, poses: PoseSource) -> Examples:
+def crop_examples(crops: CropSource, poses: PoseSource) -> TrainingSet:
     """Examples from a folder or a list of pictures."""
     paths = pictures_in(Path(crops)) if isinstance(crops, str | os.PathLike) else []
     count = len(paths or crops)  # type: ignore[arg-type]
@@ -43,7 +43,7 @@ def crop_examples(crops: CropSource, poses: PoseSource) -> Examples:
     chosen = choose_examples(values)
     pictures = (as_rgb(read_rgb(paths[index]) if paths else crops[index]) for index in chosen)  # type: ignore[index]
     patches = np.array([_as_patch(picture) for picture in pictures])
-    return Examples(patches, names, values[chosen], _GUESSED_SIZE, patches[:0], np.empty((0, 3)))
+    return TrainingSet(patches, names, values[chosen], _GUESSED_SIZE, patches[:0], np.empty((0, 3)))
 
 
 def _read_poses(path: FilePath, pictures: list[Path]) -> tuple[tuple[str, ...], Floats]:

@@ -9,18 +9,16 @@ from scipy import ndimage
 from diskel.core.arrays import Floats
 from diskel.core.batch import progress
 from diskel.errors import InputError
-from diskel.hands import HAND_SHAPES, JOINT_NAMES, Estimate, HandDatabase, joint_positions
+from diskel.hands import HAND_SHAPES, Estimate, HandDatabase, joint_positions
+from diskel.hands.detection import LEAST_CONFIDENCE
+from diskel.hands.model.bones import FINGERTIPS, MIDDLE_KNUCKLE, WRIST
 from diskel.io.pictures import PictureLike
-from diskel.puppet.examples import MIN_EXAMPLES
 from diskel.puppet.frames import BOX_MM
+from diskel.puppet.training_set import MIN_EXAMPLES
 
 Row = dict[str, float]
 
-_SURE = 0.5
 _SIZE_FRAMES = 61  # a fit's size wavers with its shape, so each is the median of so many
-
-_KNUCKLE = JOINT_NAMES.index("middle1")
-_FINGERTIPS = [JOINT_NAMES.index(f"{finger}4") for finger in ("index", "middle", "ring", "little")]
 
 
 def tracker_labels(frames: Iterable[PictureLike]) -> tuple[list[Row], list[Row]]:
@@ -30,7 +28,7 @@ def tracker_labels(frames: Iterable[PictureLike]) -> tuple[list[Row], list[Row]]
     estimates = progress(HandDatabase.default().track(frames), "finding the hand", getattr(frames, "length", None))
     for number, estimate in enumerate(estimates):
         if estimate:
-            (sure if estimate.confidence >= _SURE else unsure).append({"frame": number, **_label(estimate)})
+            (sure if estimate.confidence >= LEAST_CONFIDENCE else unsure).append({"frame": number, **_label(estimate)})
     if len(sure) < MIN_EXAMPLES:
         raise InputError(
             f"{getattr(frames, 'path', 'the frames')}: a hand was found in {len(sure)} frames, and {MIN_EXAMPLES} are"
@@ -41,22 +39,22 @@ def tracker_labels(frames: Iterable[PictureLike]) -> tuple[list[Row], list[Row]]
 
 
 def _label(estimate: Estimate) -> Row:
-    x, y, _ = estimate.joints[_KNUCKLE].tolist()
+    x, y, _ = estimate.joints[MIDDLE_KNUCKLE].tolist()
     # Whichever of the palm and the back shows is the side that faces.
     normal = estimate.orientation.apply([0, 0, 1])
     right, down, toward = normal * (-1, -1, 1) * math.copysign(1, normal[2])
-    fist, flat = (_reach(np.array(HAND_SHAPES[shape])) for shape in "s5")
+    reach, fist, flat = _reaches(np.array([estimate.angles, HAND_SHAPES["s"], HAND_SHAPES["5"]])).tolist()
     return {
         "x": x,
         "y": y,
         "size": BOX_MM * estimate.rendering.scale,
         "yaw": math.degrees(math.atan2(right, toward)),
         "pitch": math.degrees(math.atan2(-down, math.hypot(right, toward))),
-        "open": (_reach(estimate.angles) - fist) / (flat - fist),
+        "open": (reach - fist) / (flat - fist),
     }
 
 
-def _reach(angles: Floats) -> float:
-    """The mean distance of the fingertips from the wrist."""
+def _reaches(angles: Floats) -> Floats:
+    """For (n, 20) angles, the mean distance of the fingers' tips, without the thumb's, from the wrist."""
     joints = joint_positions(angles)
-    return float(np.linalg.norm(joints[_FINGERTIPS] - joints[JOINT_NAMES.index("wrist")], axis=1).mean())
+    return np.linalg.norm(joints[:, FINGERTIPS[1:]] - joints[:, [WRIST]], axis=2).mean(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.compiled import leaf_kernel, vector_kernel
 from diskel.core.forks import cached_property
 
 # Directions are bytes, so their differences wrap as those of lines do: light on dark equals dark on light.
@@ -79,23 +79,24 @@ class DirectedEdges:
         return np.flatnonzero(self.contrast > 0)
 
 
-@kernel
+@leaf_kernel
 def _find_edges(
     planes: Integers, weights: Floats, work: Floats, contrast: Integers, direction: Integers, shift: Integers
 ) -> None:
-    """Only three rows of gradients are held at a time, in `work`."""
+    """Only three rows of gradients are held at a time. They take turns in `work`."""
     channels, height, _ = planes.shape
+    heights, real, imaginary, smooth, slope = work[:3], work[3:6], work[6:9], work[9], work[10]
     for y in range(height + 1):
         row, last, first = y % 3, (y + 2) % 3, (y + 1) % 3
         if y < height:
             for channel in range(channels):
-                _filter_down(planes[channel], y, work[9], work[10])
-                _add_gradient(work[9], work[10], weights[channel], channel > 0, work[3 + row], work[6 + row])
-            _step_heights(work[3 + row], work[6 + row], work[row])
+                _filter_down(planes[channel], y, smooth, slope)
+                _add_gradient(smooth, slope, weights[channel], channel > 0, real[row], imaginary[row])
+            _step_heights(real[row], imaginary[row], heights[row])
         if y > 0:
-            above, below = work[first if y > 1 else last], work[row if y < height else last]
-            _directions(work[3 + last], work[6 + last], direction[y - 1])
-            _ridges(above, work[last], below, work[3 + last], contrast[y - 1], shift[0, y - 1], shift[1, y - 1])
+            above, below = heights[first if y > 1 else last], heights[row if y < height else last]
+            _directions(real[last], imaginary[last], direction[y - 1])
+            _ridges(above, heights[last], below, real[last], contrast[y - 1], shift[0, y - 1], shift[1, y - 1])
 
 
 @vector_kernel

@@ -12,7 +12,7 @@ from skimage.transform import SimilarityTransform
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
 from diskel.io.pictures import PictureLike, read_picture
-from diskel.retrieval.finding.octave import Fit, search_octave
+from diskel.retrieval.finding.octave import Overlay, search_octave
 from diskel.retrieval.finding.pyramid import Pyramid
 from diskel.retrieval.finding.template import Template
 from diskel.shape import ShapeLike
@@ -116,7 +116,7 @@ def find(
     radii = template.radius * np.geomspace(low, high, max(math.ceil(math.log2(high / low) - 0.2), 1) + 1)
     whole = Pyramid(image)
     fits = [
-        Fit(fit.pose + np.array([0, corner]), fit.places + corner, fit.shares)
+        Overlay(fit.pose + np.array([0, corner]), fit.places + corner, fit.shares)
         for octave in pairwise(radii.tolist())
         for corner, window in _windows(whole, template, octave[1])
         for fit in search_octave(template, window, octave, math.radians(max_turn), min_score)
@@ -172,7 +172,7 @@ def _windows(whole: Pyramid, template: Template, radius: float) -> Iterator[tupl
         yield complex(x, y), whole.window(x, y, step + overlap)
 
 
-def _distinct(fits: list[Fit], min_score: float) -> list[Fit]:
+def _distinct(fits: list[Overlay], min_score: float) -> list[Overlay]:
     """The fits, best first, that still have the least score without the edges of better ones that they overlap."""
     fits = sorted(fits, key=lambda fit: -fit.shares.mean())
     lines = [shapely.linestrings(fit.places.real, fit.places.imag) for fit in fits]
@@ -188,7 +188,7 @@ def _distinct(fits: list[Fit], min_score: float) -> list[Fit]:
     return [fit for fit, keep in zip(fits, kept, strict=True) if keep]
 
 
-def _instance(template: Template, fit: Fit) -> Instance:
+def _instance(template: Template, fit: Overlay) -> Instance:
     factor, center = complex(fit.pose[0]) / template.radius, complex(fit.pose[1])
     shift = center - factor * complex(*template.center)
     scale, turn = abs(factor), math.atan2(factor.imag, factor.real)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.compiled import leaf_kernel, vector_kernel
 from diskel.core.forks import cached_property
 from diskel.retrieval.finding.edges import HALF_TURN, DirectedEdges
 
@@ -89,7 +89,7 @@ class DirectionMaps:
         _pool(edges.pixels, edges.contrast, edges.direction, _agreements(), float(cell), shares, totals)
         values = np.full((DIRECTIONS, rows + 2 * margin + 1, columns + margin), _ZERO, np.uint8)
         work = np.empty(padded[1] * DIRECTIONS, np.float32), np.empty(columns * DIRECTIONS, np.uint8)
-        _stand_out(shares.reshape(padded[0], -1), *work, margin, values)
+        _subtract_surroundings(shares.reshape(padded[0], -1), *work, margin, values)
         return cls(values, margin)
 
     @property
@@ -104,7 +104,9 @@ class DirectionMaps:
         """
         (rows, columns), stride = self.shape, self.values.shape[2]
         best = np.zeros((rows + 2, stride), np.uint32)
-        _sweep(self.values.ravel(), self._offsets(templates), np.empty(_PLACES_AT_ONCE, np.uint16), best[1:-1].ravel())
+        _best_sums(
+            self.values.ravel(), self._offsets(templates), np.empty(_PLACES_AT_ONCE, np.uint16), best[1:-1].ravel()
+        )
         best[:, columns:] = 0
         flat, least = best.ravel(), int((_ZERO + _LEAST_PEAK * _ONE) * templates.cells.shape[1]) << 16
         around = np.maximum(np.maximum(flat[: -2 * stride], flat[2 * stride :]), flat[stride:-stride])
@@ -117,7 +119,7 @@ class DirectionMaps:
         """The (origins, templates) scores with the origin at each of (origins, 2) cells, given as ``(x, y)``."""
         places = np.ravel(np.ravel_multi_index(origins.T[::-1], (self.shape[0], self.values.shape[2])))
         sums = np.empty((len(places), len(templates)), np.uint32)
-        _gather(self.values.ravel(), self._offsets(templates), places, sums)
+        _sums_at(self.values.ravel(), self._offsets(templates), places, sums)
         return _scores(sums, templates)
 
     def _offsets(self, templates: PointTemplates) -> Integers:
@@ -175,7 +177,7 @@ def _pool(
 
 
 @vector_kernel
-def _stand_out(shares: Floats, columns: Floats, line: Integers, margin: int, values: Integers) -> None:
+def _subtract_surroundings(shares: Floats, columns: Floats, line: Integers, margin: int, values: Integers) -> None:
     """Take from each share the mean of those around it, so that a grain or a hatching scores nothing."""
     side = 2 * _AROUND + 1
     for row in range(len(shares) - side + 1):
@@ -195,8 +197,8 @@ def _stand_out(shares: Floats, columns: Floats, line: Integers, margin: int, val
                 values[each, np.uint64(row + margin), np.uint64(column + margin)] = line[column * DIRECTIONS + each]
 
 
-@kernel
-def _sweep(values: Integers, offsets: Integers, sums: Integers, best: Integers) -> None:
+@leaf_kernel
+def _best_sums(values: Integers, offsets: Integers, sums: Integers, best: Integers) -> None:
     """Keep, at each place, the largest sum times 2 ** 16 plus the number of its template."""
     for start in range(0, len(best), len(sums)):
         count, first = np.uint64(min(len(sums), len(best) - start)), np.uint64(start)
@@ -216,8 +218,8 @@ def _sweep(values: Integers, offsets: Integers, sums: Integers, best: Integers) 
                 best[first + place] = max(best[first + place], np.uint32(np.uint32(sums[place]) << 16 | template))
 
 
-@kernel
-def _gather(values: Integers, offsets: Integers, places: Integers, sums: Integers) -> None:
+@leaf_kernel
+def _sums_at(values: Integers, offsets: Integers, places: Integers, sums: Integers) -> None:
     for place in range(len(places)):
         first = np.uint64(places[place])
         for template in range(len(offsets)):

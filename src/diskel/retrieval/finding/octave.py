@@ -9,23 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from diskel.core.arrays import Array, Floats
-from diskel.retrieval.finding.evidence import Evidence
-from diskel.retrieval.finding.fitting import fit_poses
 from diskel.retrieval.finding.proposals import propose_poses
 from diskel.retrieval.finding.pyramid import Pyramid, poses_from_level, radii_at
+from diskel.retrieval.finding.refinement import fit_poses
 from diskel.retrieval.finding.template import Template
+from diskel.retrieval.finding.verification import Verifier
 
 _TOLERANCE = 1 / 40  # radii that an edge may lie from where the template puts it; a pixel if that is more
 _FINE_REACHES = np.array([2.0, 1.4, 1.0, 1.0, 1.0])  # tolerances
 _POINTS_PER_TOLERANCE = 6.4  # of the radius
 _LEAST_EDGE_SHARE = 0.6  # of the least score, for a crop, whose shading may make up the rest
-# For each unit of the least score, a crop also needs so many deviations of shading, and a shape so much grip.
+# For each unit of the least score, a crop also needs so many deviations of shading, and a shape so much support.
 _DEVIATIONS_PER_SCORE = 12
-_GRIP_PER_SCORE = 2 / 3
+_SUPPORT_PER_SCORE = 2 / 3
 
 
 @dataclass(frozen=True)
-class Fit:
+class Overlay:
     """A template laid on a picture.
 
     Attributes
@@ -44,7 +44,7 @@ class Fit:
 
 def search_octave(
     template: Template, picture: Pyramid, radii: tuple[float, float], max_turn: float, min_score: float
-) -> list[Fit]:
+) -> list[Overlay]:
     """The fits whose score is at least `min_score`. Several may be of one instance.
 
     `radii` bound the template's radius in the picture's pixels, and `max_turn` is in radians.
@@ -58,17 +58,17 @@ def search_octave(
     starts, reaches, radii = poses_from_level(poses, -level), _FINE_REACHES * tolerance, radii_at(level, radii)
     fitted, closeness = fit_poses(edges, sample.points, sample.normals, starts, reaches, radii, max_turn)
 
-    evidence, shading, fits = Evidence(edges, sample, tolerance), template.shading(1 / radius), []
+    verifier, shading, fits = Verifier(edges, sample, tolerance), template.shading(1 / radius), []
     likely = closeness.mean(axis=1) >= min_score * (_LEAST_EDGE_SHARE if shading else 1)
     fitted, closeness = fitted[likely], closeness[likely]
     for at_level, pose, near in zip(fitted, poses_from_level(fitted, level), closeness, strict=True):
-        shares = evidence.beyond_chance(at_level, near)
+        shares = verifier.beyond_chance(at_level, near)
         if shading:
             correlation, deviations = shading.compare(picture, pose)
             shares, support = (shares + correlation) / 2, deviations / _DEVIATIONS_PER_SCORE
         else:
-            shares = evidence.for_its_size(shares)
-            support = evidence.grip(at_level, near) / _GRIP_PER_SCORE
+            shares = verifier.discounted_for_size(shares)
+            support = verifier.support(at_level, near) / _SUPPORT_PER_SCORE
         if min(shares.mean(), support) >= min_score:
-            fits.append(Fit(pose, pose[0] * sample.points + pose[1], shares))
+            fits.append(Overlay(pose, pose[0] * sample.points + pose[1], shares))
     return fits

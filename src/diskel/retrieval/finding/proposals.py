@@ -6,9 +6,9 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.retrieval.finding.edges import DirectedEdges
-from diskel.retrieval.finding.fitting import fit_poses
 from diskel.retrieval.finding.maps import POINTS_AT_ONCE, DirectionMaps, PointTemplates
 from diskel.retrieval.finding.pyramid import Pyramid, poses_from_level, radii_at
+from diskel.retrieval.finding.refinement import fit_poses
 from diskel.retrieval.finding.template import EdgeSample, Template
 
 _CELLS = (3, 10)  # the fewest and the most cells to a template's radius
@@ -34,17 +34,17 @@ def propose_poses(
     edges, radii = picture.edges(level), radii_at(level, radii)
     count = POINTS_AT_ONCE * math.ceil(cells * _POINTS_PER_CELL / POINTS_AT_ONCE)
     sample = template.sample(2**level / radius, count, 1 / cells)
-    poses, scores = _sweep(edges, sample, cells, radii, max_turn)
+    poses, scores = _peak_poses(edges, sample, cells, radii, max_turn)
 
     candidates = int(math.prod(picture.size) * (cells / radius) ** 2 / _CELLS_PER_CANDIDATE)
-    poses = poses[_strongest(poses, scores, max(candidates, _LEAST_CANDIDATES), crowd=5)]
+    poses = poses[_strongest(poses, scores, max(candidates, _LEAST_CANDIDATES), most_alike=5)]
     poses, closeness = fit_poses(edges, sample.points, sample.normals, poses, _COARSE_REACHES / cells, radii, max_turn)
     scores = closeness.mean(axis=1)
-    finalists = _strongest(poses, scores, max(_LEAST_FINALISTS, (scores >= min_score).sum()), crowd=2)
+    finalists = _strongest(poses, scores, max(_LEAST_FINALISTS, (scores >= min_score).sum()), most_alike=2)
     return poses_from_level(poses[finalists], level)
 
 
-def _sweep(
+def _peak_poses(
     edges: DirectedEdges, sample: EdgeSample, cells: int, radii: tuple[float, float], max_turn: float
 ) -> tuple[Array, Floats]:
     """The poses at which the score peaks, and those scores. The template is turned, and the picture is scaled."""
@@ -77,8 +77,8 @@ def _spaced(low: float, high: float, step: float) -> Floats:
     return low + (np.arange(count) + 0.5) * (high - low) / count
 
 
-def _strongest(poses: Array, scores: Floats, count: int, crowd: int) -> Integers:
-    """The indexes of the `count` best poses, with at most `crowd` that are much alike."""
+def _strongest(poses: Array, scores: Floats, count: int, most_alike: int) -> Integers:
+    """The indexes of the `count` best poses, with at most `most_alike` that are much alike."""
     order = np.argsort(-scores, kind="stable")[: 4 * count]
     if len(order) == 0:
         return order
@@ -86,4 +86,4 @@ def _strongest(poses: Array, scores: Floats, count: int, crowd: int) -> Integers
     spots += np.round(np.angle(poses[order, 0]) * _TURN_BINS / math.tau) / (2 * _TURN_BINS)
     by_spot = np.argsort(spots, kind="stable")
     ranks = np.arange(len(order)) - np.searchsorted(spots[by_spot], spots[by_spot])
-    return order[np.sort(by_spot[ranks < crowd])[:count]]
+    return order[np.sort(by_spot[ranks < most_alike])[:count]]

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
-from diskel.retrieval.finding.drawing import Drawing
 from diskel.retrieval.finding.pyramid import Pyramid, from_level
 from diskel.retrieval.finding.shading import Shading
+from diskel.retrieval.finding.template_image import TemplateImage
 from diskel.shape import ShapeLike
 from diskel.shape.sources import path_of
 
@@ -61,12 +61,12 @@ class Template:
     """
 
     def __init__(self, source: ShapeLike, box: ArrayLike | None = None) -> None:
-        self._drawing = Drawing.of(source, box)
-        self._pyramid = Pyramid(self._drawing.image)
+        self._source = TemplateImage.of(source, box)
+        self._pyramid = Pyramid(self._source.image)
         self._samples: dict[tuple[int, int, float], EdgeSample] = {}
-        self.polygon: shapely.Polygon = self._drawing.polygon
-        short, long = sorted(self._drawing.image.size)
-        level = max(int(math.log2(min(long / _MEASURED_SIDE, short / _LEAST_ACROSS))), self._drawing.finest)
+        self.polygon: shapely.Polygon = self._source.polygon
+        short, long = sorted(self._source.image.size)
+        level = max(int(math.log2(min(long / _MEASURED_SIDE, short / _LEAST_ACROSS))), self._source.finest)
         points, _, weights = self._edges(level)
         if len(points) < _LEAST_EDGES:
             raise InputError(f"{path_of(source) or 'the template'} has no edges, or too few to be found by")
@@ -81,12 +81,12 @@ class Template:
     @property
     def detail(self) -> float:
         """The side of the finest pixel that the source has, in radii."""
-        return self._drawing.pixel * 2**self._drawing.finest / self.radius
+        return self._source.pixel * 2**self._source.finest / self.radius
 
     @property
     def coarsest(self) -> float:
         """The side of the widest pixel that still shows a narrow crop, in radii."""
-        return min(self._drawing.image.size) * self._drawing.pixel / (_LEAST_ACROSS * self.radius)
+        return min(self._source.image.size) * self._source.pixel / (_LEAST_ACROSS * self.radius)
 
     def sample(self, pixel: float, count: int, patch: float) -> EdgeSample:
         """`count` edges, spread by contrast, as a picture shows them whose pixels are `pixel` radii wide.
@@ -102,7 +102,7 @@ class Template:
         -------
         EdgeSample
         """
-        key = max(round(math.log2(pixel / self.detail)), 0) + self._drawing.finest, count, patch
+        key = max(round(math.log2(pixel / self.detail)), 0) + self._source.finest, count, patch
         if key not in self._samples:
             points, normals, weights = self._edges(key[0])
             points = (points - complex(*self.center)) / self.radius
@@ -127,9 +127,9 @@ class Template:
         -------
         Shading or None
         """
-        if self._drawing.image.getcolors(2):
+        if self._source.image.getcolors(2):
             return None
-        return Shading.of(self._pyramid, (self.radius, complex(*self.center) - self._drawing.origin), pixel)
+        return Shading.of(self._pyramid, (self.radius, complex(*self.center) - self._source.origin), pixel)
 
     def _edges(self, level: int) -> tuple[Array, Floats, Floats]:
         """The places, normals and weights of the clear edges at a level, or at a finer one if that has too few."""
@@ -142,5 +142,5 @@ class Template:
             kept &= contrasts >= _FAINTEST * strong
         if kept.sum() < _LEAST_EDGES and level > 0:
             return self._edges(level - 1)
-        places = self._drawing.origin + self._drawing.pixel * from_level(points[kept] @ [1, 1j], level)
+        places = self._source.origin + self._source.pixel * from_level(points[kept] @ [1, 1j], level)
         return places, edges.normals[kept], contrasts[kept]

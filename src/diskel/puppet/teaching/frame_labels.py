@@ -13,8 +13,8 @@ from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
 from diskel.io.outputs import FilePath
 from diskel.io.table import Table, read_table
-from diskel.puppet.examples import MIN_EXAMPLES
 from diskel.puppet.frames import Box
+from diskel.puppet.training_set import MIN_EXAMPLES
 
 LabelSource = FilePath | Iterable[Mapping[str, Any]]
 
@@ -31,7 +31,7 @@ _NUMBER_START = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-class Label(NamedTuple):
+class FrameLabel(NamedTuple):
     """One labelled frame. `pose` has NaN for an empty cell, and `error` makes an error that names the row."""
 
     frame: int
@@ -49,13 +49,13 @@ class Label(NamedTuple):
             raise self.error(f"size must lie from {least:g} to {most:g} in a frame of {width} x {height}, not {size:g}")
 
 
-def read_labels(source: LabelSource) -> tuple[tuple[str, ...], list[Label]]:
+def read_labels(source: LabelSource) -> tuple[tuple[str, ...], list[FrameLabel]]:
     """The names of the pose values, and the labels in the order of their frames, each frame once."""
     is_file = isinstance(source, str | os.PathLike)
     table = read_table(source, PLACE_COLUMNS) if is_file else _as_table(source)  # type: ignore[arg-type]
     places = np.column_stack([table.numbers(name, allow_empty=True) for name in PLACE_COLUMNS])
     names, poses = pose_columns(table, _RESERVED)
-    labels: dict[int, Label] = {}
+    labels: dict[int, FrameLabel] = {}
     for row, (place, pose) in enumerate(zip(places.tolist(), poses, strict=True)):
         if all(map(math.isnan, place[1:])) and np.isnan(pose).all():
             continue  # as `run` writes for a frame without a hand
@@ -94,7 +94,7 @@ def _holds_numbers(table: Table, name: str) -> bool:
     return any(start and start[0] == start.string for start in starts) or 2 * sum(map(bool, starts)) > len(starts)
 
 
-def _checked(place: list[float], pose: Floats, error: Callable[[str], InputError]) -> Label:
+def _checked(place: list[float], pose: Floats, error: Callable[[str], InputError]) -> FrameLabel:
     frame, x, y, size = place
     if missing := [name for name, value in zip(PLACE_COLUMNS, place, strict=True) if math.isnan(value)]:
         raise error(f"{missing[0]} is missing; only pose values may be left empty")
@@ -102,7 +102,7 @@ def _checked(place: list[float], pose: Floats, error: Callable[[str], InputError
         raise error(f"frame must be a whole number from 0, not {frame:g}")
     if size < _SMALLEST_BOX:
         raise error(f"size must be at least {_SMALLEST_BOX}, not {size:g}; x, y and size are in pixels")
-    return Label(int(frame), Box(x, y, size), pose, error)
+    return FrameLabel(int(frame), Box(x, y, size), pose, error)
 
 
 def _as_table(rows: Iterable[Mapping[str, Any]]) -> Table:

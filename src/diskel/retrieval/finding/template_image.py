@@ -23,7 +23,7 @@ _SILHOUETTE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
-class Drawing:
+class TemplateImage:
     """A template's pixels, and where they lie in its own coordinates.
 
     Attributes
@@ -46,7 +46,7 @@ class Drawing:
     polygon: shapely.Polygon
 
     @classmethod
-    def of(cls, source: Any, box: ArrayLike | None = None) -> "Drawing":
+    def of(cls, source: Any, box: ArrayLike | None = None) -> "TemplateImage":
         """Draw any shape, or take a picture, or the part of one within (left, top, right, bottom)."""
         if box is not None:
             return cls._of_crop(read_picture(source, "the template"), box)
@@ -56,13 +56,13 @@ class Drawing:
         return cls._of_crop(image, (0, 0, *image.size)) if shape is None else cls._of_shape(shape)
 
     @classmethod
-    def _of_shape(cls, shape: Shape) -> "Drawing":
+    def _of_shape(cls, shape: Shape) -> "TemplateImage":
         left, top, right, bottom = shape.polygon.bounds
         length = max(right - left, bottom - top)
         halvings = math.ceil(math.log2(_LEAST_DRAWN_SIDE / length))
         pixel, margin = 2.0**-halvings, _MARGIN * length
         corner = np.array([left, top]) - margin
-        # Pixels of the drawing nest in those of a mask, so that one level of the pyramid is the mask itself.
+        # Pixels of the image nest in those of a mask, so that one level of the pyramid is the mask itself.
         origin = (np.floor(corner) - 0.5 if shape.grid else corner) + pixel / 2
         columns, rows = np.ceil((np.array([right, bottom]) + margin - origin) / pixel).astype(int).tolist()
         filled = shapely.Polygon(shape.polygon.exterior)
@@ -72,7 +72,7 @@ class Drawing:
         return cls(Image.fromarray(mask.view(np.uint8) * np.uint8(255)), complex(*origin), pixel, finest, shape.polygon)
 
     @classmethod
-    def _of_crop(cls, image: Image.Image, box: ArrayLike) -> "Drawing":
+    def _of_crop(cls, image: Image.Image, box: ArrayLike) -> "TemplateImage":
         left, top, right, bottom = _checked_box(box, *image.size)
         frame = shapely.box(left - 0.5, top - 0.5, right - 0.5, bottom - 0.5)
         return cls(image.crop((left, top, right, bottom)), complex(left, top), 1.0, 0, frame)

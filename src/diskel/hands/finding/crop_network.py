@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from diskel.core.arrays import Array, Floats
-from diskel.hands.finding.crops import Square
 from diskel.hands.finding.network import Layer, Network
+from diskel.hands.finding.squares import Square
 from diskel.hands.model.bones import JOINT_NAMES
 from diskel.hands.model.shapes import HAND_SHAPES
 
@@ -35,14 +35,15 @@ LAYERS = {
 }
 OUTPUTS = [name for name, layer in LAYERS.items() if layer.is_output]
 
+# A hand runs out of its square if the log odds of hand at the edge are over this. The next square is then wider.
 _CUT_ODDS, _WIDENING = 1.0, 1.2
 # The saturation of a second look, and how much of its lead in log odds goes to the weight of the surer look.
-_FADED, _FAVOUR = 0.25, 0.5
+_FADED, _TRUST_PER_ODDS = 0.25, 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """What the inspector makes of a square.
+    """What the crop network makes of a square.
 
     Attributes
     ----------
@@ -74,18 +75,18 @@ class Sighting:
         return Square(square.middle, square.across * (_WIDENING if is_cut else 1))
 
 
-def glance(pixels: Array, square: Square, turns: int, least_odds: float) -> Sighting | None:
+def first_look(pixels: Array, square: Square, turns: int, least_odds: float) -> Sighting | None:
     """A first look at a square of (height, width, 3) bytes, at the best of some right angles. None if hopeless."""
     crop = square.cut(pixels, CROP_SIDE)
     values = _network().run(np.stack([np.rot90(crop, turn) for turn in range(turns)]), ["odds"])
     best = int(values["odds"].argmax())
     if values["odds"][best] < least_odds:
         return None
-    values = _network().go_on({name: each[best : best + 1] for name, each in values.items()}, OUTPUTS)
+    values = _network().extend({name: each[best : best + 1] for name, each in values.items()}, OUTPUTS)
     return _sighting(Square(square.middle, square.across * 1j**best), *(values[name][0] for name in OUTPUTS))
 
 
-def inspect(pixels: Array, square: Square, twice: bool = False) -> Sighting:
+def look_at(pixels: Array, square: Square, twice: bool = False) -> Sighting:
     """Look at a square in which a hand would be upright. Looking `twice` is slower, and steadier.
 
     The second look is at the mirror image, nearly in grey, since coloured light breaks a hand into patches of hue.
@@ -97,7 +98,7 @@ def inspect(pixels: Array, square: Square, twice: bool = False) -> Sighting:
         return _sighting(square, *(values[name][0] for name in OUTPUTS))
     faded = (crop[:, ::-1] @ (_FADED * np.eye(3) + (1 - _FADED) / 3)).astype(np.uint8)
     values = _network().run(np.stack([crop, faded]), OUTPUTS)
-    share = expit(_FAVOUR * (values["odds"][0] - values["odds"][1]))
+    share = expit(_TRUST_PER_ODDS * (values["odds"][0] - values["odds"][1]))
     return _sighting(square, *(share * values[name][0] + (1 - share) * values[name][1, :, ::-1] for name in OUTPUTS))
 
 
@@ -114,4 +115,4 @@ def _sighting(square: Square, odds: Floats, shapes: Floats, maps: Floats, cover:
 
 @cache
 def _network() -> Network:
-    return Network.load("inspector", LAYERS)
+    return Network.load("crop_network", LAYERS)

@@ -7,39 +7,39 @@ import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers, as_complex, as_points
 from diskel.core.forks import cached_property
-from diskel.hands.finding.close_ups import CLOSE_UP_SIDE, CloseUp
-from diskel.hands.finding.inspector import Sighting
+from diskel.hands.finding.crop_network import Sighting
+from diskel.hands.finding.segmentation import SEGMENTED_SIDE, Segmentation
 from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
-from diskel.hands.model.views import MIDDLE, SIDE, SPACING, SPREAD, bring_to_frame
+from diskel.hands.model.canonical import MIDDLE, SIDE, SPACING, SPREAD, make_canonical
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.finding.edges import DirectedEdges
 from diskel.retrieval.finding.maps import DirectionMaps, PointTemplates
 
-_EDGE_MARGIN = 3.0  # pixels of the frame inside the outline
+_EDGE_MARGIN = 3.0  # pixels of the canonical frame inside the outline
 _DARK = 0.25  # of the hand's brightness, below which noise would pass for edges
 _LEVELS = 100  # grey levels to a unit of log brightness
 _FAINTEST_EDGE, _CLEAR_EDGE = 4, 23  # as `DirectedEdges` measures them
 _MOST_INNER_POINTS = 128
 _CLEAR_WEIGHT = 0.7
-_CELL = 4  # pixels of the close-up
-_MIDDLE_CELL = CLOSE_UP_SIDE // _CELL // 2
+_CELL = 4  # pixels of the segmentation
+_MIDDLE_CELL = SEGMENTED_SIDE // _CELL // 2
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Observation:
     """A hand of a photo, centred and scaled as the database's hands are, but not turned.
 
     Attributes
     ----------
     points : (6, n) array
-        A table of edge points, from the frame's middle.
+        A table of edge points, in the canonical frame and from its middle.
     center : complex
-        The frame's middle, in the photo's pixels.
+        That middle, in the photo's pixels.
     zoom : float
-        Pixels of the frame to one of the photo.
+        Pixels of the canonical frame to one of the photo.
     sighting : Sighting
     edges : DirectedEdges
-        All those of the close-up, and its outline.
+        All those in the sighting's square, and the outline.
     """
 
     points: Floats
@@ -49,20 +49,22 @@ class Evidence:
     edges: DirectedEdges
 
     @classmethod
-    def of(cls, close_up: CloseUp) -> "Evidence":
-        """Trace a close-up."""
-        silhouette, square = close_up.cover > 0.5, close_up.sighting.square
+    def of(cls, segmentation: Segmentation) -> "Observation":
+        """Trace a segmented hand."""
+        silhouette, square = segmentation.cover > 0.5, segmentation.sighting.square
         zoom = SPREAD / float(np.sqrt(np.var(np.nonzero(silhouette), axis=1).sum()))
         edges = DirectedEdges.of(
-            np.dstack([_log_brightness(close_up.pixels, silhouette), (_LEVELS * close_up.cover).astype(np.uint8)])
+            np.dstack(
+                [_log_brightness(segmentation.pixels, silhouette), (_LEVELS * segmentation.cover).astype(np.uint8)]
+            )
         )
-        outline, inner = _outline(close_up.cover, SPACING / zoom), _inner_edges(edges, silhouette, zoom)
+        outline, inner = _outline(segmentation.cover, SPACING / zoom), _inner_edges(edges, silhouette, zoom)
         places, normals, weights = np.concatenate([outline, inner], axis=1)
-        places, normals = square.to_photo(places, CLOSE_UP_SIDE), normals * square.across / abs(square.across)
+        places, normals = square.to_photo(places, SEGMENTED_SIDE), normals * square.across / abs(square.across)
         is_inner = np.arange(len(places)) >= outline.shape[1]
         table = np.array([places.real, places.imag, normals.real, normals.imag, weights.real, is_inner], np.float32)
-        x, y, photo_zoom = bring_to_frame(table)
-        return cls(table, complex(x, y), photo_zoom, close_up.sighting, edges)
+        x, y, photo_zoom = make_canonical(table)
+        return cls(table, complex(x, y), photo_zoom, segmentation.sighting, edges)
 
     @cached_property
     def both_sides(self) -> Floats:
@@ -73,23 +75,23 @@ class Evidence:
 
     @cached_property
     def joints(self) -> Floats:
-        """(2, 21, 3): for both sides, each joint's x and y as the inspector saw it, and how far off that may be."""
+        """(2, 21, 3): for both sides, each joint's x and y as the crop network saw it, and how far off that may be."""
         places, spreads = (self.sighting.joints - self.center) * self.zoom, self.sighting.spreads * self.zoom
         return np.array([np.column_stack([side * places.real, places.imag, spreads]) for side in (1, -1)], np.float32)
 
     def chamfer_scores(self, contours: Floats, sides: Integers) -> Floats:
-        """How well the close-up's edges bear out each of (n, 4, points) tables in the frame, by directed chamfer."""
+        """How well the photo's edges bear out each of (n, 4, points) canonical contours, by directed chamfer."""
         square, flips = self.sighting.square, 1 - 2 * sides[:, None]
         places = (flips * contours[:, X] + 1j * contours[:, Y]) / self.zoom + self.center
         normals = np.arctan2(contours[:, NORMAL_Y], flips * contours[:, NORMAL_X]) - np.angle(square.across)
-        cells = as_points(square.from_photo(places, CLOSE_UP_SIDE)) / _CELL - _MIDDLE_CELL
+        cells = as_points(square.from_photo(places, SEGMENTED_SIDE)) / _CELL - _MIDDLE_CELL
         templates = PointTemplates.of(cells, normals)
         maps = DirectionMaps.of(self.edges, _CELL, templates.reach)
         return maps.scores_at(templates, _MIDDLE_CELL + np.mgrid[-1:2, -1:2].reshape(2, -1).T).max(axis=0)
 
     @property
     def outline_length(self) -> float:
-        """In pixels of the frame."""
+        """In pixels of the canonical frame."""
         return SPACING * np.count_nonzero(self.points[INNER] == 0)
 
     @property
@@ -135,7 +137,7 @@ def _inner_edges(edges: DirectedEdges, silhouette: Booleans, zoom: float) -> Arr
     inside = inside[:, : -2 * margin] & inside[:, margin:-margin] & inside[:, 2 * margin :]
     chosen = np.flatnonzero(inside.ravel()[edges.pixels] & (edges.contrasts > _FAINTEST_EDGE))
     chosen = chosen[np.argsort(~edges.contrasts[chosen], kind="stable")]
-    cells = (edges.points[chosen] * (zoom / SPACING)).astype(int) @ (1, CLOSE_UP_SIDE)
+    cells = (edges.points[chosen] * (zoom / SPACING)).astype(int) @ (1, SEGMENTED_SIDE)
     chosen = chosen[np.sort(np.unique(cells, return_index=True)[1])[:_MOST_INNER_POINTS]]
     weights = np.minimum(edges.contrasts[chosen] / _CLEAR_EDGE, 1)
     return np.array([as_complex(edges.points[chosen]), np.exp(1j * edges.normals[chosen]), weights])

@@ -59,7 +59,7 @@ _CREASE_DEPTH = -6.0
 def _clearances() -> Floats:
     """How far the rim of one capsule (row) must stand before another (column) to show as a contour on it.
 
-    Flesh that runs on smoothly needs a real step. Separate parts show a crease even when pressed together.
+    A surface that runs on smoothly needs a real step. Separate parts show a crease even when pressed together.
     """
     starts_at_palm = np.array([first.endswith("1") or first == "thumb2" for first, _ in _DIGIT_CAPSULES])
     rooted = np.concatenate([IN_PALM[IN_PALM], starts_at_palm])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from diskel.core.arrays import Array, Booleans, Floats, Integers
-from diskel.puppet.frames import Box, resample
+from diskel.puppet.frames import Box, sample_frame
 
 MIN_EXAMPLES = 3
 MAX_EXAMPLES = 500
@@ -21,7 +21,7 @@ _MAX_SCENE_SIDE = 192
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class TrainingSet:
     """Pictures of one hand, some with pose values, and of the places where it was filmed.
 
     Attributes
@@ -75,7 +75,7 @@ def spread_out(items: Array, count: int) -> Array:
 
 def cut_patch(frame: Array, box: Box) -> Array:
     """The box and its margin, at the size of all patches."""
-    return resample(frame, box.x, box.y, box.size / PATCH_BOX.size, PATCH_SIDE, PATCH_SIDE).round().astype(np.uint8)
+    return sample_frame(frame, box.x, box.y, box.size / PATCH_BOX.size, PATCH_SIDE, PATCH_SIDE).round().astype(np.uint8)
 
 
 def cut_scene(frame: Array, box: Box, usual_size: float) -> tuple[Array, Box]:
@@ -84,6 +84,6 @@ def cut_scene(frame: Array, box: Box, usual_size: float) -> tuple[Array, Box]:
     counts = np.ceil(sides / step).clip(max=_MAX_SCENE_SIDE).astype(int)
     spare = np.maximum(sides - counts * step, 0) / 2
     middle = np.clip(box[:2], (sides - 1) / 2 - spare, (sides - 1) / 2 + spare)
-    scene = resample(frame, middle[0], middle[1], step, counts[1], counts[0]).round().astype(np.uint8)
+    scene = sample_frame(frame, middle[0], middle[1], step, counts[1], counts[0]).round().astype(np.uint8)
     x, y = (box[:2] - middle) / step + (counts - 1) / 2
     return scene, Box(x, y, box.size / step)

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array
-from diskel.hands.finding.crops import Square
 from diskel.hands.finding.network import Layer, Network
 from diskel.hands.finding.resampling import border_color, resampled
+from diskel.hands.finding.squares import Square
 
 #: It knows hands of these spans, in pixels, and speaks for each cell of a grid.
 SPANS = (20.0, 52.0)
 USUAL_SPAN = 30.0
 CELL = 8
-#: For each cell: the log odds that a hand's middle is there, the way to that middle in cells, the logarithm of the
-#: span over the usual, and the way that the hand points.
+#: For each cell: the log odds that a hand's middle is there, the offset of that middle in cells, the logarithm of the
+#: span over the usual, and the direction in which the hand points.
 ODDS, OFFSET, GROWTH, POINTING = 0, slice(1, 3), 3, slice(4, 6)
 LAYERS = {
     "half": Layer("picture", 16, window=4, stride=2),
@@ -36,10 +36,10 @@ LAYERS = {
 _COARSEST = 2 * CELL
 _LEAST_SIDE = 64  # It learned from hands with room around them.
 _LEAST_ODDS = -2.5
-_CLEAR_WAY = 0.85
+_CLEAR_DIRECTION = 0.85  # the length of the pointing vector, which is shorter where the network is in doubt
 
 
-class Spot(NamedTuple):
+class Proposal(NamedTuple):
     """A square that may hold a hand, the log odds of that, and whether it is clear which way the hand points."""
 
     square: Square
@@ -47,7 +47,7 @@ class Spot(NamedTuple):
     is_upright: bool
 
 
-def spot(pixels: Array, zoom: float) -> list[Spot]:
+def propose(pixels: Array, zoom: float) -> list[Proposal]:
     """Where in (height, width, 3) bytes there may be a hand whose span, times `zoom`, is within `SPANS`."""
     size = np.array(pixels.shape[:2])
     rows, columns = (
@@ -55,13 +55,17 @@ def spot(pixels: Array, zoom: float) -> list[Spot]:
     ).tolist()
     corner = (complex(*size[::-1] - 1) - complex(columns, rows) / zoom) / 2
     picture = resampled(pixels, corner, 1 / zoom, (rows, columns), border_color(pixels))
-    spots = _network().run(picture[None], ["spots"])["spots"][0]
+    cells = _network().run(picture[None], ["spots"])["spots"][0]
     found = []
-    for row, column in np.argwhere(_peaks(spots[..., ODDS])).tolist():
-        own = spots[row, column].tolist()
+    for row, column in np.argwhere(_peaks(cells[..., ODDS])).tolist():
+        own = cells[row, column].tolist()
         middle = corner + CELL * (complex(*own[OFFSET]) + complex(column + 0.5, row + 0.5)) / zoom
-        way, span = complex(*own[POINTING]), USUAL_SPAN * math.exp(own[GROWTH]) / zoom
-        found.append(Spot(Square.about(middle, span, np.exp(1j * np.angle(way))), own[ODDS], abs(way) > _CLEAR_WAY))
+        pointing, span = complex(*own[POINTING]), USUAL_SPAN * math.exp(own[GROWTH]) / zoom
+        found.append(
+            Proposal(
+                Square.about(middle, span, np.exp(1j * np.angle(pointing))), own[ODDS], abs(pointing) > _CLEAR_DIRECTION
+            )
+        )
     return found
 
 
@@ -73,4 +77,4 @@ def _peaks(odds: Array) -> Array:
 
 @cache
 def _network() -> Network:
-    return Network.load("spotter", LAYERS)
+    return Network.load("proposal_network", LAYERS)

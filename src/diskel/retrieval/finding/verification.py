@@ -7,11 +7,11 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats
 from diskel.retrieval.finding.edges import DirectedEdges
-from diskel.retrieval.finding.fitting import nearest_edges
+from diskel.retrieval.finding.refinement import nearest_edges
 from diskel.retrieval.finding.template import EdgeSample
 
-_ASIDE = np.array([-4, -3, -2, 2, 3, 4])  # tolerances from a fit at which chance is measured
-_SMALL_RADIUS = 20  # pixels
+_CHANCE_OFFSETS = np.array([-4, -3, -2, 2, 3, 4])  # tolerances from a fit at which chance is measured
+_SMALL_RADIUS = 20  # pixels, under which a miss counts for more
 _AHEAD = 0.3  # radii along an edge at which it is looked for again
 _USUAL_OVERSHOOT = 0.12  # what clutter gives a true instance
 _OVERSHOOT_WEIGHT = 4
@@ -19,8 +19,8 @@ _SLACK = 0.003
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """What a picture's edges say about poses of a template's, each of which may be `tolerance` radii astray.
+class Verifier:
+    """What a picture's edges say about poses of a template, each of whose points may be `tolerance` radii astray.
 
     Each method takes a pose, and the closeness of the sample's points at that pose.
     """
@@ -31,17 +31,17 @@ class Evidence:
 
     def beyond_chance(self, pose: Array, closeness: Floats) -> Floats:
         """The closeness, scaled so that 0 is what points would have a little to either side, on edges as strong."""
-        _, contrasts = self._look(pose, np.zeros(1))
-        aside, others = self._look(pose, self.tolerance * _ASIDE)
+        _, contrasts = self._edges_near(pose, np.zeros(1))
+        aside, others = self._edges_near(pose, self.tolerance * _CHANCE_OFFSETS)
         chance = (aside * (others >= np.average(contrasts[0], weights=closeness) / 2)).mean()
         return (closeness - chance) / (1 - chance)
 
-    def for_its_size(self, shares: Floats) -> Floats:
+    def discounted_for_size(self, shares: Floats) -> Floats:
         """Make the misses of a small shape count for more, since a short outline is more easily matched by luck."""
         return 1 - (1 - shares) * math.sqrt(max(self.tolerance * _SMALL_RADIUS, 1))
 
-    def grip(self, pose: Array, closeness: Floats) -> float:
-        """The firmness of a fit, less what its overshoot says against the rest being hidden. It is 1 at most."""
+    def support(self, pose: Array, closeness: Floats) -> float:
+        """How firmly the matched edges fix the pose, at most 1. A partial match loses more if its edges overshoot."""
         firmness = self._firmness(closeness)
         overshoot = max(self._overshoot(pose, closeness) - _USUAL_OVERSHOOT, 0)
         return firmness - _OVERSHOOT_WEIGHT * (1 - firmness) * overshoot
@@ -66,9 +66,9 @@ class Evidence:
         ahead = points + offsets[:, None] * np.exp(1j * self.sample.normals)
         weights = closeness * (abs(ahead[..., None] - points).min(axis=2) > _AHEAD / 2)
         # Two points more keep a smooth outline, which hardly ever turns away, from being judged by one.
-        return float((weights * self._look(pose, offsets, leeway=1.5)[0]).sum() / (weights.sum() + 2))
+        return float((weights * self._edges_near(pose, offsets, leeway=1.5)[0]).sum() / (weights.sum() + 2))
 
-    def _look(self, pose: Array, offsets: Array, leeway: float = 1) -> tuple[Floats, Floats]:
+    def _edges_near(self, pose: Array, offsets: Array, leeway: float = 1) -> tuple[Floats, Floats]:
         """The (offsets, points) closeness and contrast of edges, with points moved by multiples of their normals."""
         places = pose[0] * (self.sample.points + offsets[:, None] * np.exp(1j * self.sample.normals)) + pose[1]
         points, normals = places.reshape(-1, 1).view(float), np.tile(self.sample.normals, len(offsets))

@@ -1,4 +1,4 @@
-"""A quick smooth function of eigenimage coefficients: a sum of Gaussian bumps, fitted by least squares.
+"""A quick smooth function of eigenimage coefficients: a sum of Gaussians, fitted by least squares.
 
 scipy's radial basis functions put a centre on every example, which would make each frame slow.
 """
@@ -18,7 +18,7 @@ _JITTER = 1e-3  # keeps the system definite where centres coincide
 
 
 @dataclass(frozen=True, eq=False)
-class Bumps:
+class RadialBasis:
     """Functions ``exp(-|scale x - center|^2)``, one for each of the (m, k) centres."""
 
     centers: Floats
@@ -26,11 +26,11 @@ class Bumps:
 
     @classmethod
     def at(cls, points: Floats, width: float) -> Self:
-        """Bumps on the points that fall to 1 / e at a distance of `width`."""
+        """Gaussians on the points that fall to 1 / e at a distance of `width`."""
         return cls(points / width, 1 / width)
 
     def heights(self, points: Floats) -> Floats:
-        """(n, m): each bump at each point."""
+        """(n, m): each Gaussian at each point."""
         points = points * self.scale
         return np.exp(2 * row_products(points, self.centers) - self._squares - np.vecdot(points, points)[:, None])
 

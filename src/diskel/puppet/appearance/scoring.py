@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +10,14 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats
 from diskel.puppet.appearance.windows import Region, window_of
 from diskel.puppet.eigenspace._products import row_products
-from diskel.puppet.eigenspace.bumps import Bumps
 from diskel.puppet.eigenspace.eigenimages import Eigenimages
+from diskel.puppet.eigenspace.radial_basis import RadialBasis
 from diskel.puppet.frames import Box
 
-_SHORTLIST = 24
-_SCORE_WEIGHT = 1 / 3
-_RECOGNIZED = 1.05
-_LARGEST_STEP = 0.2
+_SHORTLIST = 24  # boxes of a region that are scored in full
+# A box is recognised if its cosine with the nearest example, plus this share of its score, reaches the second.
+_SCORE_WEIGHT, _RECOGNIZED = 1 / 3, 1.05
+_LARGEST_STEP = 0.2  # of each part of an offset
 _PULL = 0.15  # toward the usual size: an unfamiliar pose is often like a part of the hand, enlarged
 
 
@@ -43,10 +43,10 @@ class Appearance:
         Fisher's discriminant between windows on the hand and elsewhere. It picks the boxes worth reconstructing.
     eigenimages : Eigenimages
         Of windows on the hand.
-    bumps : Bumps
-        Among their coefficients.
+    basis : RadialBasis
+        Gaussians among their coefficients.
     likeness : (m,) array
-        Weights of the bumps that give 1 on the hand, and 0 elsewhere.
+        Weights of the Gaussians that give 1 on the hand, and 0 elsewhere.
     offsets : (m, 3) array
         Weights that give the offset of the hand.
     examples : (n, window size) array
@@ -56,7 +56,7 @@ class Appearance:
     colors: Floats
     pattern: Floats
     eigenimages: Eigenimages
-    bumps: Bumps
+    basis: RadialBasis = field(metadata={"key": "bumps"})  # its name in saved files
     likeness: Floats
     offsets: Floats
     examples: Floats
@@ -67,9 +67,9 @@ class Appearance:
 
     def best(self, region: Region, wanted: Booleans) -> Candidate:
         """The best of the wanted boxes, of which there must be one. Only the most promising are reconstructed."""
-        promise = region.correlate(self.pattern, wanted).ravel()
+        products = region.correlate(self.pattern, wanted).ravel()
         count = min(_SHORTLIST, int(wanted.sum()))
-        places = np.column_stack(np.divmod(np.argpartition(promise, -count)[-count:], region.shape[1]))
+        places = np.column_stack(np.divmod(np.argpartition(products, -count)[-count:], region.shape[1]))
         return self._best_of(region.windows(places), lambda index: region.box(*places[index].tolist()))
 
     def refined(self, frame: Array, candidate: Candidate, usual_size: float, steps: int) -> Candidate:
@@ -92,7 +92,7 @@ class Appearance:
     def _best_of(self, windows: Floats, box_of: Callable[[int], Box]) -> Candidate:
         """A score is the likeness within the eigenimages' span, less the reconstruction error outside it."""
         coefficients, errors = self.eigenimages.decompose(windows)
-        heights = self.bumps.heights(coefficients)
+        heights = self.basis.heights(coefficients)
         scores = heights @ self.likeness - errors
         best = int(scores.argmax())
         return Candidate(

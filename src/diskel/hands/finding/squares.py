@@ -6,24 +6,24 @@ import numpy as np
 
 from diskel.core.arrays import Array, Floats
 from diskel.hands.finding.resampling import border_color, resampled
-from diskel.hands.model.bones import MIDDLE_KNUCKLE
+from diskel.hands.model.bones import MIDDLE_KNUCKLE, WRIST
 
 #: A square about a hand is this many of its spans wide.
 SPANS_ACROSS = 1.36
 
-_SLACK = 0.12
+_SLACK = 0.12  # of the side, by which squares that are nearly the same may differ
 
 
 class Square(NamedTuple):
-    """A square of a photo, by its middle and the way along its top from corner to corner."""
+    """A square of a photo, by its middle and the vector from its top left corner to its top right."""
 
     middle: complex
     across: complex
 
     @classmethod
-    def about(cls, middle: complex, span: float, way: complex) -> "Square":
-        """The square in which a hand stands upright, given the way that it points."""
-        return cls(middle, SPANS_ACROSS * span * 1j * way)
+    def about(cls, middle: complex, span: float, direction: complex) -> "Square":
+        """The square in which a hand stands upright, given the unit direction in which it points."""
+        return cls(middle, SPANS_ACROSS * span * 1j * direction)
 
     @classmethod
     def around(cls, joints: Array) -> "Square":
@@ -39,7 +39,7 @@ class Square(NamedTuple):
         """Whether the two are so near that they are about one hand."""
         return abs(self.middle - other.middle) < 0.4 * max(self.span, other.span)
 
-    def is_about(self, other: "Square") -> bool:
+    def is_nearly(self, other: "Square") -> bool:
         """Whether the two differ so little that a look at one is as good as at the other."""
         return abs(self.middle - other.middle) + abs(self.across - other.across) / 2 < _SLACK * abs(self.across)
 
@@ -60,12 +60,12 @@ class Square(NamedTuple):
 
 
 def enclosing(joints: Array) -> tuple[complex, float]:
-    """The middle between the two joints farthest apart, and the span: twice the way from it to the farthest."""
+    """The middle between the two joints farthest apart, and the span: twice the distance from it to the farthest."""
     first, second = divmod(int(np.abs(joints[:, None] - joints).argmax()), len(joints))
     middle = (joints[first] + joints[second]) / 2
     return complex(middle), 2 * float(np.abs(joints - middle).max())
 
 
 def pointing(joints: Array) -> complex:
-    """The way from the wrist to the middle knuckle, at unit length."""
-    return complex(np.exp(1j * np.angle(joints[MIDDLE_KNUCKLE] - joints[0])))
+    """The direction from the wrist to the middle knuckle, at unit length."""
+    return complex(np.exp(1j * np.angle(joints[MIDDLE_KNUCKLE] - joints[WRIST])))

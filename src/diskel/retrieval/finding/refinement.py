@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import leaf_kernel
 from diskel.retrieval.finding.edges import HALF_TURN, SUBPIXELS, DirectedEdges
 
 # An edge that is turned this far from a point's own direction is no match for it.
 _WIDEST_ANGLE = math.radians(30)
 _DAMPING = 0.02
+# The rows of a table of matches between points and edges.
+_GAP, _CLOSENESS, _CONTRAST = range(3)
 
 
 def nearest_edges(edges: DirectedEdges, points: Floats, normals: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
@@ -36,10 +38,21 @@ def nearest_edges(edges: DirectedEdges, points: Floats, normals: Floats, reach: 
         1 for an edge on the point and parallel to it, falling to 0 at `reach` or at 30 degrees.
     contrasts : (n,) array
     """
-    found = np.empty((3, len(points)))
+    matches = np.empty((3, len(points)))
     places, units = points[:, 0] + 1j * points[:, 1].astype(float), np.exp(1j * normals.astype(float))
-    _look(edges.contrast, edges.direction, edges.shift, places, units, _steps(normals), 1 + 0j, 0j, float(reach), found)
-    return found[0], found[1], found[2]
+    _match_points(
+        edges.contrast,
+        edges.direction,
+        edges.shift,
+        places,
+        units,
+        _in_direction_steps(normals),
+        1 + 0j,
+        0j,
+        float(reach),
+        matches,
+    )
+    return matches[_GAP], matches[_CLOSENESS], matches[_CONTRAST]
 
 
 def fit_poses(
@@ -72,18 +85,21 @@ def fit_poses(
         Of each point, as `nearest_edges` gives it.
     """
     poses, closeness = poses.copy(), np.empty((len(poses), len(points)), np.float32)
-    picture, template = (edges.contrast, edges.direction, edges.shift), (points, np.exp(1j * normals), _steps(normals))
+    picture, template = (
+        (edges.contrast, edges.direction, edges.shift),
+        (points, np.exp(1j * normals), _in_direction_steps(normals)),
+    )
     bounds, work = np.array([*scales, max_turn], float), (np.empty((3, len(points))), np.empty((5, 5)))
     _fit(*picture, *template, np.array(reaches, float), bounds, *work, poses, closeness)
     return poses, closeness
 
 
-def _steps(angles: Floats) -> Floats:
+def _in_direction_steps(angles: Floats) -> Floats:
     return angles.astype(float) * (HALF_TURN / np.pi)
 
 
-@kernel
-def _look(
+@leaf_kernel
+def _match_points(
     contrast: Integers,
     direction: Integers,
     shift: Integers,
@@ -93,7 +109,7 @@ def _look(
     a: complex,
     b: complex,
     reach: float,
-    found: Floats,
+    matches: Floats,
 ) -> None:
     """Edges are unbroken, so the row or the column that is nearer to the normal crosses each that matters."""
     height, width = contrast.shape
@@ -116,10 +132,10 @@ def _look(
                 closeness = max(1 - (gap / reach) ** 2, 0) ** 2 * (1 - twist**2)
                 if closeness > best:
                     best_gap, best, best_contrast = gap, closeness, contrast[y, x]
-        found[0, point], found[1, point], found[2, point] = best_gap, best, best_contrast
+        matches[_GAP, point], matches[_CLOSENESS, point], matches[_CONTRAST, point] = best_gap, best, best_contrast
 
 
-@kernel
+@leaf_kernel
 def _fit(
     contrast: Integers,
     direction: Integers,
@@ -129,7 +145,7 @@ def _fit(
     angles: Floats,
     reaches: Floats,
     bounds: Floats,
-    found: Floats,
+    matches: Floats,
     system: Floats,
     poses: Array,
     closeness: Floats,
@@ -137,20 +153,20 @@ def _fit(
     for pose in range(len(poses)):
         a, b = poses[pose, 0], poses[pose, 1]
         for stage in range(len(reaches)):
-            _look(contrast, direction, shift, points, normals, angles, a, b, reaches[stage] * abs(a), found)
+            _match_points(contrast, direction, shift, points, normals, angles, a, b, reaches[stage] * abs(a), matches)
             if stage < len(reaches) - 1:
-                growth, move = _least_squares(points, normals, found, system)
+                growth, move = _least_squares(points, normals, matches, system)
                 a, b = a + growth * a / abs(a), b + move * a / abs(a)
                 scale = min(max(abs(a), bounds[0]), bounds[1])
                 turn = min(max(math.atan2(a.imag, a.real), -bounds[2]), bounds[2])
                 a = complex(scale * math.cos(turn), scale * math.sin(turn))
         for point in range(len(points)):
-            closeness[pose, point] = found[1, point]
+            closeness[pose, point] = matches[_CLOSENESS, point]
         poses[pose, 0], poses[pose, 1] = a, b
 
 
-@kernel
-def _least_squares(points: Array, normals: Array, found: Floats, system: Floats) -> tuple[complex, complex]:
+@leaf_kernel
+def _least_squares(points: Array, normals: Array, matches: Floats, system: Floats) -> tuple[complex, complex]:
     """The change of pose, in the template's own axes, that best closes the gaps, each weighted by its closeness."""
     terms, spread = system[4], 0.0
     for row in range(4):
@@ -160,10 +176,10 @@ def _least_squares(points: Array, normals: Array, found: Floats, system: Floats)
         lever = normals[point] * points[point].conjugate()
         spread += lever.real**2 + lever.imag**2
         terms[0], terms[1], terms[2], terms[3] = lever.real, lever.imag, normals[point].real, normals[point].imag
-        terms[4] = found[0, point]
+        terms[4] = matches[_GAP, point]
         for row in range(4):
             for column in range(5):
-                system[row, column] += found[1, point] * terms[row] * terms[column]
+                system[row, column] += matches[_CLOSENESS, point] * terms[row] * terms[column]
     # Damping holds still whatever the edges leave open, such as the turn of a circle.
     for row in range(4):
         system[row, row] += _DAMPING / 4 * (spread if row < 2 else len(points))

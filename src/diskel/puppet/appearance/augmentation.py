@@ -6,8 +6,8 @@ from PIL import Image
 from diskel.core.arrays import Array, Floats
 from diskel.puppet.appearance.colors import hand_chance
 from diskel.puppet.clutter import clutter
-from diskel.puppet.examples import PATCH_BOX, PATCH_SIDE, Examples
 from diskel.puppet.frames import Box, as_rgb
+from diskel.puppet.training_set import PATCH_BOX, PATCH_SIDE, TrainingSet
 
 _SEED = 0
 _GROUNDS = 12
@@ -28,7 +28,7 @@ _TINT = 0.03
 _OFFSETS = np.indices((PATCH_SIDE, PATCH_SIDE))[::-1].reshape(2, -1) - PATCH_BOX.x
 
 
-class Variation:
+class Augmenter:
     """A seeded source of views of the examples.
 
     Attributes
@@ -37,7 +37,7 @@ class Variation:
         Made-up clutter, from fine to coarse, some of it in the hand's colours.
     """
 
-    def __init__(self, examples: Examples, colors: Floats) -> None:
+    def __init__(self, examples: TrainingSet, colors: Floats) -> None:
         self.rng = np.random.default_rng(_SEED)
         self._patches, self._colors = examples.patches, colors
         self.grounds = [self._made_up_ground(zoom) for zoom in np.geomspace(1, _GROUND_ZOOM, _GROUNDS)]
