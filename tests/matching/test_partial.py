@@ -99,7 +99,7 @@ def test_the_traced_pairs_win_the_best_total(horse):
     steps = np.diff([(-1, -1), *pairs, (count, TARGET_SAMPLES)], axis=0)
     gap = _gapped._GAP * count
     costs = [
-        0 if step == [1, 1] else min(gap, _gapped._STRETCH) if step in ([1, 0], [1, 2]) else gap
+        0 if step == [1, 1] else min(gap, _gapped._UNEVEN_STEP) if step in ([1, 0], [1, 2]) else gap
         for step in steps.tolist()
     ]
     assert (steps >= (1, 0)).all()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diskel.errors import InputError
-from diskel.retrieval.search.byte_vectors import ByteVectors
+from diskel.retrieval.chamfer.byte_vectors import ByteVectors
 from diskel.retrieval.search.refining import filter_and_refine
 
 
@@ -48,10 +48,4 @@ def test_byte_vectors_agree_with_floats(length):
     vectors[0], vectors[1] = 0, np.sign(query)  # an empty row, and the largest sum there can be
     coded = ByteVectors.encode(vectors)
     np.testing.assert_allclose(coded.inner_products(query), vectors @ query, atol=0.04 * length**0.5)
-    np.testing.assert_allclose(coded.squared_distances(query), ((vectors - query) ** 2).sum(1), rtol=0.01, atol=1e-3)
     assert not coded.inner_products(np.zeros(length)).any()
-
-
-def test_a_query_of_another_length_is_refused():
-    with pytest.raises(InputError, match="rows have 3"):
-        ByteVectors.encode(np.ones((2, 3))).inner_products(np.ones(4))

@@ -7,7 +7,7 @@ import numpy as np
 
 from diskel.core.arrays import Array, Integers
 from diskel.errors import InputError
-from diskel.retrieval.labels import check_labels
+from diskel.retrieval.class_labels import check_labels
 
 
 def encode_labels(labels: Iterable[Any] | None, count: int) -> tuple[Array, Integers]:

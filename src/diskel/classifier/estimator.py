@@ -14,7 +14,7 @@ from diskel.core.arrays import Array, Floats
 from diskel.io.outputs import FilePath
 from diskel.matching import Measure
 from diskel.retrieval import Gallery
-from diskel.retrieval.labels import Label
+from diskel.retrieval.class_labels import Label
 from diskel.shape import ShapeLike
 
 
@@ -103,7 +103,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._adopt(FittedClassifier.fit(Parameters(**self.get_params()), X, y, groups))
 
     def predict(self, X: Iterable[ShapeLike]) -> Array:
-        """Name shapes.
+        """Give each shape the label of its likeliest class.
 
         Parameters
         ----------
@@ -131,7 +131,7 @@ class ShapeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._current().predict_proba(X)
 
     def predictions(self, X: Iterable[ShapeLike]) -> list[Prediction]:
-        """Name shapes, and say why.
+        """Classify shapes, and give the examples that each answer rests on.
 
         Parameters
         ----------

@@ -7,7 +7,7 @@ import numpy as np
 
 from diskel.errors import InputError
 from diskel.matching import Comparison, Measure
-from diskel.retrieval.labels import Label
+from diskel.retrieval.class_labels import Label
 
 _DEFAULT_REJECTED_SHARE = 0.05
 

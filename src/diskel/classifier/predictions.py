@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from diskel.matching import Match
 from diskel.retrieval import Hit
-from diskel.retrieval.labels import Label
+from diskel.retrieval.class_labels import Label
 
 
 @dataclass(frozen=True)

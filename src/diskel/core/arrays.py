@@ -47,6 +47,13 @@ def holds_objects(items: Any) -> bool:
     return getattr(getattr(items, "dtype", None), "kind", None) in ("O", "U", "T")
 
 
+def read_only(array: Array) -> Array:
+    """A view that has the type of an array from a file, so that one compiled loop serves both."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
 def take_runs(starts: Integers, indexes: Integers) -> tuple[Integers, Integers]:
     """The rows of some runs, where run i is ``starts[i]:starts[i + 1]``, and the starts of those runs among them.
 

@@ -80,7 +80,7 @@ class Predictor(NamedTuple):
             whole = Decision(probabilities, novelty[i], least[i], False, found.rows[i], distances)
             decision = self._with_partial_evidence(whole, spoiled[i], contour, point, regression[i])
             if decision.likeliest not in examples.classes[decision.rows]:  # The features alone can choose a class.
-                row = self._likest_of_class(decision.likeliest, point)
+                row = self._most_similar_of_class(decision.likeliest, point)
                 distance = (
                     self.partial_search.distance(contour, row) if decision.partial else queries.search.distance(i, row)
                 )
@@ -101,7 +101,7 @@ class Predictor(NamedTuple):
             return mixed._replace(partial=True, rows=best.rows, distances=best.distances)
         return mixed
 
-    def _likest_of_class(self, number: int, point: Floats) -> int:
+    def _most_similar_of_class(self, number: int, point: Floats) -> int:
         examples = self.model.examples
         members = np.flatnonzero(examples.classes == number)
         return int(members[squared_distances(point[None], examples.reduced[members, INVARIANT]).argmin()])

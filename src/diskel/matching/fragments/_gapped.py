@@ -29,12 +29,12 @@ _SATURATION = np.float32(0.3)  # no misfit counts for more than the inverse of t
 _WORTH = 1.15
 _WORTH_OF_STRAIGHT = 0.8  # a straight edge may be the picture's frame
 _WORTH_OF_TURN = 0.2  # for each radian
-_STRETCH = np.float32(0.15)  # the cost of a step out of pace
+_UNEVEN_STEP = np.float32(0.15)  # the cost of passing no point of the target, or two, for one of the query
 _GAP = 0.005  # the cost of each stretch that is set aside, against a worth of about 1 for the whole query
-_ROWS = (48, 256)
+_LEAST_ROWS, _MOST_ROWS = 48, 256
 
 
-class Tables(NamedTuple):
+class GappedTables(NamedTuple):
     """One alignment. Rows are points of the query and columns of the target, each from its anchor on."""
 
     placed: Floats  # (_COMPARED, TARGET_SAMPLES): the target's channels
@@ -42,37 +42,37 @@ class Tables(NamedTuple):
     worths: Floats  # (rows,)
     gains: Floats  # (rows, TARGET_SAMPLES): what each pair wins
     paired: Floats  # (rows + 1, 2 + TARGET_SAMPLES): the most that can be won up to a pair, with it
-    aside: Floats  # (rows + 1, 2 + TARGET_SAMPLES): the same, with it or without
+    best: Floats  # (rows + 1, 2 + TARGET_SAMPLES): the same, with it or without
 
 
-def make_tables() -> Tables:
+def make_tables() -> GappedTables:
     """The scratch memory of one thread."""
-    rows = _ROWS[1]
-    paired, aside = np.full((2, rows + 1, 2 + TARGET_SAMPLES), -1e3, np.float32)
-    paired[0, 1], aside[:] = 0, 0
+    rows = _MOST_ROWS
+    paired, best = np.full((2, rows + 1, 2 + TARGET_SAMPLES), -1e3, np.float32)
+    paired[0, 1], best[:] = 0, 0
     placed, gains = (np.empty((count, TARGET_SAMPLES), np.float32) for count in (_COMPARED, rows))
-    return Tables(placed, np.empty(rows, np.int64), np.empty(rows), gains, paired, aside)
+    return GappedTables(placed, np.empty(rows, np.int64), np.empty(rows), gains, paired, best)
 
 
 def row_counts(length_ratios: Floats) -> Integers:
     """How many points of the query are spaced as a target's are, given the query's length over each target's."""
-    return np.rint(TARGET_SAMPLES * length_ratios).clip(*_ROWS).astype(np.int64)
+    return np.rint(TARGET_SAMPLES * length_ratios).clip(_LEAST_ROWS, _MOST_ROWS).astype(np.int64)
 
 
 @vector_kernel
 def align_all(
-    query: Floats, targets: Floats, placements: Placements, rows: Integers, tables: Tables, losses: Floats
+    query: Floats, targets: Floats, placements: Placements, rows: Integers, tables: GappedTables, losses: Floats
 ) -> None:
     """Fill in the share of the query's worth that each placed target does not win. The last one stays in `tables`."""
-    anchors = placements.anchors
     for k in range(len(losses)):
-        _lay(targets[placements.targets[k]], placements.factors[k], placements.shifts[k], anchors[k, 1], tables.placed)
-        worth = _fill_gains(query, anchors[k, 0], rows[k], tables)
+        target, anchor = targets[placements.targets[k]], placements.target_anchors[k]
+        _place(target, placements.factors[k], placements.shifts[k], anchor, tables.placed)
+        worth = _fill_gains(query, placements.query_anchors[k], rows[k], tables)
         losses[k] = 1 - _best_total(rows[k], tables) / worth
 
 
 @vector_kernel
-def _lay(target: Floats, factor: complex, shift: complex, anchor: int, placed: Floats) -> None:
+def _place(target: Floats, factor: complex, shift: complex, anchor: int, placed: Floats) -> None:
     turn = factor * (1 / math.hypot(factor.real, factor.imag))
     for column in range(TARGET_SAMPLES):
         j = (anchor + column) % TARGET_SAMPLES
@@ -85,7 +85,7 @@ def _lay(target: Floats, factor: complex, shift: complex, anchor: int, placed: F
 
 
 @vector_kernel
-def _fill_gains(query: Floats, anchor: int, rows: int, tables: Tables) -> float:
+def _fill_gains(query: Floats, anchor: int, rows: int, tables: GappedTables) -> float:
     total = 0.0
     for row in range(rows):
         i = tables.samples[row] = (anchor + (2 * row * SAMPLES + rows) // (2 * rows)) % SAMPLES
@@ -105,35 +105,36 @@ def _fill_gains(query: Floats, anchor: int, rows: int, tables: Tables) -> float:
 
 
 @vector_kernel
-def _best_total(rows: int, tables: Tables) -> float:
+def _best_total(rows: int, tables: GappedTables) -> float:
+    """Fill `paired` and `best`. A gap costs the same however long it is."""
     opening = np.float32(_GAP * rows)
     for row in range(rows):
         gains, above, paired = tables.gains[row], tables.paired[row], tables.paired[row + 1]
-        earlier, aside = tables.aside[row], tables.aside[row + 1]
+        earlier, best = tables.best[row], tables.best[row + 1]
         for j in range(TARGET_SAMPLES):
-            before = max(max(above[j + 1], earlier[j + 1] - opening), max(above[j], above[j + 2]) - _STRETCH)
+            before = max(max(above[j + 1], earlier[j + 1] - opening), max(above[j], above[j + 2]) - _UNEVEN_STEP)
             paired[j + 2] = gains[j] + before
         most = np.float32(0)
         for j in range(2, TARGET_SAMPLES + 2):
             most = max(most, max(paired[j], earlier[j]))
-            aside[j] = most
-    return max(tables.paired[rows, -1], tables.aside[rows, -1] - opening)
+            best[j] = most
+    return max(tables.paired[rows, -1], tables.best[rows, -1] - opening)
 
 
-def trace_pairs(tables: Tables, rows: int) -> Integers:
+def trace_pairs(tables: GappedTables, rows: int) -> Integers:
     """After `align_all`, (m, 2): the row and the column of each pair in the last alignment, in order."""
     pairs: list[tuple[int, int]] = []
     row, column = rows, TARGET_SAMPLES + 1
-    in_gap = tables.aside[row, column] - np.float32(_GAP * rows) > tables.paired[row, column]
+    in_gap = tables.best[row, column] - np.float32(_GAP * rows) > tables.paired[row, column]
     while row and column > 1:
         if in_gap:
-            if tables.aside[row, column] <= 0:
+            if tables.best[row, column] <= 0:
                 break
             earlier = tables.paired[1 : row + 1, : column + 1]
             row, column = np.add(np.unravel_index(earlier.argmax(), earlier.shape), (1, 0))
         pairs.append((row - 1, column - 2))
         row -= 1
-        ways = tables.paired[row, column - np.arange(3)] - (_STRETCH, 0, _STRETCH)
-        in_gap = tables.aside[row, column - 1] - np.float32(_GAP * rows) > ways.max()
-        column -= 1 if in_gap else int(ways.argmax())
+        steps = tables.paired[row, column - np.arange(3)] - (_UNEVEN_STEP, 0, _UNEVEN_STEP)
+        in_gap = tables.best[row, column - 1] - np.float32(_GAP * rows) > steps.max()
+        column -= 1 if in_gap else int(steps.argmax())
     return np.array(pairs[::-1] or [(0, 0)])  # the anchors, if nothing is worth pairing

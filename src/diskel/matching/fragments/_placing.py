@@ -9,14 +9,16 @@ from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.compiled import vector_kernel
 from diskel.matching.fragments.contours import HEADING, SAMPLES, TANGENT_X, TANGENT_Y, TARGET_SAMPLES, X, Y
 
+# The table of closest points: its side, its number of headings, and how far it reaches past the query.
 _CELLS = 40
 _HEADINGS = 16
 _MARGIN = 0.15
+
 _HEADING_WEIGHT = 0.06  # of the squared difference of two unit tangents, against a squared distance
 _TOLERANCE = 0.002  # the squared distance at which a point half fits
-_SCALES = (0.65, 1.8)  # of a target against the query, once both have one area; others cover nothing
-_ARCS = 32  # in which the query's cover is counted
-_STEADYING = 1e-3  # keeps the old factor when next to nothing fits
+_LEAST_SCALE, _MOST_SCALE = 0.65, 1.8  # of a target against the query, once both have one area; others cover nothing
+_ARCS = 32  # in which the query's coverage is counted
+_DAMPING = 1e-3  # keeps the old factor when next to nothing fits
 
 
 class Placements(NamedTuple):
@@ -25,8 +27,9 @@ class Placements(NamedTuple):
     targets: Integers
     factors: Array
     shifts: Array
-    covers: Floats  # the share of the query that fits
-    anchors: Integers  # (p, 2): a sample of the query and one of the target, amid the best fit
+    coverages: Floats  # the share of the query that fits
+    query_anchors: Integers  # a sample amid the best fit
+    target_anchors: Integers  # its partner
 
     def take(self, rows: Integers) -> "Placements":
         """A copy of some of them."""
@@ -79,50 +82,49 @@ def _improve(
     fits: Floats,
     partners: Integers,
 ) -> None:
+    """One round for each placement: pair its points with the closest, weigh each by its fit, and solve for a move."""
     count, tolerance = TARGET_SAMPLES // stride, _TOLERANCE * math.sqrt(stride / 2)
     for p in range(len(out.targets)):
         t, factor, shift = out.targets[p], out.factors[p], out.shifts[p]
-        if not _SCALES[0] ** 2 < _square(factor) < _SCALES[1] ** 2:
-            out.covers[p] = 0
+        if not _LEAST_SCALE**2 < _squared_size(factor) < _MOST_SCALE**2:
+            out.coverages[p] = 0
             continue
-        turn = factor * (1 / math.sqrt(_square(factor)))
+        turn = factor * (1 / math.sqrt(_squared_size(factor)))
         heading = _HEADINGS * (math.atan2(factor.imag, factor.real) / (2 * math.pi) + 2) + 0.5
         for k in range(count):
-            cells = (factor * complex(targets[t, X, k * stride], targets[t, Y, k * stride]) + shift - corner) * (
-                1 / cell
-            )
+            point = factor * complex(targets[t, X, k * stride], targets[t, Y, k * stride]) + shift
+            cells = (point - corner) * (1 / cell)
             at = min(max(int(cells.imag), 0), _CELLS - 1) * _CELLS + min(max(int(cells.real), 0), _CELLS - 1)
             partners[k] = closest[int(heading + _HEADINGS * targets[t, HEADING, k * stride]) & (_HEADINGS - 1), at]
-        total, spread, sources, goals, products = 1e-9, 0.0, 0j, 0j, _STEADYING * factor
+        # The sums of a weighted least-squares similarity from the sources to their goals.
+        total, spread, sources, goals, products = 1e-9, 0.0, 0j, 0j, _DAMPING * factor
         for k in range(count):
             i, j = np.uint64(partners[k]), np.uint64(k * stride)
-            source, tangent = (
-                complex(targets[t, X, j], targets[t, Y, j]),
-                complex(query[TANGENT_X, i], query[TANGENT_Y, i]),
-            )
+            source = complex(targets[t, X, j], targets[t, Y, j])
+            tangent = complex(query[TANGENT_X, i], query[TANGENT_Y, i])
             point = factor * source + shift
             miss = (complex(query[X, i], query[Y, i]) - point) * tangent.conjugate()  # along the outline, and across
-            turned = _square(turn * complex(targets[t, TANGENT_X, j], targets[t, TANGENT_Y, j]) - tangent)
+            turned = _squared_size(turn * complex(targets[t, TANGENT_X, j], targets[t, TANGENT_Y, j]) - tangent)
             square = miss.imag**2 + max(abs(miss.real) - cell, 0.0) ** 2 + _HEADING_WEIGHT * turned
             fits[k] = tolerance / (tolerance + square)
             # Points may slide along the outline, and overshoot across it so that few rounds are needed.
             goal, weight = point + complex(0.3 * miss.real, 1.5 * miss.imag) * tangent, fits[k] ** 2
-            total, spread = total + weight, spread + weight * _square(source)
+            total, spread = total + weight, spread + weight * _squared_size(source)
             sources, goals = sources + weight * source, goals + weight * goal
             products += weight * goal * source.conjugate()
         products -= goals * sources.conjugate() * (1 / total)
-        factor = _within(products * (1 / (spread - _square(sources) / total + _STEADYING)), max_turn)
+        factor = _limit_turn(products * (1 / (spread - _squared_size(sources) / total + _DAMPING)), max_turn)
         out.factors[p], out.shifts[p] = factor, (goals - factor * sources) * (1 / total)
-        out.covers[p], k = _rate(fits, partners, count, arcs)
-        out.anchors[p, 0], out.anchors[p, 1] = partners[k], k * stride
+        out.coverages[p], k = _coverage(fits, partners, count, arcs)
+        out.query_anchors[p], out.target_anchors[p] = partners[k], k * stride
 
 
 @vector_kernel
-def _rate(fits: Floats, partners: Integers, count: int, arcs: Floats) -> tuple[float, int]:
+def _coverage(fits: Floats, partners: Integers, count: int, arcs: Floats) -> tuple[float, int]:
     """The share of the query that `count` points fit, and the one amid the best fit."""
     for arc in range(_ARCS):
         arcs[arc] = 0
-    cover, most, best = 0.0, -1.0, 0
+    coverage, most, best = 0.0, -1.0, 0
     for k in range(count):
         arc = partners[k] // (SAMPLES // _ARCS)
         arcs[arc] = max(arcs[arc], fits[k])
@@ -131,18 +133,18 @@ def _rate(fits: Floats, partners: Integers, count: int, arcs: Floats) -> tuple[f
             around += fits[(k + step) & (count - 1)]
         most, best = (around, k) if around > most else (most, best)
     for arc in range(_ARCS):
-        cover += arcs[arc] / _ARCS
-    return cover, best
+        coverage += arcs[arc] / _ARCS
+    return coverage, best
 
 
 @vector_kernel
-def _within(factor: complex, max_turn: float) -> complex:
+def _limit_turn(factor: complex, max_turn: float) -> complex:
     if max_turn >= math.pi:
         return factor
     angle = min(max(math.atan2(factor.imag, factor.real), -max_turn), max_turn)
-    return math.sqrt(_square(factor)) * complex(math.cos(angle), math.sin(angle))
+    return math.sqrt(_squared_size(factor)) * complex(math.cos(angle), math.sin(angle))
 
 
 @vector_kernel
-def _square(number: complex) -> float:
+def _squared_size(number: complex) -> float:
     return number.real**2 + number.imag**2

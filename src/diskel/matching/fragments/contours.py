@@ -32,6 +32,8 @@ _SHORTEST_EDGE = 0.3
 _EDGE_TOLERANCE = 0.004
 
 _DENSE_SAMPLES = 2 * SAMPLES  # at which an outline is measured
+_FREQUENCIES = fft.fftfreq(_DENSE_SAMPLES, 1 / _DENSE_SAMPLES).astype(np.float32)
+_STAIRCASE_BLUR = 1.5  # in those samples: what takes out the steps of pixels
 _BATCH_SIZE = 32
 
 
@@ -91,22 +93,17 @@ def _normalized(ring: Floats) -> tuple[Array, tuple[float, ...]]:
 
 def _measure(rings: list[Floats]) -> Contours:
     points, frames = map(np.array, zip(*map(_normalized, rings), strict=True))
-    waves, frequencies = (
-        fft.fft(points.astype(np.complex64)),
-        fft.fftfreq(_DENSE_SAMPLES, 1 / _DENSE_SAMPLES).astype(np.float32),
-    )
-    smooth = fft.ifft(
-        waves * np.exp(-2 * (np.pi * frequencies * 1.5 / _DENSE_SAMPLES) ** 2)
-    )  # without the steps of pixels
+    waves = fft.fft(points.astype(np.complex64))
+    smooth = fft.ifft(waves * _gains(_FREQUENCIES, _STAIRCASE_BLUR / _DENSE_SAMPLES))
     perimeters = np.abs(smooth - np.roll(smooth, 1, axis=1)).sum(axis=1, keepdims=True)
 
-    def gaussian(sigma: float) -> Floats:
-        return np.exp(-2 * (np.pi * sigma * frequencies / perimeters) ** 2)
-
     def blurred(values: Floats, sigma: float) -> Floats:
-        return fft.irfft(fft.rfft(values) * gaussian(sigma)[:, : _DENSE_SAMPLES // 2 + 1])
+        return fft.irfft(fft.rfft(values) * _gains(_FREQUENCIES[: _DENSE_SAMPLES // 2 + 1], sigma / perimeters))
 
-    headings, fine = (np.angle(fft.ifft(waves * 1j * frequencies * gaussian(sigma))) for sigma in (_BLUR, _GRAIN))
+    def headings_at(sigma: float) -> Floats:
+        return np.angle(fft.ifft(waves * (1j * _FREQUENCIES * _gains(_FREQUENCIES, sigma / perimeters))))
+
+    headings, fine = headings_at(_BLUR), headings_at(_GRAIN)
     curvatures = _wrapped(np.roll(headings, -1, axis=1) - headings) * _DENSE_SAMPLES / perimeters
     turns = [blurred(curvatures, sigma) * sigma * math.sqrt(2 * math.pi) for sigma in _TURN_BLURS]
     roughness = np.log(blurred(np.abs(_wrapped(fine - headings)), _ROUGHNESS_BLUR).clip(0) + _SMOOTHEST)
@@ -115,6 +112,11 @@ def _measure(rings: list[Floats]) -> Contours:
     tangents = np.cos(headings), np.sin(headings)
     channels = smooth.real, smooth.imag, *tangents, *turns, roughness, thinness, headings / (2 * np.pi), straight
     return Contours(np.stack([channel[:, ::2] for channel in channels], axis=1), perimeters[:, 0].astype(float), frames)
+
+
+def _gains(frequencies: Floats, sigmas: Floats | float) -> Floats:
+    """Those of Gaussian blurs, whose widths are given as shares of the outline."""
+    return np.exp(-2 * np.square(np.pi * sigmas * frequencies))
 
 
 def _wrapped(angles: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The partial alignment of two shapes, in the terms of a whole one."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,10 @@ from diskel.matching.correspondence import Correspondences, best_turns, points_a
 from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.search import Targets
 from diskel.skeleton import Branch, Skeleton
+
+_MOST_BACKWARD = (
+    0.1  # of an outline: a partner that lies farther behind the one before has gone forward, past the start
+)
 
 
 class PartialAlignment(NamedTuple):
@@ -30,17 +35,11 @@ def align_partly(first: Skeleton, second: Skeleton, mirror: bool, max_turn: floa
     query, target = Contours.of_shape(first.shape), Contours.of_shape(second.shape).as_targets()
     targets = Targets(target, mirror, max_turn)
     hits = targets.nearest(query)
-    found = targets.stretches(query, hits)
+    found = targets.paired_points(query, hits)
     own, other = (resample(one.outline.exact, arc_lengths(one.outline.points), 2 * POINTS) for one in (first, second))
 
-    shares, way = shares_along(own, as_points(found.points[found.paired])), -1 if found.mirrored else 1
-    order = np.argsort(shares)
-    onto = way * shares_along(other, as_points(found.partners))[order]
-    unwound = onto[0] + np.append(0, np.cumsum((np.roll(onto, -1) - onto + 0.1) % 1 - 0.1))
-    knots = np.append(shares[order], shares.min() + 1)
-
-    def carried(at: Floats) -> Floats:
-        return way * np.interp((at - knots[0]) % 1 + knots[0], knots, unwound) % 1
+    paired = shares_along(own, as_points(found.points[found.paired])), shares_along(other, as_points(found.partners))
+    carried = partial(_carried_shares, *paired, found.mirrored)
 
     def nearest_samples(points: Floats) -> Integers:
         return np.abs(as_complex(points)[:, None] - found.points).argmin(axis=1)
@@ -57,3 +56,12 @@ def align_partly(first: Skeleton, second: Skeleton, mirror: bool, max_turn: floa
     pairs = pair_branches(kept, second.branches, gaps, found.mirrored)
     score = sum(branch.length for branch, _ in pairs) / (sum(branch.length for branch in first.branches) or 1)
     return PartialAlignment(pairs, score, float(hits.distances[0]), found.mirrored, correspondence, is_matched)
+
+
+def _carried_shares(own: Floats, partners: Floats, mirrored: bool, shares: Floats) -> Floats:
+    """How far round the second outline some `shares` of the first lie, given those of paired points on both."""
+    order, direction = np.argsort(own), -1 if mirrored else 1
+    knots, onto = np.append(own[order], own.min() + 1), direction * partners[order]
+    steps = (np.roll(onto, -1) - onto + _MOST_BACKWARD) % 1 - _MOST_BACKWARD
+    unwrapped = onto[0] + np.append(0, np.cumsum(steps))
+    return direction * np.interp((shares - knots[0]) % 1 + knots[0], knots, unwrapped) % 1

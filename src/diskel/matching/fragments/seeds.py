@@ -9,13 +9,20 @@ from diskel.core.arrays import Array, Floats, Integers
 from diskel.matching.fragments._placing import Placements
 from diskel.matching.fragments.contours import Contours
 
-# Starts, and lengths as shares of the outline. Damage changes the query's perimeter, so it offers many lengths.
-TARGET_CUTS = (12, (0.12, 0.25))
-QUERY_CUTS = (40, tuple(np.geomspace(0.08, 0.45, 8)))
-
 _POINTS = 8
 _SIZE_WEIGHT = 0.25  # of the logarithm of a fragment's size, against its form
 _COMPARED_AT_ONCE = 256
+
+
+class Cuts(NamedTuple):
+    """An outline gives a fragment of each length about each of some evenly spaced places."""
+
+    places: int
+    lengths: tuple[float, ...]  # as shares of the outline
+
+
+TARGET_CUTS = Cuts(12, (0.12, 0.25))
+QUERY_CUTS = Cuts(40, tuple(np.geomspace(0.08, 0.45, 8)))  # Damage changes the perimeter, so it offers many lengths.
 
 
 class Fragments(NamedTuple):
@@ -26,10 +33,10 @@ class Fragments(NamedTuple):
     axes: Array  # (n, f)
 
     @staticmethod
-    def cut(contours: Contours, starts: int, lengths: tuple[float, ...]) -> "Fragments":
-        """A fragment of each length at each of some evenly spaced starts."""
+    def cut(contours: Contours, cuts: Cuts) -> "Fragments":
+        """The fragments of each outline."""
         outlines = contours.points()
-        points = (outlines @ _sampling(outlines.shape[1], starts, lengths)).reshape(len(outlines), -1, _POINTS)
+        points = (outlines @ _sampling(outlines.shape[1], cuts)).reshape(len(outlines), -1, _POINTS)
         centres = points.mean(axis=2)
         points -= centres[..., None]
         sizes = np.linalg.norm(points, axis=2) + np.float32(1e-6)
@@ -39,28 +46,30 @@ class Fragments(NamedTuple):
 
 
 def seed_placements(query: Fragments, targets: Fragments, rows: Integers, max_turn: float) -> Placements:
-    """Lay each fragment of some rows of the targets on the likest of one query's. `max_turn` is in radians."""
+    """Lay each fragment of some rows of the targets on the most similar of one query's. `max_turn` is in radians."""
     targets = Fragments._make(array[rows] for array in targets)
     own, forms, axes = query.forms[0], targets.forms.reshape(-1, targets.forms.shape[2]), targets.axes.ravel()
     own = np.vstack([own.T, -(own**2).sum(axis=1) / 2])  # so that the greatest product is the least distance
     forms = np.pad(forms, ((0, 0), (0, 1)), constant_values=1)
-    likest = np.empty(len(forms), int)
+    most_similar = np.empty(len(forms), int)
     for start in range(0, len(forms), _COMPARED_AT_ONCE):
         block = slice(start, start + _COMPARED_AT_ONCE)
         likeness = forms[block] @ own
         if max_turn < np.pi:
             cosines = np.outer(np.sign(axes[block]).conj(), np.sign(query.axes[0])).real
             likeness += np.minimum(cosines - np.cos(max_turn), 0)
-        likest[block] = likeness.argmax(axis=1)
-    factors = query.axes[0, likest] / axes
-    shifts = query.centres[0, likest] - factors * targets.centres.ravel()
-    owners, blank = rows.repeat(targets.axes.shape[1]), np.zeros((likest.size, 2), np.int64)
-    return Placements(owners, factors.astype(complex), shifts.astype(complex), np.zeros(likest.size), blank)
+        most_similar[block] = likeness.argmax(axis=1)
+    factors = query.axes[0, most_similar] / axes
+    shifts = query.centres[0, most_similar] - factors * targets.centres.ravel()
+    owners, anchors = rows.repeat(targets.axes.shape[1]), np.zeros((2, most_similar.size), np.int64)
+    return Placements(owners, factors.astype(complex), shifts.astype(complex), np.zeros(most_similar.size), *anchors)
 
 
 @cache
-def _sampling(samples: int, starts: int, lengths: tuple[float, ...]) -> Array:
+def _sampling(samples: int, cuts: Cuts) -> Array:
     """(samples, fragments * _POINTS): the weights that interpolate the fragments' points from an outline's."""
-    shares = np.arange(starts)[:, None, None] / starts + np.outer(lengths, np.linspace(-0.5, 0.5, _POINTS))
+    shares = np.arange(cuts.places)[:, None, None] / cuts.places + np.outer(
+        cuts.lengths, np.linspace(-0.5, 0.5, _POINTS)
+    )
     apart = np.abs((shares.ravel() - np.arange(samples)[:, None] / samples + 0.5) % 1 - 0.5)
     return np.maximum(1 - apart * samples, 0).astype(np.complex64)

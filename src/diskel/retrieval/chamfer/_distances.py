@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import kernel, leaf_kernel
 
 # Farther than any two pixels, yet small enough that its square fits 32 bits.
 _NO_EDGE = 1 << 14
@@ -61,28 +61,28 @@ def _squared_offsets(width: int) -> Integers:
     return offsets
 
 
-@kernel
+@leaf_kernel
 def _column_gaps(edges: Integers, gaps: Integers) -> None:
     height, width = gaps.shape
     for row in range(height):
         for column in range(width):
             gaps[row, column] = _NO_EDGE
     for point in range(len(edges)):
-        # Points may be mapped from a file that nothing has checked.
+        # Points from a file may lie anywhere, and nothing checks the bounds here.
         gaps[min(edges[point, 1], height - 1), min(edges[point, 0], width - 1)] = 0
     for row in range(1, height):
-        _pass_on(gaps[row - 1], gaps[row])
+        _spread_gaps(gaps[row - 1], gaps[row])
     for row in range(height - 1, 0, -1):
-        _pass_on(gaps[row], gaps[row - 1])
+        _spread_gaps(gaps[row], gaps[row - 1])
 
 
-@kernel
-def _pass_on(source: Integers, target: Integers) -> None:
+@leaf_kernel
+def _spread_gaps(source: Integers, target: Integers) -> None:
     for column in range(len(target)):
         target[column] = min(target[column], np.int32(source[column] + 1))
 
 
-@kernel
+@leaf_kernel
 def _distance_at(gaps: Integers, offsets: Integers, x: int, y: int) -> float:
     width = gaps.shape[1]
     row, shift = np.uint64(y), np.uint64(width - np.int64(x))  # unsigned, to spare the loop a test for negative indexes

@@ -13,9 +13,9 @@ import numpy as np
 from scipy import fft
 
 from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.batch import map_in_parallel
+from diskel.core.batch import batches, map_in_parallel
+from diskel.retrieval.chamfer.byte_vectors import ByteVectors
 from diskel.retrieval.chamfer.edge_images import EdgeImages
-from diskel.retrieval.search.byte_vectors import ByteVectors
 
 FREQUENCIES = 20
 CODE_LENGTH = 192
@@ -41,18 +41,20 @@ class CosineFilter:
         block = int(np.clip(_BLOCK_PIXELS // np.prod(images.shape), 1, _BLOCK_IMAGES))
         chosen = np.random.default_rng(0).permutation(len(images))[:_TRAINING_IMAGES]
         sample = EdgeImages.of(images[index] for index in chosen)
-        mean, item_map, query_map = _reduction(np.concatenate([_spectra(sample, run) for run in sample.blocks(block)]))
+        mean, item_map, query_map = _reduction(
+            np.concatenate([_coefficients(sample, run) for run in batches(len(sample), block)])
+        )
 
         def encode(run: Integers) -> ByteVectors:
-            return ByteVectors.encode((_spectra(images, run) - mean) @ item_map)
+            return ByteVectors.encode((_coefficients(images, run) - mean) @ item_map)
 
-        parts = list(map_in_parallel(encode, images.blocks(block), "Indexing edge images", n_jobs))
+        parts = list(map_in_parallel(encode, batches(len(images), block), "indexing", n_jobs))
         codes, scales = np.concatenate([part.codes for part in parts]), np.concatenate([part.scales for part in parts])
         return cls(ByteVectors(codes, scales), query_map)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "CosineFilter":
-        """The inverse of `to_arrays`."""
+        """The reverse of `to_arrays`."""
         return cls(ByteVectors(arrays["codes"], arrays["code_scales"]), arrays["query_map"])
 
     def to_arrays(self) -> dict[str, Array]:
@@ -61,10 +63,10 @@ class CosineFilter:
 
     def rough_distances(self, query: EdgeImages) -> Floats:
         """The chamfer distance to each image, roughly, and less a constant."""
-        return self.codes.inner_products(_spectra(query, np.arange(1))[0] @ self.query_map)
+        return self.codes.inner_products(_coefficients(query, np.arange(1))[0] @ self.query_map)
 
 
-def _spectra(images: EdgeImages, run: Integers) -> Floats:
+def _coefficients(images: EdgeImages, run: Integers) -> Floats:
     """For a run of images, the low cosine coefficients of the edge density and then of the distance map."""
     stride = max(min(images.shape) // (_SAMPLES_PER_FREQUENCY * FREQUENCIES), 1)
     (down, down_sampled), (across, across_sampled) = (_cosines(side, stride) for side in images.shape)
@@ -80,18 +82,19 @@ def _cosines(side: int, stride: int) -> tuple[Floats, Floats]:
     return basis.astype(np.float32), np.linalg.pinv(basis[:, ::stride].T).astype(np.float32)
 
 
-def _reduction(spectra: Floats) -> tuple[Floats, Floats, Floats]:
+def _reduction(coefficients: Floats) -> tuple[Floats, Floats, Floats]:
     """The mean item, and the maps of items and of queries that keep their products best in the least-squares sense."""
-    mean = spectra.mean(axis=0)
-    items = (spectra - mean).astype(float)
+    mean = coefficients.mean(axis=0)
+    items = (coefficients - mean).astype(float)
     # A query's edges meet an item's distances, and its distances the item's edges.
     swap = np.roll(np.arange(len(mean)), len(mean) // 2)
-    queries = spectra[:, swap].astype(float)
+    queries = coefficients[:, swap].astype(float)
     query_moments = queries.T @ queries + _QUERY_NOISE * np.diag((items**2).sum(axis=0)[swap])
-    powers, axes = np.linalg.eigh(query_moments / len(spectra))
+    # Whitening the queries turns the error in the products into a plain error in the weighted items.
+    powers, axes = np.linalg.eigh(query_moments / len(coefficients))
     roots = np.sqrt(np.maximum(powers, 1e-14 * powers[-1]))
     weighted = items @ axes * roots
-    length = min(CODE_LENGTH, len(spectra))
+    length = min(CODE_LENGTH, len(coefficients))
     strengths, directions = (each[..., ::-1][..., :length] for each in np.linalg.eigh(weighted.T @ weighted))
     # Rounding to bytes costs least when items and queries share each direction's strength evenly.
     shares = np.maximum(strengths, 1e-9 * strengths[0] + 1e-30) ** 0.25

@@ -62,7 +62,7 @@ def chamfer_matrix(images: Iterable[ArrayLike], others: Iterable[ArrayLike] | No
     rows = EdgeImages.of(images)
     columns = rows if others is None else EdgeImages.of(others, "other edge image {}")
     rows.check_size(columns, "each of the others")
-    return rows.table(columns)
+    return rows.distance_matrix(columns)
 
 
 def _is_point_set(array: Array) -> bool:

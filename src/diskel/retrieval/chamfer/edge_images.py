@@ -1,5 +1,6 @@
 """Many edge images of one size, kept as lists of pixels."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,17 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs
+from diskel.core.arrays import Array, Booleans, Floats, Integers, join_runs, read_only
+from diskel.core.batch import batches
 from diskel.errors import InputError, LimitError
 from diskel.io.disk_arrays import with_runs
 from diskel.retrieval.chamfer import _distances
-from diskel.retrieval.search.byte_vectors import read_only
 
 MAX_SIDE = 2048
 
 _BLOCK_PIXELS = 1 << 21
 _BLOCK_IMAGES = 4096
-_FEW_IMAGES = 16
+_FEW_IMAGES = 16  # For so few, the distance maps of all the others are not worth making.
 
 
 def checked_edges(image: ArrayLike, name: str) -> Booleans:
@@ -92,7 +93,7 @@ class EdgeImages:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "EdgeImages":
-        """The inverse of `to_arrays`."""
+        """The reverse of `to_arrays`."""
         points, starts, (height, width) = arrays["points"], arrays["starts"], arrays["shape"].tolist()
         if starts[0] != 0 or starts[-1] != len(points) or np.diff(starts).min() < 1 or points.dtype.kind != "u":
             raise ValueError("the edge images do not fit their points")
@@ -120,16 +121,12 @@ class EdgeImages:
         if other.shape != self.shape:
             raise InputError(f"{name} is {size_text(other.shape)}, but the edge images are {size_text(self.shape)}")
 
-    def blocks(self, size: int) -> list[Integers]:
-        """All the indexes, in runs of at most `size`."""
-        return np.split(np.arange(len(self)), range(max(size, 1), len(self), max(size, 1)))
-
     def distance_maps(self, indexes: Integers, stride: int = 1) -> Floats:
         """For some images, the distance to the nearest edge from every `stride`-th row and column."""
         return _distances.distance_maps(self._points_of(indexes), self.starts, indexes, *self.shape, stride)
 
     def densities(self, run: Integers) -> sparse.csr_array:
-        """A row of pixels for each of a run of images: one over the number of edge pixels at each, else zero."""
+        """A row of pixels for each of some consecutive images. Its edge pixels share a total of 1."""
         starts = self.starts[run[0] : run[-1] + 2]
         x, y = self.points[starts[0] : starts[-1]].T
         counts = np.diff(starts)
@@ -137,32 +134,32 @@ class EdgeImages:
         pixels = np.ravel_multi_index((y, x), self.shape, mode="clip")
         return sparse.csr_array((values, pixels, starts - starts[0]), (len(run), self.shape[0] * self.shape[1]))
 
-    def distances(self, query: "EdgeImages", indexes: Integers, which: int = 0) -> Floats:
+    def distances(self, query: "EdgeImages", indexes: Integers, query_index: int = 0) -> Floats:
         """The chamfer distance from one of the images of `query` to each of some images."""
-        points = read_only(query.points[query.starts[which] : query.starts[which + 1]])
-        (to_query,) = query.distance_maps(np.array([which]))
+        points = read_only(query.points[query.starts[query_index] : query.starts[query_index + 1]])
+        (to_query,) = query.distance_maps(np.array([query_index]))
         return _distances.chamfer_distances(self._points_of(indexes), self.starts, indexes, points, to_query)
 
-    def table(self, others: "EdgeImages") -> Floats:
+    def distance_matrix(self, others: "EdgeImages") -> Floats:
         """The chamfer distance from each image (rows) to each of `others` (columns)."""
         if len(self) <= _FEW_IMAGES:
             return np.stack([others.distances(self, np.arange(len(others)), row) for row in range(len(self))])
-        table = np.zeros((len(self), len(others)), np.float32)
-        self._add_directed(others, table)
-        others._add_directed(self, table.T)
-        return table
+        matrix = np.zeros((len(self), len(others)), np.float32)
+        self._add_directed(others, matrix)
+        others._add_directed(self, matrix.T)
+        return matrix
 
     def _points_of(self, indexes: Integers) -> Integers:
         """`points`, for a kernel that reads those of some images only. The others may still be on disk."""
         return read_only(with_runs(self.points, self.starts, indexes))
 
-    def _add_directed(self, others: "EdgeImages", table: Floats) -> None:
+    def _add_directed(self, others: "EdgeImages", matrix: Floats) -> None:
         """A directed distance is the product of one image's density with the other's distance map."""
-        densities = [(run, self.densities(run)) for run in self.blocks(_BLOCK_IMAGES)]
-        for columns in others.blocks(_BLOCK_PIXELS // (self.shape[0] * self.shape[1])):
+        densities = [(run, self.densities(run)) for run in batches(len(self), _BLOCK_IMAGES)]
+        for columns in batches(len(others), max(1, _BLOCK_PIXELS // math.prod(self.shape))):
             maps = others.distance_maps(columns).reshape(len(columns), -1).T.copy()
             for rows, density in densities:
-                table[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] += density @ maps
+                matrix[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] += density @ maps
 
 
 def _points_at(pixels: Integers, shape: Sequence[int]) -> Integers:

@@ -13,7 +13,7 @@ from diskel.io import storage
 from diskel.retrieval.chamfer.cosine_filter import CosineFilter
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.chamfer.reference_filter import ReferenceFilter
-from diskel.retrieval.labels import Label, check_labels
+from diskel.retrieval.class_labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]
@@ -59,7 +59,7 @@ class ChamferIndex:
         method: Method = "cosine",
         n_jobs: int | None = -1,
     ) -> None:
-        self.method = _checked(method)
+        self.method = _checked_method(method)
         self.images = EdgeImages.of(edge_images)
         self.labels = [] if labels is None else [*check_labels(labels, len(self), "edge image")]
         self.names = [] if names is None else [*map(str, names)]
@@ -104,7 +104,7 @@ class ChamferIndex:
             At most `k`, nearest first, each with its exact chamfer distance.
         """
         check_count("k", k)
-        chosen = self.method if method is None else _checked(method)
+        chosen = self.method if method is None else _checked_method(method)
         query = EdgeImages.of([edges], "the query")
         self.images.check_size(query, "the query")
         if eligible is not None and np.shape(eligible) != (len(self),):
@@ -156,6 +156,8 @@ class ChamferIndex:
     def to_arrays(self) -> dict[str, Array]:
         """The images and the filter of the index's own method, for a file that holds an index among other things.
 
+        :meta private:
+
         Returns
         -------
         dict of str to array
@@ -166,7 +168,9 @@ class ChamferIndex:
     def from_arrays(
         cls, arrays: Mapping[str, Array], labels: Sequence[Label] = (), names: Sequence[str] = ()
     ) -> "ChamferIndex":
-        """The inverse of `to_arrays`. The filter among the arrays tells the method.
+        """The reverse of `to_arrays`. The filter among the arrays tells the method.
+
+        :meta private:
 
         Parameters
         ----------
@@ -194,7 +198,7 @@ class ChamferIndex:
         return self._filters[method]
 
 
-def _checked(method: Method) -> Method:
+def _checked_method(method: Method) -> Method:
     if method not in get_args(Method):
         raise InputError(f'method must be "cosine", "two-step" or "exhaustive", not {method!r}')
     return method

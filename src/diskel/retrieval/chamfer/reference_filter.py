@@ -29,7 +29,7 @@ class ReferenceFilter:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "ReferenceFilter":
-        """The inverse of `to_arrays`."""
+        """The reverse of `to_arrays`."""
         packed = {"points": arrays["reference_points"], "starts": arrays["reference_starts"], "shape": arrays["shape"]}
         return cls(EdgeImages.from_arrays(packed), arrays["reference_distances"])
 
@@ -40,4 +40,4 @@ class ReferenceFilter:
 
     def rough_distances(self, query: EdgeImages) -> Floats:
         """The L1 distance from the query's embedding to each image's."""
-        return LipschitzEmbedding.distances(query.table(self.references)[0], self.vectors)
+        return LipschitzEmbedding.distances(query.distance_matrix(self.references)[0], self.vectors)

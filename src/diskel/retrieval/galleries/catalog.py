@@ -12,10 +12,10 @@ from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.search import partial_distances
+from diskel.retrieval.class_labels import Label
 from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.segments import Segment
 from diskel.retrieval.galleries.waves import Waves
-from diskel.retrieval.labels import Label
 from diskel.retrieval.search.refining import Hit, check_count, smallest
 
 EXACT_UP_TO = 2000

@@ -13,16 +13,16 @@ from diskel.errors import InputError
 from diskel.io import storage
 from diskel.matching import Comparison, Descriptions, Measure, Prior, StoredShapes, describe, describe_all, store_all
 from diskel.matching.fragments.contours import Contours
-from diskel.matching.stored import BULKY_ARRAYS, store
+from diskel.matching.stored import BULKY_ARRAYS
+from diskel.retrieval.class_labels import Label, check_labels
 from diskel.retrieval.galleries import saving
 from diskel.retrieval.galleries.catalog import Catalog
 from diskel.retrieval.galleries.hits import Hits
 from diskel.retrieval.galleries.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.labels import Label, check_labels
 from diskel.retrieval.search.refining import Hit, check_count
-from diskel.shape import Shape, ShapeLike
+from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize
 
@@ -373,7 +373,9 @@ class Gallery:
         if rerank:
             raise InputError("rerank=True goes by the neighbours of whole shapes, so it cannot join partial=True")
         catalog = self._catalog
-        return [*map(catalog.hit, *catalog.nearest_in_part(Contours.of(store(query)), k, comparison, n_jobs))]
+        return [
+            *map(catalog.hit, *catalog.nearest_in_part(Contours.of_shape(read_shape(query)), k, comparison, n_jobs))
+        ]
 
     def _find_neighborhood(self, catalog: Catalog, comparison: Comparison, n_jobs: int | None) -> Neighborhood:
         self._neighborhood = found = find_neighborhood(catalog, comparison, self._neighborhood, n_jobs)

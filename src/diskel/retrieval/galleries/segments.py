@@ -8,8 +8,8 @@ import numpy as np
 
 from diskel.core.arrays import Integers
 from diskel.matching import StoredShapes
+from diskel.retrieval.class_labels import Label
 from diskel.retrieval.galleries.waves import Waves
-from diskel.retrieval.labels import Label
 
 # Once no more than this share of its rows is in use, a segment is copied without the others.
 _SPARSE_SHARE = 0.75

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Array, Floats, Integers
+from diskel.core.arrays import Array, Floats, Integers, read_only
 from diskel.io.disk_arrays import with_rows
 from diskel.matching import EVEN_VALUES, VALUES, VIEWS, Comparison, Descriptions
 from diskel.matching.describing.views import WHOLE
 from diskel.matching.weighing import handicaps
 from diskel.retrieval.galleries._waves import SCANNED_WAVES, WAVES, Terms, correlate, scan
-from diskel.retrieval.search.byte_vectors import read_only
 
 _HALVED_AT = 4  # Stretching lets an alignment forgive quick waves, so the square of this one counts half.
 _AT_ONCE = 256

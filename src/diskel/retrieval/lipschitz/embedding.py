@@ -10,15 +10,20 @@ from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel
 from diskel.core.compiled import vector_kernel
 from diskel.errors import InputError
-from diskel.retrieval.lipschitz import references as choice
+from diskel.retrieval.lipschitz.references import (
+    average_distortions,
+    least_distorting,
+    most_accurate,
+    worst_case_distortions,
+)
 from diskel.retrieval.search.refining import check_count
 
 Distance = Callable[[Any, Any], float]
 Table = Callable[[Any, Any], Floats]
-Method = Literal["random", "average", "worst-case", "training"]
+Choice = Literal["random", "average", "worst-case", "training"]
 
-_PAIRED_ITEMS = 400
-_RIVALS = 2000
+_PAIRED_ITEMS = 400  # among whose pairs distortion is measured
+_RIVALS = 2000  # items against which a correct match is ranked
 
 
 class Items(Protocol):
@@ -58,7 +63,7 @@ class LipschitzEmbedding:
         distance: Distance,
         items: Items,
         count: int,
-        method: Method = "average",
+        method: Choice = "average",
         *,
         training: Sequence[tuple[Any, Collection[int]]] = (),
         pool: int | Sequence[int] = 400,
@@ -95,27 +100,27 @@ class LipschitzEmbedding:
         """
         check_count("count", count)
         check_count("pairs", pairs)
-        if method not in get_args(Method):
-            raise InputError(f"method must be one of {', '.join(get_args(Method))}, not {method!r}")
+        if method not in get_args(Choice):
+            raise InputError(f"method must be one of {', '.join(get_args(Choice))}, not {method!r}")
         random = np.random.default_rng(seed)
         drawn = random.permutation(len(items))[: max(pool, count)] if isinstance(pool, int | np.integer) else pool
-        candidates = _taken(items, random.permutation(np.unique(drawn)))
+        candidates = _items_at(items, random.permutation(np.unique(drawn)))
         if count > len(candidates):
             raise InputError(f"cannot choose {count} references from {len(candidates)} items")
-        measure = partial(_measured, distance, table, n_jobs)
+        measure = partial(_distance_table, distance, table, n_jobs)
         if method == "training":
             chosen = _by_accuracy(measure, items, candidates, count, training, random)
         elif method == "random" or len(items) == 1:
             chosen = list(range(count))
         else:
-            distortions = choice.average_distortions if method == "average" else choice.worst_case_distortions
-            sample = _taken(items, random.permutation(len(items))[:_PAIRED_ITEMS])
+            distortions = average_distortions if method == "average" else worst_case_distortions
+            sample = _items_at(items, random.permutation(len(items))[:_PAIRED_ITEMS])
             true = measure(sample, sample)
             distinct = random.permutation(np.argwhere(np.triu(true, 1) > 0))[:pairs]
             if len(distinct) == 0:
                 raise InputError("distortion cannot be measured: the items are all at distance 0 from each other")
             to_pool = measure(sample, candidates)
-            chosen = choice.least_distorting(to_pool, distinct, true[tuple(distinct.T)], count, distortions)
+            chosen = least_distorting(to_pool, distinct, true[tuple(distinct.T)], count, distortions)
         return cls(distance, [candidates[place] for place in chosen], table=table)
 
     def transform(self, items: Iterable[Any], n_jobs: int | None = -1) -> Floats:
@@ -130,7 +135,7 @@ class LipschitzEmbedding:
         -------
         (items, references) array
         """
-        return _measured(
+        return _distance_table(
             self.distance, self.table, n_jobs, items if hasattr(items, "__len__") else [*items], self.references
         )
 
@@ -163,24 +168,28 @@ def _by_accuracy(
 ) -> list[int]:
     if not training or not all(len(correct) for _, correct in training):
         raise InputError('the method "training" needs training queries, each with at least one correct match')
-    matches = measure(_taken(items, [index for _, correct in training for index in correct]), candidates)
-    rivals = measure(_taken(items, random.permutation(len(items))[:_RIVALS]), candidates)
+    matches = measure(_items_at(items, [index for _, correct in training for index in correct]), candidates)
+    rivals = measure(_items_at(items, random.permutation(len(items))[:_RIVALS]), candidates)
     ends = np.cumsum([len(correct) for _, correct in training])
     queries = measure([query for query, _ in training], candidates)
-    return choice.most_accurate(queries, rivals, np.split(matches, ends[:-1]), count)
+    return most_accurate(queries, rivals, np.split(matches, ends[:-1]), count)
 
 
-def _taken(items: Items, indexes: Integers | list[int]) -> list[Any]:
+def _items_at(items: Items, indexes: Integers | list[int]) -> list[Any]:
     if not all(0 <= index < len(items) for index in indexes):
         raise InputError(f"indexes must be from 0 to {len(items) - 1}")
     return [items[index] for index in indexes]
 
 
-def _measured(distance: Distance, table: Table | None, n_jobs: int | None, items: Any, others: list[Any]) -> Floats:
+def _distance_table(
+    distance: Distance, table: Table | None, n_jobs: int | None, items: Any, others: list[Any]
+) -> Floats:
     if len(items) == 0:
         return np.empty((0, len(others)))
     if table is None:
-        distances = np.array([*map_in_parallel(partial(_row, distance, others), items, "Embedding", n_jobs)], float)
+        distances = np.array(
+            [*map_in_parallel(partial(_distances_from, distance, others), items, "embedding", n_jobs)], float
+        )
     else:
         distances = np.asarray(table(items, others))
     if distances.shape != (len(items), len(others)) or not np.isfinite(distances).all():
@@ -188,7 +197,7 @@ def _measured(distance: Distance, table: Table | None, n_jobs: int | None, items
     return distances
 
 
-def _row(distance: Distance, others: list[Any], item: Any) -> list[float]:
+def _distances_from(distance: Distance, others: list[Any], item: Any) -> list[float]:
     return [distance(item, other) for other in others]
 
 

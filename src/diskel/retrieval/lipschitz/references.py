@@ -28,13 +28,16 @@ def average_distortion(true: ArrayLike, embedded: ArrayLike) -> float:
     >>> average_distortion([1, 2, 4], [10, 20, 10])
     0.25
     """
-    return float(average_distortions(_stretches(true, embedded))[0])
+    return float(average_distortions(_ratios(true, embedded))[0])
 
 
 def worst_case_distortion(true: ArrayLike, embedded: ArrayLike) -> float:
     """The largest ratio of embedded to true distance over the smallest: 1 at best, infinite if a pair collapses.
 
-    The parameters are those of `average_distortion`.
+    Parameters
+    ----------
+    true, embedded : arrays of one shape
+        As for `average_distortion`.
 
     Returns
     -------
@@ -45,30 +48,30 @@ def worst_case_distortion(true: ArrayLike, embedded: ArrayLike) -> float:
     >>> worst_case_distortion([1, 2, 4], [10, 20, 10])
     4.0
     """
-    return float(worst_case_distortions(_stretches(true, embedded))[0])
+    return float(worst_case_distortions(_ratios(true, embedded))[0])
 
 
-def average_distortions(stretches: Floats) -> Floats:
+def average_distortions(ratios: Floats) -> Floats:
     """`average_distortion` for each row of ratios of embedded to true distance."""
-    # The sum of |scale * stretch - 1| is least where the scale is one over the stretches' self-weighted median.
-    ordered = np.sort(stretches, axis=1)
+    # The sum of |scale * ratio - 1| is least where the scale is one over the ratios' self-weighted median.
+    ordered = np.sort(ratios, axis=1)
     totals = ordered.cumsum(axis=1)
     median = np.take_along_axis(ordered, (2 * totals >= totals[:, -1:]).argmax(axis=1)[:, None], axis=1)
     return np.abs(ordered / np.where(median > 0, median, 1) - 1).mean(axis=1)
 
 
-def worst_case_distortions(stretches: Floats) -> Floats:
+def worst_case_distortions(ratios: Floats) -> Floats:
     """`worst_case_distortion` for each row of ratios of embedded to true distance."""
-    least = stretches.min(axis=1)
-    return np.divide(stretches.max(axis=1), least, out=np.full_like(least, np.inf), where=least > 0)
+    least = ratios.min(axis=1)
+    return np.divide(ratios.max(axis=1), least, out=np.full_like(least, np.inf), where=least > 0)
 
 
 def least_distorting(
     to_pool: Floats, pairs: Integers, true: Floats, count: int, distortions: Callable[[Floats], Floats]
 ) -> list[int]:
     """Choose columns of `to_pool`, the distances from some items to the candidates, judged on (m, 2) pairs of rows."""
-    stretches = (np.abs(to_pool[pairs[:, 0]] - to_pool[pairs[:, 1]]) / true[:, None]).T.astype(np.float32, order="C")
-    return _greedy(len(stretches), count, stretches.__getitem__, distortions)
+    ratios = (np.abs(to_pool[pairs[:, 0]] - to_pool[pairs[:, 1]]) / true[:, None]).T.astype(np.float32, order="C")
+    return _greedy(len(ratios), count, ratios.__getitem__, distortions)
 
 
 def most_accurate(queries: Floats, rivals: Floats, matches: Sequence[Floats], count: int) -> list[int]:
@@ -107,7 +110,7 @@ def _greedy(
     return chosen
 
 
-def _stretches(true: ArrayLike, embedded: ArrayLike) -> Floats:
+def _ratios(true: ArrayLike, embedded: ArrayLike) -> Floats:
     true, embedded = np.asarray(true, float), np.asarray(embedded, float)
     if true.shape != embedded.shape:
         raise InputError(f"the true distances have shape {true.shape}, but the embedded ones {embedded.shape}")

@@ -1,4 +1,4 @@
-"""Filter and refine: the one search behind shape galleries and chamfer indexes."""
+"""Filter and refine: a cheap measure picks candidates, and the true one ranks them."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.compiled import kernel
-from diskel.core.forks import cached_property
-from diskel.errors import InputError
+from diskel.core.arrays import Floats, Integers, read_only
+from diskel.core.compiled import leaf_kernel
 
 _CODE_PEAK = 127
 _QUERY_PEAK = np.iinfo(np.int16).max
@@ -18,7 +16,6 @@ _SUM_PEAK = np.iinfo(np.int32).max
 class ByteVectors:
     """Row ``i`` stands for the vector ``scales[i] * codes[i]``.
 
-    Each row has its own scale, so rows can be added and dropped without touching the others.
     The scan is quickest when the length of a row is a multiple of 32.
 
     Attributes
@@ -28,8 +25,8 @@ class ByteVectors:
 
     Examples
     --------
-    >>> ByteVectors.encode(np.array([[3.0, 4.0], [0.0, 1.0]])).squared_distances(np.array([0.0, 1.0])).round()
-    array([18.,  0.], dtype=float32)
+    >>> ByteVectors.encode(np.array([[3.0, 4.0], [0.0, 1.0]])).inner_products(np.array([1.0, 2.0])).round()
+    array([11.,  2.], dtype=float32)
     """
 
     codes: Integers
@@ -42,39 +39,19 @@ class ByteVectors:
         scales = np.where(peaks > 0, peaks / _CODE_PEAK, 1).astype(np.float32)
         return cls(np.rint(vectors / scales[:, None]).astype(np.int8, order="C"), scales)
 
-    def __len__(self) -> int:
-        return len(self.codes)
-
     def inner_products(self, query: Floats) -> Floats:
         """The product of each row with a (d,) vector."""
-        if query.shape != self.codes.shape[1:]:
-            raise InputError(f"the query has shape {query.shape}, but the rows have {self.codes.shape[1]} values")
         magnitudes = np.abs(query, dtype=float)
         # The finest step at which each value fits 16 bits and, with room for rounding, each sum fits 32.
         step = max(magnitudes.max(initial=0) / _QUERY_PEAK, 2 * _CODE_PEAK * magnitudes.sum() / _SUM_PEAK) or 1.0
-        products = np.empty(len(self), np.float32)
+        products = np.empty(len(self.codes), np.float32)
         _scan(read_only(self.codes), np.rint(query / step).astype(np.int16), products)
         products *= self.scales
         products *= np.float32(step)
         return products
 
-    def squared_distances(self, query: Floats) -> Floats:
-        """The squared Euclidean distance from each row to a (d,) vector."""
-        return np.maximum(self._squared_norms - 2 * self.inner_products(query) + np.float32(query @ query), 0)
 
-    @cached_property
-    def _squared_norms(self) -> Floats:
-        return np.einsum("ij,ij->i", self.codes, self.codes, dtype=np.float32) * self.scales**2
-
-
-def read_only(array: Array) -> Array:
-    """A view that has the type of an array from a file, so that one compiled loop serves both."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
-@kernel
+@leaf_kernel
 def _scan(codes: Integers, query: Integers, products: Floats) -> None:
     for row in range(codes.shape[0]):
         total = np.int32(0)
