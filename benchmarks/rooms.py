@@ -109,8 +109,8 @@ def print_tracking(database: hands.HandDatabase, video: Path) -> None:
         labels = {int(row["frame"]): [float(row[name]) for name in ("x", "y", "size")] for row in csv.DictReader(file)}
     frames, (*places, sizes) = np.array([*labels]), np.transpose([*labels.values()])
     for way, estimates in {
-        "track": database.track(video),
-        "photo by photo": map(database.estimate, Video(video)),
+        "track": [*database.track(video)],
+        "photo by photo": [*map(database.estimate, Video(video))],
     }.items():
         joints = np.array([np.full((21, 2), np.nan) if each is None else each.joints[:, :2] for each in estimates])
         errors = np.hypot(*(joints[frames, KNUCKLE].T - places)) / sizes
@@ -120,7 +120,8 @@ def print_tracking(database: hands.HandDatabase, video: Path) -> None:
             f"{video.name}, {way}: held in {held.mean():.0%} of {len(held)} labelled frames,",
             f"{held[frames // 30 % 2 == 1].mean():.0%} of the unseen,",
             f"{np.mean(errors < 2 * HELD_WITHIN):.0%} within twice that;",
-            f"median jitter {np.nanmedian(jerks):.1f} pixels",
+            f"median jitter {np.nanmedian(jerks):.1f} pixels;",
+            f"{sum(a.hand != b.hand for a, b in pairwise(filter(None, estimates)))} changes of side",
         )
 
 

@@ -27,6 +27,7 @@ from diskel.puppet import Footage, Puppet, Video
 RATE = 30
 NEAR = 0.15
 TEMPLATE_SIDE = 30
+CHOICES = 6
 LONG_RUN = 100_000
 
 Row = dict[str, float]
@@ -151,9 +152,12 @@ def halves(data: Path) -> Iterator[tuple[Path, Path, Path, list[Row], list[Row]]
 
 def labelled(data: Path) -> None:
     for video, other, work, taught, judged in halves(data):
-        for count in (12, 100):
-            teach(work, evenly(taught, count))
-            report(f"{video.name}, {count} labels", judged, run(work, work / "judge.mp4"))
+        # Which dozen frames are labelled moves the result by several points, so one choice would say little.
+        for skipped in range(CHOICES):
+            teach(work, evenly(taught[skipped : len(taught) - skipped], 12))
+            report(f"{video.name}, 12 labels, choice {skipped + 1}", judged, run(work, work / "judge.mp4"))
+        teach(work, evenly(taught, 100))
+        report(f"{video.name}, 100 labels", judged, run(work, work / "judge.mp4"))
         report(f"{video.name}, 100 labels, on {other.name}", [*poses_of(other).values()], run(work, other))
         report(f"{video.name}, 100 OpenCV templates", judged, dict(by_templates(work, evenly(taught, 100))))
 

@@ -35,7 +35,7 @@ def examples(rooms: int) -> tuple[np.ndarray, np.ndarray]:
         scene = studio.room(SIDE, hands=number % 2, spans=(36, 120), things=(50, 200))
         photo = Photo.read(scene.photo)
         for sighting in find_sightings(photo.pixels):
-            if found := detector.fitted(photo, sighting):
+            if found := detector.detected(photo, sighting):
                 joints = as_complex(estimate_from(found, poses.hands, [*HAND_SHAPES], photo).joints)
                 cues.append(found.cues)
                 rights.append(

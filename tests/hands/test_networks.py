@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage, signal
 
+from diskel.hands.finding.color_filters import in_grey
 from diskel.hands.finding.network import Layer, Network
 from diskel.hands.finding.resampling import resampled
 from diskel.hands.finding.squares import Square
@@ -38,3 +40,15 @@ def test_a_square_shows_the_points_that_it_maps_to_the_photo():
 def test_beyond_the_photo_is_the_colour_of_its_border(across):
     framed = np.pad(PICTURE, ((1, 1), (1, 1), (0, 0)), constant_values=77)
     assert (Square(-100, across).cut(framed, 8) == 77).all()
+
+
+def test_the_grey_view_is_pillows():
+    np.testing.assert_array_equal(in_grey(PICTURE), Image.fromarray(PICTURE).convert("L").convert("RGB"))
+
+
+def test_a_turned_square_averages_the_pixels_nearest_to_its_samples():
+    corner, step = 6.3 - 3.1j, 3 * np.exp(0.7j)
+    places = corner + (np.arange(12) + 0.5 + 1j * (np.arange(12)[:, None] + 0.5)) * step / 3
+    samples = ndimage.map_coordinates(PICTURE[..., 1], [places.imag, places.real], order=0, mode="grid-constant")
+    expected = samples.reshape(4, 3, 4, 3).mean(axis=(1, 3))
+    np.testing.assert_allclose(resampled(PICTURE, corner, step, (4, 4), BLACK)[..., 1], expected, atol=0.5)

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from skimage import data as photos
 
 from diskel.hands import SKIN_TONES, render
+from diskel.hands.detection import Detector
 from diskel.io.video import Video
 
 SIZE = (640, 480)
@@ -144,3 +145,32 @@ def test_real_hands_on_gravel_are_found(database, data):
         photo.paste(hand, (200, 150), hand.convert("L").point(lambda level: 255 * (level > 25)))
         found += database.estimate(photo) is not None
     assert found >= 5
+
+
+def test_a_real_tracked_hand_keeps_its_side_through_poses_that_look_like_the_other_hand(database, data):
+    tracked = database.track(islice(Video(data / "hands/video/wall.mp4"), 295, 335))
+    assert {each.hand for each in tracked} == {"right"}
+
+
+def test_one_frame_does_not_change_a_tracked_hands_side_but_many_do(database):
+    right, left = (hand_at("y", (300, 240), side=side).shaded() for side in ("right", "left"))
+    sides = [each.hand for each in database.track(9 * [right] + [left] + 2 * [right] + 60 * [left])]
+    assert (sides[:12], sides[-1]) == (12 * ["right"], "left")
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_a_tracked_hand_is_of_the_side_that_was_asked_for(database, side):
+    assert {each.hand for each in database.track((frame for _, frame in waving(4)), hand=side)} == {side}
+
+
+def test_an_empty_room_is_searched_again_only_when_it_changes(database, monkeypatch):
+    searched, first = [], Detector.first
+    monkeypatch.setattr(Detector, "first", lambda self, photo: searched.append(photo) or first(self, photo))
+    *_, last = database.track(
+        [*5 * [room("rocket")], hand_at("5", (450, 150), scale=0.4).shaded(ground=room("rocket"))]
+    )
+    assert (len(searched), last.hand_shape) == (2, "5")
+
+
+def test_real_hands_with_a_deep_shadow_inside_are_not_refused(database, data):
+    assert all(database.estimate(path) for path in (data / "hands/massey/0").iterdir())

@@ -126,3 +126,14 @@ def test_a_dozen_labels_serve_on_real_video(data):
     hands = [*puppet.track_all(video)]
     assert np.mean([is_on(hands[label.frame], label.box, 0.15) for label in truth]) > 0.85
     assert not any(puppet.track_all(itertools.islice(Video(data / "hands/video/wall.mp4"), 120)))
+
+
+def test_tracks_a_path_as_it_does_its_frames(taught, frames, tmp_path):
+    for number, frame in enumerate(frames[:3]):
+        Image.fromarray(frame).save(tmp_path / f"{number}.png")
+    assert [*taught.track_all(str(tmp_path))] == [*taught.track_all(frames[:3])]
+
+
+def test_what_was_learned_is_saved_under_the_formats_names(taught, tmp_path):
+    taught.save(tmp_path / "hand.diskel")
+    assert "appearance.bumps.centers" in storage.load(tmp_path / "hand.diskel", "puppet").arrays

@@ -89,6 +89,9 @@ def pose(
 ) -> int:
     """Find the pose of the hand in each photo, or follow it through a video. The exit status is 1 if any gave none.
 
+    The orientation is the turn from palm to the camera and fingers up, as a rotation vector in degrees, with x to the
+    right, y down and z away. The distance is the cost of the fit: lower is better.
+
     Parameters
     ----------
     source

@@ -1,7 +1,7 @@
 """From sightings to fitted hands, and how likely each is to be a hand at all."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,9 @@ from diskel.core.arrays import Booleans, Floats
 from diskel.hands.confidence import Cues
 from diskel.hands.finding.crop_network import Sighting
 from diskel.hands.finding.scanning import find_sightings, sighting_in_mask
-from diskel.hands.finding.segmentation import Segmentation
 from diskel.hands.finding.squares import Square
-from diskel.hands.fitting.fits import BRIEF_ROUNDS, ROUNDS, Fits, Round, fit_hands, starts_for
-from diskel.hands.fitting.observation import Observation
+from diskel.hands.fitting.fits import BRIEF_ROUNDS, ROUNDS, Fits, fit_hands, starts_for
+from diskel.hands.fitting.observation import Observation, observe
 from diskel.hands.fitting.searches import Search
 from diskel.hands.model.shapes import HAND_SHAPES
 from diskel.hands.photos import Photo
@@ -24,7 +23,7 @@ SURE = 0.7
 
 # What a shape pays in the fit for each unit of log odds by which the crop network prefers another, and for how many.
 _SHAPE_COST, _MOST_SHAPE_ODDS = 12.0, 8.0
-# Taken off the cost of the last frame's shape and side, so that near ties do not flicker.
+# Taken off the cost of the last frame's shape, so that near ties do not flicker.
 _HYSTERESIS = 25.0
 _BUILT_IN = {angles: place for place, angles in enumerate(HAND_SHAPES.values())}
 
@@ -59,41 +58,53 @@ class Detector:
     def first(self, photo: Photo) -> Detection | None:
         """The first hand that is sure, or else the likeliest. The user's mask vouches for a hand, however unlikely."""
         if photo.mask is not None:
-            return self.fitted(photo, sighting) if (sighting := sighting_in_mask(photo.pixels, photo.mask)) else None
+            return self.detected(photo, sighting) if (sighting := sighting_in_mask(photo.pixels, photo.mask)) else None
         return next(iter(self._found(photo, (), until_sure=True)), None)
 
     def all(self, photo: Photo, known: Iterable[Square] = ()) -> list[Detection]:
         """Every hand outside the `known` squares, likeliest first."""
         return self._found(photo, known, until_sure=False)
 
-    def fitted(self, photo: Photo, sighting: Sighting) -> Detection | None:
-        """Search the database for a sighting, and fit the best poses to it. None if it has no outline."""
-        if (segmentation := Segmentation.of(photo, sighting)) is None:
-            return None
-        observation, penalties = Observation.of(segmentation), self._handicaps(sighting)
-        return self._fit(self.search.starts(observation, penalties, starts_for(self.k)), observation, penalties, ROUNDS)
+    def detected(self, photo: Photo, sighting: Sighting) -> Detection | None:
+        """The fits to a sighting, or None if it has no outline."""
+        observation = observe(photo, sighting)
+        return None if observation is None else self._detection(observation, self._searched(observation))
 
-    def refitted(self, photo: Photo, sighting: Sighting, earlier: Detection, with_new_starts: bool) -> Detection | None:
+    def refitted(self, observation: Observation, earlier: Detection, with_new_starts: bool) -> Detection:
         """Carry on from the same hand's fit of a moment ago. Search too if asked, or if its shape is doubted."""
-        if (segmentation := Segmentation.of(photo, sighting)) is None:
-            return None
         # The canonical frame follows the hand, so the earlier fit is already about in place.
-        observation, penalties, starts = Observation.of(segmentation), self._handicaps(sighting), earlier.fits[:1]
+        penalties, starts = self._penalties(observation.sighting), earlier.fits[:1]
         penalties[starts.sides, starts.shapes] -= _HYSTERESIS
         if with_new_starts or penalties[starts.sides, starts.shapes] > 0:
             starts = starts.followed_by(self.search.starts(observation, penalties, BRIEF_ROUNDS[0].hands - 1))
-        return self._fit(starts, observation, penalties, BRIEF_ROUNDS)
+        fits = fit_hands(starts, self.search.poses.hands, observation, penalties, self.k, BRIEF_ROUNDS)
+        return self._detection(observation, fits)
 
-    def _fit(self, starts: Fits, observation: Observation, penalties: Floats, rounds: tuple[Round, ...]) -> Detection:
-        hands = self.search.poses.hands
-        fits = fit_hands(starts, hands, observation, penalties, self.k, rounds)
-        return Detection(observation, fits, Cues.of(observation, fits[:1], hands))
+    def on_side(self, side: int) -> "Detector":
+        """The same, but for right hands alone (0) or left ones (1)."""
+        return replace(self, allowed=self.allowed & (np.arange(2) == side)[:, None])
+
+    def right_hand_lead(self, observation: Observation) -> float:
+        """How much less the best right hand costs than the best left one. It is infinite if only one is allowed."""
+        right, left = self.allowed.any(axis=1)
+        if not (right and left):
+            return np.inf if right else -np.inf
+        costs = [self.on_side(side)._searched(observation).costs[0].sum() for side in (0, 1)]
+        return float(costs[1] - costs[0])
+
+    def _searched(self, observation: Observation) -> Fits:
+        penalties = self._penalties(observation.sighting)
+        starts = self.search.starts(observation, penalties, starts_for(self.k))
+        return fit_hands(starts, self.search.poses.hands, observation, penalties, self.k, ROUNDS)
+
+    def _detection(self, observation: Observation, fits: Fits) -> Detection:
+        return Detection(observation, fits, Cues.of(observation, fits[:1], self.search.poses.hands))
 
     def _found(self, photo: Photo, known: Iterable[Square], until_sure: bool) -> list[Detection]:
         """Only a sure hand closes its part of the photo to the search. Of others that overlap, the likeliest stays."""
         taken, likely = [*known], []
         for sighting in find_sightings(photo.pixels, taken):
-            if (found := self.fitted(photo, sighting)) is None or found.confidence < LEAST_CONFIDENCE:
+            if (found := self.detected(photo, sighting)) is None or found.confidence < LEAST_CONFIDENCE:
                 continue
             likely.append(found)
             if found.confidence >= SURE:
@@ -106,7 +117,7 @@ class Detector:
                 hands.append(found)
         return hands
 
-    def _handicaps(self, sighting: Sighting) -> Floats:
+    def _penalties(self, sighting: Sighting) -> Floats:
         """The crop network knows only the built-in shapes, so a user's own pay nothing."""
         angles = self.search.poses.hands.angles[: self.allowed.shape[1]]
         places = [_BUILT_IN.get(tuple(each), -1) for each in angles.tolist()]

@@ -11,6 +11,7 @@ from diskel.hands.finding.crop_network import Sighting
 from diskel.hands.finding.segmentation import SEGMENTED_SIDE, Segmentation
 from diskel.hands.model._capsules import INNER, NORMAL_X, NORMAL_Y, WEIGHT, X, Y
 from diskel.hands.model.canonical import MIDDLE, SIDE, SPACING, SPREAD, make_canonical
+from diskel.hands.photos import Photo
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.finding.edges import DirectedEdges
 from diskel.retrieval.finding.maps import DirectionMaps, PointTemplates
@@ -106,6 +107,12 @@ class Observation:
         starts, ends = self.strokes.swapaxes(0, 1)
         points = np.linspace(starts, ends, 5) * (-1 if mirrored else 1, 1)
         return EdgeImages.from_point_sets(points.reshape(1, -1, 2) + MIDDLE, (SIDE, SIDE))[0]
+
+
+def observe(photo: Photo, sighting: Sighting) -> Observation | None:
+    """Segment and trace a sighted hand. None if too little of its square is hand."""
+    segmentation = Segmentation.of(photo, sighting)
+    return None if segmentation is None else Observation.of(segmentation)
 
 
 def _outline(cover: Floats, spacing: float) -> Array:

@@ -67,8 +67,9 @@ class HarmonicSearch:
     def starts(self, observation: Observation, penalties: Floats, count: int) -> Fits:
         """The likeliest views, each at its best turn."""
         poses, hands, viewpoints = self.poses, self.poses.hands, len(self.poses.viewpoints)
-        distances = self.view_filter.distances(observation.both_sides, len(poses.turns))
-        penalties = penalties[:, hands.shapes, None] + view_costs(poses.viewpoints)
+        allowed_sides = np.flatnonzero(np.isfinite(penalties).any(axis=1))
+        distances = self.view_filter.distances(observation.both_sides[allowed_sides], len(poses.turns))
+        penalties = penalties[allowed_sides][:, hands.shapes, None] + view_costs(poses.viewpoints)
         costs = np.log(distances.min(axis=0).clip(1e-6)).reshape(penalties.shape) + _COST_SHARE * penalties
         # Each further view of one style counts for less, since the fit can turn a hand but not reshape it.
         best = np.argsort(costs, axis=2)[..., :count]
@@ -77,7 +78,7 @@ class HarmonicSearch:
         def placed(chosen: Integers) -> Fits:
             sides, styles, _ = np.unravel_index(chosen, best.shape)
             view = styles * viewpoints + best.ravel()[chosen]
-            return poses.placed(sides, view, distances[:, sides, view].argmin(axis=0))
+            return poses.placed(allowed_sides[sides], view, distances[:, sides, view].argmin(axis=0))
 
         def measured(chosen: Integers) -> Floats:
             fits = placed(chosen)
