@@ -86,7 +86,7 @@ class Detector:
 
     def right_hand_lead(self, observation: Observation) -> float:
         """How much less the best right hand costs than the best left one. It is infinite if only one is allowed."""
-        right, left = self.allowed.any(axis=1)
+        right, left = map(np.any, self.allowed)
         if not (right and left):
             return np.inf if right else -np.inf
         costs = [self.on_side(side)._searched(observation).costs[0].sum() for side in (0, 1)]
