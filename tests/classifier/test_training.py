@@ -14,7 +14,7 @@ from diskel.classifier.features.vectors import Features
 from diskel.classifier.predicting.novelty import are_rejected
 from diskel.classifier.training.folds import assign_folds, choose_folds
 from diskel.classifier.training.ridge import Regression, RidgeSetting
-from diskel.classifier.training.weights import leave_group_out_loss, tune_evidence, tune_ridge
+from diskel.classifier.training.weights import _minimize_with_prior, leave_group_out_loss, tune_evidence, tune_ridge
 
 CLASSES = np.arange(30) % 3
 FEATURES = Features._make(np.random.default_rng(0).normal(CLASSES[:, None], 1, (8, 30, 4)).astype(np.float32))
@@ -69,6 +69,12 @@ def test_evidence_that_is_noise_loses_its_weight():
     # With unit noise about one-hot means, the true log odds are the scores themselves.
     evidence = rng.normal(size=(2, 2000, 3)) + np.array([np.eye(3)[truth], np.zeros((2000, 3))])
     assert tune_evidence(evidence, np.array([3.0, 3.0]), truth) == pytest.approx([1, 0], abs=0.12)
+
+
+def test_weights_stay_finite_however_steeply_the_loss_falls():
+    tried = []
+    found = _minimize_with_prior(lambda w: tried.append(w[0]) or (-1e3 * np.log(w[0]), -1e3 / w), np.ones(1), 1, 30)
+    assert 1 < found[0] <= max(tried) <= np.exp(4)
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 20)), min_size=1, max_size=40))

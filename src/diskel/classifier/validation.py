@@ -20,7 +20,7 @@ from diskel.classifier.training.folds import assign_folds, has_classmate_elsewhe
 from diskel.classifier.training.train import TrainingSet, train
 from diskel.classifier.voting.aligner import Aligner
 from diskel.classifier.voting.nearest import ExampleSearch
-from diskel.core.arrays import Array, Floats, Integers
+from diskel.core.arrays import Array, Floats, Integers, join_rows
 from diskel.core.batch import batches, map_in_parallel, map_on_threads
 from diskel.core.blas import single_threaded_blas
 from diskel.errors import InputError
@@ -173,9 +173,7 @@ class Splits:
         with single_threaded_blas():
             measured = map_in_parallel(measure, map(shapes.take, rows), "measuring", n_jobs, len(rows))
             contours, features = zip(*measured, strict=True)
-            shared = _SharedWork(
-                shapes.descriptions, Contours.join(contours), Features.join(features), comparison, aligner
-            )
+            shared = _SharedWork(shapes.descriptions, join_rows(contours), join_rows(features), comparison, aligner)
             map_on_threads(answer_fold, np.unique(self.folds).tolist(), n_jobs)
         return Validation(self.labels, answers, probabilities, self.folds)
 

@@ -1,7 +1,7 @@
 """Names for array types, and small helpers for points, users' columns, and runs of rows kept end to end."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 
 def as_complex(points: Floats) -> Array:
@@ -52,6 +53,12 @@ def read_only(array: Array) -> Array:
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
+
+
+def join_rows(parts: Iterable[Columns]) -> Columns:
+    """One or more named tuples of arrays as one, with the rows of all of them in order."""
+    listed: list[Any] = [*parts]
+    return listed[0]._make(map(np.concatenate, zip(*listed, strict=True)))
 
 
 def take_runs(starts: Integers, indexes: Integers) -> tuple[Integers, Integers]:

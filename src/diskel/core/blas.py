@@ -4,31 +4,31 @@ NumPy and SciPy each bring a pool of threads that spin while they wait for work.
 the two, on small matrices or from several workers, is several times slower with those pools than without them.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from diskel.core.forks import fork_safe_lock
-
-_LOCK = fork_safe_lock()
-_limits: list[Any] = []  # one for each caller that is inside, of which the first remembers the original setting
+_LIMITING = threading.Lock()  # never waited for, so it cannot hang a forked child
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit holds for the whole process, until the last of any overlapping callers leaves."""
-    controller = _controller()
-    with _LOCK:
-        _limits.append(controller.limit(limits=1, user_api="blas"))
-    try:
+    """The limit holds for the whole process. Enter it before starting workers, not in them.
+
+    Only the thread that set the limit can lift it, so a caller that finds it set leaves it alone.
+    """
+    if not _LIMITING.acquire(blocking=False):
         yield
+        return
+    try:
+        with _controller().limit(limits=1, user_api="blas"):
+            yield
     finally:
-        with _LOCK:
-            _limits.pop().restore_original_limits()
+        _LIMITING.release()
 
 
 @cache

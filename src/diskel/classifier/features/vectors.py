@@ -1,6 +1,5 @@
 """What is measured of each shape, as a few vectors of fixed length. Nothing here depends on any other shape."""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from diskel.classifier.features.histograms import (
     turn_histograms,
     upright_histograms,
 )
-from diskel.core.arrays import Array, Floats, Integers, as_points
+from diskel.core.arrays import Array, Floats, Integers, as_points, join_rows
 from diskel.core.batch import batches, map_in_parallel
 from diskel.core.rings import arc_lengths, moments
 from diskel.matching import StoredShapes
@@ -44,11 +43,6 @@ class Features(NamedTuple):
         """Those of some of the shapes. Features are kept in half precision, but worked on in single."""
         return Features._make(np.asarray(feature[rows], dtype) for feature in self)
 
-    @staticmethod
-    def join(parts: Iterable["Features"]) -> "Features":
-        """All the shapes of the parts, in order."""
-        return Features._make(map(np.concatenate, zip(*parts, strict=True)))
-
 
 class _Holes(NamedTuple):
     """Those of one shape that are more than specks."""
@@ -60,7 +54,7 @@ class _Holes(NamedTuple):
 def measure_all(shapes: StoredShapes, holes: bool, n_jobs: int | None) -> Features:
     """The features of one or more shapes, on `n_jobs` workers."""
     rows, measure = batches(shapes.size, BATCH_SIZE), partial(_measure_batch, holes)
-    return Features.join(map_in_parallel(measure, map(shapes.take, rows), "measuring", n_jobs, len(rows)))
+    return join_rows(map_in_parallel(measure, map(shapes.take, rows), "measuring", n_jobs, len(rows)))
 
 
 def measure_features(shapes: StoredShapes, contours: Contours, holes: bool) -> Features:

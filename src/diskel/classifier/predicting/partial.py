@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 
 from diskel.classifier.features.kernels import squared_distances
 from diskel.classifier.voting.shortlists import smallest_in_rows
-from diskel.core.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers, join_rows
 from diskel.core.forks import cached_property
 from diskel.matching import Comparison
 from diskel.matching.fragments.contours import Contours
@@ -91,5 +91,5 @@ class PartialSearch:
         if new := [row for row in rows.tolist() if row not in self._kept]:
             measured = self._contours(np.array(new)).as_targets()
             self._kept |= {row: measured.take(slice(place, place + 1)) for place, row in enumerate(new)}
-        contours = Contours.join(self._kept[row] for row in rows.tolist())
+        contours = join_rows(self._kept[row] for row in rows.tolist())
         return Targets(contours, self._comparison.mirror, self._comparison.max_turn)

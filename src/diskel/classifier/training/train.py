@@ -15,7 +15,7 @@ from diskel.classifier.voting.aligner import AS_REQUESTED, UNMIRRORED
 from diskel.classifier.voting.nearest import ExampleSearch, NearestExamples
 from diskel.classifier.voting.shortlists import Shortlists
 from diskel.classifier.voting.votes import local_scales
-from diskel.core.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers, join_rows
 from diskel.core.batch import batches, map_on_threads
 
 
@@ -43,6 +43,7 @@ _CLASSMATES_FOR_TUNING = 10
 _MOST_HELD_OUT = 2000
 _MOST_SCORES = 1_000_000  # of held-out examples for classes
 _BATCH_SIZE = 64
+_ALIGNED_AT_ONCE = 2048  # examples, each with about a hundred others
 
 
 class TrainingSet(NamedTuple):
@@ -97,13 +98,16 @@ def _basis_rows(count: int) -> Integers:
 
 
 def _nearest_in_other_groups(examples: TrainingSet, reduced: Floats, n_jobs: int | None) -> NearestExamples:
-    groups = examples.groups
+    groups, search = examples.groups, examples.search
 
     def pick(rows: Integers) -> Shortlists:
         return Shortlists.pick(reduced[rows], reduced, barred=groups[rows, None] == groups)
 
-    parts = map_on_threads(pick, batches(len(groups), _BATCH_SIZE), n_jobs)
-    nearest = examples.search.nearest(Shortlists._make(map(np.concatenate, zip(*parts, strict=True))))
+    def align(rows: Integers) -> NearestExamples:
+        lists = map_on_threads(pick, [*map(rows.take, batches(len(rows), _BATCH_SIZE))], n_jobs)
+        return search._replace(queries=search.queries[rows]).nearest(join_rows(lists))
+
+    nearest = join_rows(map(align, batches(len(groups), _ALIGNED_AT_ONCE)))
     return nearest.without(groups[nearest.rows] == groups[:, None])
 
 

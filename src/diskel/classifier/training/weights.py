@@ -90,14 +90,19 @@ def _cross_entropy(logits: Floats, truth: Integers, scored: Booleans) -> tuple[f
 
 
 def _minimize_with_prior(loss: Loss, default: Floats, precision: float, steps: int) -> Floats:
+    def changed(changes: Floats) -> Floats:
+        return default * np.exp(changes.clip(-_MOST_CHANGE, _MOST_CHANGE))  # A line search may try any length of step.
+
     def objective(changes: Floats) -> tuple[float, Floats]:
-        weights = default * np.exp(changes)
+        weights = changed(changes)
         value, gradient = loss(weights)
-        return value + precision * float(changes @ changes) / 2, gradient * weights + precision * changes
+        gradient = gradient * weights * (np.abs(changes) < _MOST_CHANGE)
+        return value + precision * float(changes @ changes) / 2, gradient + precision * changes
 
     # Without bounds the first step has length 1, where with them it would be as long as the gradient.
-    found = minimize(objective, np.zeros(len(default)), jac=True, method="L-BFGS-B", options={"maxfun": steps})
-    return default * np.exp(found.x.clip(-_MOST_CHANGE, _MOST_CHANGE))
+    return changed(
+        minimize(objective, np.zeros(len(default)), jac=True, method="L-BFGS-B", options={"maxfun": steps}).x
+    )
 
 
 def _inverse(matrix: Floats) -> Floats:

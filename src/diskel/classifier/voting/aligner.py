@@ -73,8 +73,11 @@ class _PairCache:
         keys = np.minimum(first, second, dtype=np.int64) << 32 | np.maximum(first, second)
         wanted, places = np.unique(keys, return_inverse=True)
         with self._lock:
-            if len(new := np.setdiff1d(wanted, self._keys, assume_unique=True)):
-                values, at = self._measure(np.column_stack(np.divmod(new, 1 << 32))), self._keys.searchsorted(new)
+            at = self._keys.searchsorted(wanted)
+            is_known = at < len(self._keys)
+            is_known[is_known] = self._keys[at[is_known]] == wanted[is_known]
+            if len(new := wanted[~is_known]):
+                values, at = self._measure(np.column_stack(np.divmod(new, 1 << 32))), at[~is_known]
                 self._keys, self._values = np.insert(self._keys, at, new), np.insert(self._values, at, values, axis=0)
             return self._values[self._keys.searchsorted(wanted)[places.reshape(keys.shape)]]
 

@@ -1,13 +1,12 @@
 """Outer outlines, described by what is near each point alone, so that damage elsewhere changes nothing there."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
 
-from diskel.core.arrays import Array, Floats, Integers, as_complex
+from diskel.core.arrays import Array, Floats, Integers, as_complex, join_rows
 from diskel.core.rings import arc_lengths, moments, resample
 from diskel.matching.describing._context import touching_curvatures
 from diskel.matching.describing.description import Descriptions
@@ -48,17 +47,12 @@ class Contours(NamedTuple):
     def of(shapes: StoredShapes) -> "Contours":
         """The outer outlines of one or more stored shapes, at `SAMPLES` points."""
         rings = [shapes.rings(index)[0] for index in range(shapes.size)]
-        return Contours.join(_measure(rings[at : at + _BATCH_SIZE]) for at in range(0, len(rings), _BATCH_SIZE))
+        return join_rows(_measure(rings[at : at + _BATCH_SIZE]) for at in range(0, len(rings), _BATCH_SIZE))
 
     @staticmethod
     def of_shape(shape: Shape) -> "Contours":
         """What one shape would give if it were stored, without the work of describing it."""
         return Contours.of(store_described(shape, Descriptions.join([])))
-
-    @staticmethod
-    def join(parts: Iterable["Contours"]) -> "Contours":
-        """All the outlines of the parts, in order."""
-        return Contours._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, rows: Integers | slice) -> "Contours":
         """Some of the outlines."""

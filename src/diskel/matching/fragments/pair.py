@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers, as_complex, as_points
+from diskel.core.blas import single_threaded_blas
 from diskel.core.rings import arc_lengths, resample
 from diskel.matching.aligning.layout import POINTS
 from diskel.matching.branch_pairs import gaps_between, pair_branches, shares_along, tips_of
@@ -30,6 +31,7 @@ class PartialAlignment(NamedTuple):
     is_matched: Booleans
 
 
+@single_threaded_blas()
 def align_partly(first: Skeleton, second: Skeleton, mirror: bool, max_turn: float) -> PartialAlignment:
     """Lay the second shape under the first, which may be spoiled."""
     query, target = Contours.of_shape(first.shape), Contours.of_shape(second.shape).as_targets()

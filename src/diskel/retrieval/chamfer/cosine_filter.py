@@ -14,6 +14,7 @@ from scipy import fft
 
 from diskel.core.arrays import Array, Floats, Integers
 from diskel.core.batch import batches, map_in_parallel
+from diskel.core.blas import single_threaded_blas
 from diskel.retrieval.chamfer.byte_vectors import ByteVectors
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 
@@ -48,7 +49,8 @@ class CosineFilter:
         def encode(run: Integers) -> ByteVectors:
             return ByteVectors.encode((_coefficients(images, run) - mean) @ item_map)
 
-        parts = list(map_in_parallel(encode, batches(len(images), block), "indexing", n_jobs))
+        with single_threaded_blas():
+            parts = list(map_in_parallel(encode, batches(len(images), block), "indexing", n_jobs))
         codes, scales = np.concatenate([part.codes for part in parts]), np.concatenate([part.scales for part in parts])
         return cls(ByteVectors(codes, scales), query_map)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel, map_on_threads
+from diskel.core.blas import single_threaded_blas
 from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.search import partial_distances
@@ -110,6 +111,7 @@ class Catalog:
         tasks = map(queries.take, np.array_split(np.arange(queries.size), count))
         return [one for found in map_in_parallel(search, tasks, "searching", n_jobs, count) for one in found]
 
+    @single_threaded_blas()
     def nearest_in_part(self, query: Contours, k: int, comparison: Comparison, n_jobs: int | None) -> Nearest:
         """The `k` shapes that leave the least of one query unexplained. Every shape is tried."""
 
