@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from diskel.errors import InputError
 from diskel.retrieval.chamfer.byte_vectors import ByteVectors
-from diskel.retrieval.search.refining import filter_and_refine
+from diskel.retrieval.search import filter_and_refine
 
 
 def search(distances, k, rough=None, candidates=3, eligible=None):

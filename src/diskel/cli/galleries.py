@@ -15,7 +15,7 @@ from diskel.errors import InputError
 from diskel.io.outputs import saved
 from diskel.matching import Comparison
 from diskel.retrieval import Gallery
-from diskel.retrieval.search.refining import check_count
+from diskel.retrieval.search import check_count
 from diskel.shape import Folder
 
 _MOST_DRAWN = 59

@@ -27,7 +27,7 @@ from diskel.io.limits import check_limit
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
 from diskel.retrieval.chamfer.index import ON_DISK_ARRAYS, ChamferIndex
-from diskel.retrieval.search.refining import check_count
+from diskel.retrieval.search import check_count
 
 SideChoice = Literal["auto", "right", "left"]
 

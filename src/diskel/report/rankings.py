@@ -13,7 +13,7 @@ from diskel.plot.colours import part_colour
 from diskel.report.drawings import Drawings
 from diskel.report.markup import element, fold, row, section, table, tiles
 from diskel.report.page import write_page
-from diskel.retrieval.search.refining import Hit
+from diskel.retrieval.search import Hit
 from diskel.shape import ShapeLike
 from diskel.skeleton import Skeleton, skeletonize_all
 

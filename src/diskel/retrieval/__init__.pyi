@@ -12,5 +12,5 @@ from .galleries.metrics import retrieval_scores as retrieval_scores
 from .lipschitz.embedding import LipschitzEmbedding as LipschitzEmbedding
 from .lipschitz.references import average_distortion as average_distortion
 from .lipschitz.references import worst_case_distortion as worst_case_distortion
-from .search.refining import Hit as Hit
-from .search.refining import filter_and_refine as filter_and_refine
+from .search import Hit as Hit
+from .search import filter_and_refine as filter_and_refine

@@ -23,7 +23,7 @@ from diskel.hands.model.canonical import MIDDLE, SIDE, SPACING, make_canonical, 
 from diskel.hands.model.surface import CAPSULES
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.chamfer.index import ChamferIndex, Method
-from diskel.retrieval.search.refining import filter_and_refine
+from diskel.retrieval.search import filter_and_refine
 
 SearchName = Literal["harmonic", "cosine", "two-step", "exhaustive"]
 

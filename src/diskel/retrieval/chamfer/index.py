@@ -14,7 +14,7 @@ from diskel.retrieval.chamfer.cosine_filter import CosineFilter
 from diskel.retrieval.chamfer.edge_images import EdgeImages
 from diskel.retrieval.chamfer.reference_filter import ReferenceFilter
 from diskel.retrieval.class_labels import Label, check_labels
-from diskel.retrieval.search.refining import Hit, check_count, filter_and_refine
+from diskel.retrieval.search import Hit, check_count, filter_and_refine
 
 Method = Literal["cosine", "two-step", "exhaustive"]
 

@@ -17,7 +17,7 @@ from diskel.retrieval.class_labels import Label
 from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.segments import Segment
 from diskel.retrieval.galleries.waves import Waves
-from diskel.retrieval.search.refining import Hit, check_count, smallest
+from diskel.retrieval.search import Hit, check_count, smallest
 
 EXACT_UP_TO = 2000
 

@@ -21,7 +21,7 @@ from diskel.retrieval.galleries.hits import Hits
 from diskel.retrieval.galleries.neighbors import Neighborhood, find_neighborhood, rerank_nearest
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.search.refining import Hit, check_count
+from diskel.retrieval.search import Hit, check_count
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import is_one_shape, list_shapes
 from diskel.skeleton import skeletonize

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from diskel.matching import Comparison
-from diskel.retrieval.search.refining import Hit
+from diskel.retrieval.search import Hit
 from diskel.skeleton import Skeleton
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers, flatten_column
 from diskel.errors import InputError
-from diskel.retrieval.search.refining import smallest
+from diskel.retrieval.search import smallest
 
 
 class Scores(NamedTuple):

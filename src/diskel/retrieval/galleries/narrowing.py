@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.retrieval.search.refining import smallest
+from diskel.retrieval.search import smallest
 
 Measuring = Callable[[Integers], Floats]  # of some places, which come in increasing order
 

@@ -8,7 +8,7 @@ from diskel.core.arrays import Booleans, Integers
 from diskel.matching import Comparison, Descriptions
 from diskel.retrieval.galleries.catalog import Catalog, Nearest
 from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph, shorten
-from diskel.retrieval.search.refining import smallest
+from diskel.retrieval.search import smallest
 
 _ALL_PAIRS_UP_TO = 1000
 _CANDIDATES = 256  # far fewer than a query gets: there are as many searches as shapes, and walks forgive a miss

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.forks import cached_property
-from diskel.retrieval.search.refining import smallest
+from diskel.retrieval.search import smallest
 
 NEIGHBORS = 32
 

@@ -16,7 +16,7 @@ from diskel.retrieval.lipschitz.references import (
     most_accurate,
     worst_case_distortions,
 )
-from diskel.retrieval.search.refining import check_count
+from diskel.retrieval.search import check_count
 
 Distance = Callable[[Any, Any], float]
 Table = Callable[[Any, Any], Floats]

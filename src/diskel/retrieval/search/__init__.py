@@ -1,1 +1,0 @@
-"""The filter-and-refine search that galleries and edge images share."""
