@@ -14,6 +14,8 @@ from diskel.core.kernel_cache import CheckedCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cache on disk, and run without the interpreter lock."""
@@ -30,7 +32,12 @@ def leaf_kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """Compile as `kernel` does, but let sums be reordered and fused so that they use vector instructions."""
-    return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    return _compiled(function, fastmath=_VECTOR_MATH)
+
+
+def leaf_vector_kernel(function: Function) -> Function:
+    """Compile a loop that is both a `leaf_kernel` and a `vector_kernel`."""
+    return _compiled(function, _nrt=False, fastmath=_VECTOR_MATH)
 
 
 def _compiled(function: Function, **options: object) -> Function:

@@ -19,7 +19,7 @@ from diskel.hands.photos import Photo
 #: From this confidence up, a hand is claimed.
 LEAST_CONFIDENCE = 0.5
 #: And from this, nothing better is looked for.
-SURE = 0.7
+SURE = 0.8
 
 # What a shape pays in the fit for each unit of log odds by which the crop network prefers another, and for how many.
 _SHAPE_COST, _MOST_SHAPE_ODDS = 12.0, 8.0

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from diskel.core.arrays import Array, Floats
 from diskel.hands import Estimate, PoseMatch, read_photo
-from diskel.hands.model.bones import DIGIT_JOINTS
+from diskel.hands.model.bones import DIGIT_JOINTS, WRIST
 from diskel.io.pictures import PictureLike
 from diskel.plot import colours
 from diskel.plot.canvas import BACKED_TEXT, PLAIN_TEXT, photo_axes, pixel_axes
@@ -83,7 +83,7 @@ def draw_hand_pose(photo: PictureLike, estimate: Estimate, ax: Axes | None = Non
     ax.add_collection(LineCollection([*window.to_cell(estimate.edges, 1)], colors=colours.INK, linewidths=1))
     _add_bones(ax, window.to_cell(estimate.joints[:, :2], 2))
     for column, match in enumerate(estimate.matches[:_COLUMNS]):
-        caption = [f"{column + 1}: shape {match.hand_shape}", f"{match.hand}, distance {match.distance:.1f}"]
+        caption = [f"{column + 1}: shape {match.hand_shape}, {match.hand}", f"distance {match.distance:.1f}"]
         _add_cell(ax, window.render(match), column, ROW_HEIGHT, caption)
     ax.set(xlim=(-0.5, _COLUMNS - 0.5), ylim=(2 * ROW_HEIGHT - 0.5, -0.5))
     return ax
@@ -114,8 +114,8 @@ def draw_hands(photo: PictureLike, estimates: Iterable[Estimate], ax: Axes | Non
     ax, style = photo_axes(image, ax, HAND_POSE_SIZE), BACKED_TEXT | PLAIN_TEXT
     for estimate in estimates:
         _add_bones(ax, estimate.joints[:, :2])
-        wrist = tuple(estimate.joints[0, :2].clip(0, image.size))
-        ax.annotate(_label(estimate), wrist, (0, -12), textcoords="offset points", ha="center", **style)
+        wrist, offset = tuple(estimate.joints[WRIST, :2].clip(0, image.size)), (0, -14 * _away_from_hand(estimate))
+        ax.annotate(_label(estimate), wrist, offset, textcoords="offset points", ha="center", va="center", **style)
     return ax
 
 
@@ -141,10 +141,11 @@ def with_hands_drawn(frame: PictureLike, estimates: Iterable[Estimate]) -> Array
     for estimate in estimates:
         for bones, colour in _digits(estimate.joints[:, :2]):
             pen.line(bones.ravel().tolist(), colour, width, joint="curve")
-        wrist = estimate.joints[0, :2].tolist()
-        pen.text(
-            wrist, _label(estimate), "white", anchor="ma", font_size=6 * width + 4, stroke_width=1, stroke_fill="black"
-        )
+        label, size = _label(estimate), 6 * width + 4
+        reach = np.array([pen.textlength(label, font_size=size) / 2, size / 2]) + width
+        middle = (estimate.joints[WRIST, :2] + (0, size * _away_from_hand(estimate))).clip(reach, image.size - reach)
+        pen.rectangle([*middle - reach, *middle + reach], "white")
+        pen.text(middle.tolist(), label, "black", anchor="mm", font_size=size)
     return np.asarray(image)
 
 
@@ -152,9 +153,14 @@ def _label(estimate: Estimate) -> str:
     return f"{estimate.hand_shape}, {estimate.hand}, {estimate.confidence:.2f}"
 
 
+def _away_from_hand(estimate: Estimate) -> int:
+    """1 if a label is clear of the joints below the wrist, and -1 if above it."""
+    return 1 if estimate.joints[:, 1].mean() < estimate.joints[WRIST, 1] else -1
+
+
 def _digits(joints: Floats) -> list[tuple[Floats, str]]:
     """The line from the wrist to each fingertip, and its colour."""
-    return [(joints[[0, *digit]], colour) for digit, colour in zip(DIGIT_JOINTS, colours.PARTS, strict=False)]
+    return [(joints[[WRIST, *digit]], colour) for digit, colour in zip(DIGIT_JOINTS, colours.PARTS, strict=False)]
 
 
 def _add_bones(ax: Axes, joints: Floats) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from diskel.core.arrays import Array
-from diskel.core.compiled import vector_kernel
+from diskel.core.compiled import leaf_vector_kernel
 from diskel.hands.finding.resampling import read_only
 
 # Skin of every tone reflects more red than green. As red's excess over green goes from the first of these shares to
@@ -29,7 +29,7 @@ def in_grey(pixels: Array) -> Array:
     return view
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _keep_skin(levels: Array, view: Array) -> float:
     """Give the share of the pixels that is kept."""
     kept, slope = np.float32(0), np.float32(1 / (_REDNESS[1] - _REDNESS[0]))
@@ -44,7 +44,7 @@ def _keep_skin(levels: Array, view: Array) -> float:
     return float(kept) / (len(levels) // 3)
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _keep_brightness(levels: Array, view: Array) -> None:
     """The luma of BT.601, in 16-bit fixed point. Pillow gives the same, but copies a large photo four times."""
     for pixel in range(len(levels) // 3):

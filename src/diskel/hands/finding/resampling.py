@@ -3,7 +3,7 @@
 import numpy as np
 
 from diskel.core.arrays import Array, Floats
-from diskel.core.compiled import vector_kernel
+from diskel.core.compiled import leaf_vector_kernel
 
 _MOST_SAMPLES = 4  # along each side of a pixel
 _FRACTION_BITS = 32  # Places are stepped in fixed point, which spares a conversion at every sample.
@@ -38,7 +38,7 @@ def border_color(pixels: Array) -> Floats:
     return border[len(border) // 2].astype(np.float32)
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _average(pixels: Array, corner: complex, step: complex, samples: int, beyond: Floats, picture: Array) -> None:
     """Each pixel is the mean of those nearest to `samples` by `samples` points, a `step` apart."""
     height, width = np.uint64(pixels.shape[0]), np.uint64(pixels.shape[1])
@@ -66,7 +66,7 @@ def _average(pixels: Array, corner: complex, step: complex, samples: int, beyond
             picture[row, column, 2] = (blue + missing * beyond[2]) * share + 0.5
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _interpolate(pixels: Array, corner: complex, step: complex, beyond: Floats, picture: Array) -> None:
     height, width, _ = pixels.shape
     for row in range(picture.shape[0]):

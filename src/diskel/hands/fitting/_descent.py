@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel, leaf_kernel, vector_kernel
+from diskel.core.compiled import kernel, leaf_kernel, leaf_vector_kernel, vector_kernel
 from diskel.hands.fitting._pairing import pair_up
 from diskel.hands.model._capsules import ALONG, CAPSULE, NORMAL_X, NORMAL_Y, X, Y, Z, visible_contours
 from diskel.hands.model.surface import CAPSULES
@@ -108,7 +108,7 @@ def _view_cost(sideways: float, lengthways: float, facing: float) -> float:
     return _SIDE_ON * sideways**2 + _END_ON * lengthways**2 + _BACK * (abs(facing) - facing) / 2
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _pull_contours(rows: Floats, contours: Floats, springs: Floats, state: Floats, modes: Floats) -> None:
     """Write how each part of a step moves each point along its normal, as its balls move and swell, then its pull."""
     count, scale = modes.shape[2], state[SCALE]
@@ -128,7 +128,7 @@ def _pull_contours(rows: Floats, contours: Floats, springs: Floats, state: Float
             rows[point, np.uint64(_RIGID + k)] = scale * (near + along * (far - near))
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _pull_joints(rows: Floats, posed: Floats, joints: Floats, state: Floats, modes: Floats) -> float:
     """The same for each joint along x and along y, toward where it was seen. Give the cost of their being elsewhere."""
     scale, cost = state[SCALE], 0.0
@@ -149,7 +149,7 @@ def _pull_joints(rows: Floats, posed: Floats, joints: Floats, state: Floats, mod
     return cost
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _rigid_moves(rows: Floats, row: int, x: float, y: float, z: float, nx: np.float32, ny: np.float32) -> None:
     rows[row, 0], rows[row, 1], rows[row, 2] = -z * ny, z * nx, x * ny - y * nx
     rows[row, 3], rows[row, 4], rows[row, 5] = x * nx + y * ny, nx, ny

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel, vector_kernel
+from diskel.core.compiled import kernel, leaf_vector_kernel
 from diskel.hands.model.surface import CAPSULES, CLEARANCES
 
 # The rows of a table of edge points, from a photo or from the model. INNER is 0 on the outline and 1 inside it.
@@ -22,7 +22,7 @@ _TINY = np.float32(1e-2)
 _STANDOFF = 0.05
 
 
-@vector_kernel
+@leaf_vector_kernel
 def front_depths(balls: Floats, first: int, second: int, xs: Floats, ys: Floats, depths: Floats) -> None:
     """Write the depth at which the ray through each point meets one capsule, or MISSED."""
     x, y, z, radius = balls[first, 0], balls[first, 1], balls[first, 2], balls[first, 3]

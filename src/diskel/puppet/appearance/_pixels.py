@@ -3,7 +3,7 @@
 import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
-from diskel.core.compiled import vector_kernel
+from diskel.core.compiled import leaf_vector_kernel, vector_kernel
 
 CHANNELS = 8
 LEVELS = 16
@@ -15,7 +15,7 @@ _CLUTTER_WEIGHT = np.float32(0.2)
 _ROOT_2 = np.float32(np.sqrt(2))
 
 
-@vector_kernel
+@leaf_vector_kernel
 def bin_colors(pixels: Floats, out: Integers) -> None:
     """Number each of (n, 3) colours by its brightness, its red against blue, and its green against both."""
     for index in range(len(pixels)):
@@ -61,7 +61,7 @@ def sum_cells(pixels: Floats, hand: Floats, out: Floats) -> None:
             out[row, column, 7] += dx * dy * gain / contrast * _ROOT_2
 
 
-@vector_kernel
+@leaf_vector_kernel
 def cut_windows(cells: Floats, weights: Floats, places: Integers, out: Floats) -> None:
     """The weighted window of `cells` at each row and column, over its length. Rows are laid out as below."""
     for place in range(len(places)):
@@ -77,7 +77,7 @@ def cut_windows(cells: Floats, weights: Floats, places: Integers, out: Floats) -
                 window[line, index] *= scale
 
 
-@vector_kernel
+@leaf_vector_kernel
 def pattern_products(cells: Floats, pattern: Floats, weights: Floats, wanted: Array, out: Floats) -> None:
     """At each wanted place, the product of `pattern` with the window of `cells`, over the window's weighted length.
 

@@ -66,7 +66,8 @@ class Augmenter:
     def relit(self, patch: Array) -> Array:
         """A picture under slightly different light."""
         gains = np.exp(self.rng.normal(0, _EXPOSURE) + self.rng.normal(0, _TINT, 3))
-        return as_rgb(Image.fromarray(patch).convert("RGB", tuple((np.eye(3, 4) * gains[:, None]).flat)))
+        lit = patch.reshape(len(patch), -1) * np.tile(gains.astype(np.float32), patch.shape[1])
+        return as_rgb(np.minimum(lit + 0.5, 255).astype(np.uint8).reshape(patch.shape))
 
     def _warped(self, patch: Array) -> Array:
         """The patch turned a little, foreshortened as a flat hand is when it tilts, and at times cut off."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from diskel.core.arrays import Floats
-from diskel.core.compiled import vector_kernel
+from diskel.core.compiled import leaf_vector_kernel
 
 
 def row_products(first: Floats, second: Floats) -> Floats:
@@ -13,7 +13,7 @@ def row_products(first: Floats, second: Floats) -> Floats:
     return products
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _multiply(first: Floats, second: Floats, out: Floats) -> None:
     """Four rows of `second` at a time share each load from `first`. Past the end, the last row repeats."""
     last = len(second) - 1

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import leaf_kernel, vector_kernel
+from diskel.core.compiled import leaf_kernel, leaf_vector_kernel
 from diskel.core.forks import cached_property
 
 # Directions are bytes, so their differences wrap as those of lines do: light on dark equals dark on light.
@@ -99,7 +99,7 @@ def _find_edges(
             _ridges(above, heights[last], below, real[last], contrast[y - 1], shift[0, y - 1], shift[1, y - 1])
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _filter_down(plane: Integers, y: int, smooth: Floats, slope: Floats) -> None:
     """Binomial smoothing and its derivative, down the columns. The picture is continued by its border."""
     last, width = plane.shape[0] - 1, plane.shape[1]
@@ -114,7 +114,7 @@ def _filter_down(plane: Integers, y: int, smooth: Floats, slope: Floats) -> None
         slope[x], slope[width + 2 + x] = slope[2], slope[width + 1]
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _add_gradient(smooth: Floats, slope: Floats, weight: float, add: bool, real: Floats, imaginary: Floats) -> None:
     """The gradient, squared as a complex number. That doubles its angle, so channels of opposite sign add up."""
     kept = np.float32(add)
@@ -125,7 +125,7 @@ def _add_gradient(smooth: Floats, slope: Floats, weight: float, add: bool, real:
         imaginary[x] = kept * imaginary[x] + weight * np.float32(2) * dx * dy
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _step_heights(real: Floats, imaginary: Floats, heights: Floats) -> None:
     """The heights are one place to the right, between copies of the first and the last."""
     unit, width = np.float32(1 / _STEP_GRADIENT**2), len(real) - 4
@@ -134,7 +134,7 @@ def _step_heights(real: Floats, imaginary: Floats, heights: Floats) -> None:
     heights[0], heights[width + 1] = heights[1], heights[width]
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _directions(real: Floats, imaginary: Floats, direction: Integers) -> None:
     eighth = np.float32(HALF_TURN / 8)
     for x in range(len(direction)):
@@ -148,7 +148,7 @@ def _directions(real: Floats, imaginary: Floats, direction: Integers) -> None:
         direction[x] = np.uint8(np.int32(angle + np.float32(0.5)))
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _ridges(
     above: Floats, heights: Floats, below: Floats, real: Floats, contrast: Integers, dx: Integers, dy: Integers
 ) -> None:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import leaf_kernel, vector_kernel
+from diskel.core.compiled import leaf_kernel, leaf_vector_kernel
 from diskel.core.forks import cached_property
 from diskel.retrieval.finding.edges import HALF_TURN, DirectedEdges
 
@@ -143,7 +143,7 @@ def _agreements() -> Floats:
     return ((bell - bell.mean()) / (1 - bell.mean())).astype(np.float32)
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _pool(
     pixels: Integers,
     contrast: Integers,
@@ -176,7 +176,7 @@ def _pool(
                 shares[row, column, each] /= total
 
 
-@vector_kernel
+@leaf_vector_kernel
 def _subtract_surroundings(shares: Floats, columns: Floats, line: Integers, margin: int, values: Integers) -> None:
     """Take from each share the mean of those around it, so that a grain or a hatching scores nothing."""
     side = 2 * _AROUND + 1

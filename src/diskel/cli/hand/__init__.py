@@ -10,13 +10,14 @@ from cyclopts import App, Parameter
 
 from diskel import hands, plot
 from diskel.cli.guard import Writes
+from diskel.cli.hand.rows import frame_cells, hand_record, match_rows
 from diskel.cli.options import OUTPUT, Jobs, Picture
 from diskel.cli.output import TABLE, Printing, print_error
 from diskel.core.arrays import Array
 from diskel.core.batch import progress
 from diskel.core.printable import printable
 from diskel.errors import InputError
-from diskel.hands.model.bones import ANGLE_NAMES, JOINT_NAMES, MIDDLE_KNUCKLE, checked_angles
+from diskel.hands.model.bones import checked_angles
 from diskel.hands.model.shapes import resolve_names
 from diskel.io.outputs import VIDEO, saved
 from diskel.io.pictures import PictureLike
@@ -133,10 +134,10 @@ def pose(
             records.append(_failure(path, f"{path}: no hand found; if there is one, give --box or --mask"))
             continue
         for number, estimate in enumerate(estimates, 1):
-            records.append({"file": str(path), **({"number": number} if every else {}), **_record(estimate)})
+            records.append({"file": str(path), **({"number": number} if every else {}), **hand_record(estimate)})
         if output:
             _draw(image, estimates if every else estimates[0], output)
-    printing.show([row for record in records for row in _rows(record)], json=records)
+    printing.show([row for record in records for row in match_rows(record)], json=records)
     return int(any("error" in record for record in records))
 
 
@@ -195,26 +196,6 @@ def _failure(path: Path, message: str) -> dict[str, Any]:
     return {"file": str(path), "hand_shape": None, "error": message, "matches": []}
 
 
-def _record(estimate: "hands.Estimate") -> dict[str, Any]:
-    matches = [
-        {
-            "hand_shape": match.hand_shape,
-            "hand": match.hand,
-            "orientation": match.orientation.as_rotvec(degrees=True),
-            "distance": match.distance,
-        }
-        for match in estimate.matches
-    ]
-    whole = {"confidence": estimate.confidence, "angles": estimate.angles, "joints": estimate.joints}
-    return {**matches[0], **whole, "matches": matches}
-
-
-def _rows(record: dict[str, Any]) -> list[dict[str, Any]]:
-    origin: dict[str, Any] = {name: record[name] for name in ("file", "number") if name in record}
-    matches = enumerate(record["matches"], 1)
-    return [{**origin, "rank": rank, **match, "confidence": record["confidence"]} for rank, match in matches]
-
-
 def _draw(photo: PictureLike, found: "hands.Estimate | list[hands.Estimate]", path: Path) -> None:
     from diskel.plot.canvas import detached_axes  # The other commands need not wait for matplotlib.
     from diskel.plot.hands import HAND_POSE_SIZE
@@ -253,24 +234,10 @@ def _follow(
             if add_picture:
                 add_picture(plot.with_hands_drawn(current[0], found.values()))
             for number, estimate in found.items() or {None: None}.items():
-                yield {"frame": frame, **({"number": number} if every else {}), **_cells(estimate, printing)}
+                yield {"frame": frame, **({"number": number} if every else {}), **frame_cells(estimate, printing)}
 
     with record(copy, frames.rate) if copy else nullcontext() as add_picture:
         printing.stream(rows(add_picture))
     if not seen:
         print_error(f"{frames.path}: no hand found")
     return int(not seen)
-
-
-def _cells(estimate: "hands.Estimate | None", printing: Printing) -> dict[str, Any]:
-    """A table has the middle knuckle's place. CSV has a column for every number, and JSON is as for a photo."""
-    if printing.json:
-        return _record(estimate) if estimate else {"hand_shape": None, "matches": []}
-    names = ["hand_shape", "hand", "confidence", "x", "y"]
-    if printing.csv:
-        names += [f"{name}_{axis}" for name in ("orientation", *JOINT_NAMES) for axis in "xyz"] + [*ANGLE_NAMES]
-    if estimate is None:
-        return dict.fromkeys(names)
-    numbers = [estimate.confidence, *estimate.joints[MIDDLE_KNUCKLE, :2], *estimate.orientation.as_rotvec(degrees=True)]
-    cells = [estimate.hand_shape, estimate.hand, *map(float, [*numbers, *estimate.joints.flat, *estimate.angles])]
-    return dict(zip(names, cells, strict=False))
