@@ -31,7 +31,8 @@ _KEPT_SCENES = 3000
 _SPOT_WIDTH = 0.7  # cells
 _JOINT_WIDTH = 0.6  # places of a joint's map
 
-Lesson = Callable[[Trainer], Floats]
+#: Adds the gradients of one step to a trainer, and gives the errors.
+AddBatch = Callable[[Trainer], Floats]
 
 
 def batches(
@@ -68,7 +69,7 @@ def _photos(scenes: list[Scene]) -> Array:
     return np.stack([scene.photo for scene in scenes])
 
 
-def proposal_lesson(studio: Studio) -> Lesson:
+def proposal_batches(studio: Studio) -> AddBatch:
     """One step's worth of rooms."""
     rooms = batches(lambda: studio.room(ROOM_SIDE, studio.rng.integers(1, 6)), 4, 1, studio.rng, turns=True)
     cells = _places(ROOM_SIDE // proposal_network.CELL, ROOM_SIDE)
@@ -99,7 +100,7 @@ def proposal_lesson(studio: Studio) -> Lesson:
     return teach
 
 
-def crop_lesson(studio: Studio) -> Lesson:
+def crop_batches(studio: Studio) -> AddBatch:
     """One step's worth of crops, with hands and without."""
     with_hands = batches(lambda: studio.crop(True), 4, 2, studio.rng, turns=False)
     without = batches(lambda: studio.crop(False), 16, 5, studio.rng, turns=True)
@@ -139,23 +140,23 @@ def crop_lesson(studio: Studio) -> Lesson:
     return teach
 
 
-def learn(network: Network, lesson: Lesson, steps: int) -> None:
+def learn(network: Network, add_batch: AddBatch, steps: int) -> None:
     """The rate rises briefly, holds, and then falls to nothing."""
     trainer, errors = Trainer(network), 0.0
     for step in (progress := trange(steps, mininterval=30)):
-        errors += (lesson(trainer) - errors) / min(step + 1, 100)
+        errors += (add_batch(trainer) - errors) / min(step + 1, 100)
         trainer.step(RATE * np.interp(step, (-1, 40, 0.3 * steps, steps), (0, 1, 1, 0)))
         progress.set_postfix_str(np.array2string(errors, precision=3), refresh=False)
 
 
-COURSES = {
-    "proposal_network": (proposal_network.LAYERS, proposal_lesson, 9000),
-    "crop_network": (crop_network.LAYERS, crop_lesson, 6000),
+NETWORKS = {
+    "proposal_network": (proposal_network.LAYERS, proposal_batches, 9000),
+    "crop_network": (crop_network.LAYERS, crop_batches, 6000),
 }
 
 if __name__ == "__main__":
-    table, lesson_in, length = COURSES[sys.argv[1]]
+    table, batches_for, length = NETWORKS[sys.argv[1]]
     studio = Studio(seed=0, stock=800)
     learner = untrained(table, studio.rng)
-    learn(learner, lesson_in(studio), length)
+    learn(learner, batches_for(studio), length)
     learner.save(sys.argv[1])

@@ -14,7 +14,7 @@ TRUNK, LIMB, ARM = range(3)
 TILE = 256  # the side of textures and grounds, which repeat
 
 
-class Look(NamedTuple):
+class Material(NamedTuple):
     """How a figure's surface looks. Lengths are pixels."""
 
     color: Floats
@@ -135,50 +135,50 @@ def paint(
     marks: Floats,
     cut: Floats,
     texture: Floats,
-    look: Look,
+    material: Material,
 ) -> None:
     """Paint a figure over a picture, and `label` over `labels` where it is more than arm.
 
     Capsules are two balls and a kind. Only limbs show where ``cut[0] x + cut[1] y > cut[2]``.
     """
     height, width = labels.shape
-    depth, body = _surface(balls, capsules, cut, look.smoothing, height, width)
-    stains, around = _stains(depth, marks), _smoothed(depth, int(1.3 * look.smoothing) + 1)
-    cast = blurred((depth < MISSED).astype(np.float32), int(abs(look.drop[0]) / 2) + 1)
-    lx, ly, lz = look.light
+    depth, body = _surface(balls, capsules, cut, material.smoothing, height, width)
+    stains, around = _stains(depth, marks), _smoothed(depth, int(1.3 * material.smoothing) + 1)
+    cast = blurred((depth < MISSED).astype(np.float32), int(abs(material.drop[0]) / 2) + 1)
+    lx, ly, lz = material.light
     for y in range(height):
         for x in range(width):
             z = depth[y, x]
             if z == MISSED:
-                from_y, from_x = min(max(y - int(look.drop[1]), 0), height - 1), x - int(look.drop[0])
-                shade = 1 - look.drop[2] * cast[from_y, min(max(from_x, 0), width - 1)]
+                from_y, from_x = min(max(y - int(material.drop[1]), 0), height - 1), x - int(material.drop[0])
+                shade = 1 - material.drop[2] * cast[from_y, min(max(from_x, 0), width - 1)]
                 for channel in range(3):
                     picture[y, x, channel] *= shade
                 continue
             across = _slope(depth[y, max(x - 1, 0)], z, depth[y, min(x + 1, width - 1)])
             down = _slope(depth[max(y - 1, 0), x], z, depth[min(y + 1, height - 1), x])
-            u = int(look.mapping[0, 0] * x + look.mapping[0, 1] * y + look.mapping[0, 2]) % TILE
-            v = int(look.mapping[1, 0] * x + look.mapping[1, 1] * y + look.mapping[1, 2]) % TILE
-            across, down = across + look.relief * texture[u, v], down + look.relief * texture[v - 99, u - 99]
+            u = int(material.mapping[0, 0] * x + material.mapping[0, 1] * y + material.mapping[0, 2]) % TILE
+            v = int(material.mapping[1, 0] * x + material.mapping[1, 1] * y + material.mapping[1, 2]) % TILE
+            across, down = across + material.relief * texture[u, v], down + material.relief * texture[v - 99, u - 99]
             norm = 1 / math.sqrt(1 + across * across + down * down)
             facing = max((across * lx + down * ly - lz) * norm, 0)
             hidden = 0.0
             for step in (1.0, 2.0, 3.5):
-                far = step * look.smoothing
+                far = step * material.smoothing
                 toward_x, toward_y = int(x + far * lx + 0.5), int(y + far * ly + 0.5)
                 if 0 <= toward_x < width and 0 <= toward_y < height:
-                    hidden += min(max((z + far * lz - depth[toward_y, toward_x]) / look.smoothing, 0), 0.5)
-            direct = facing * (1 - look.shadows * min(hidden, 1))
-            lit = look.ambient * (0.75 + 0.25 * norm) + (1 - look.ambient) * direct
-            lit /= 1 + look.hollows * min(max(z - around[y, x], 0) / look.smoothing, 2)
-            lit *= 1 + look.harshness * (min(lit, 1) - 0.65)
-            shine = look.gloss * ((direct + norm) / 2) ** 12
+                    hidden += min(max((z + far * lz - depth[toward_y, toward_x]) / material.smoothing, 0), 0.5)
+            direct = facing * (1 - material.shadows * min(hidden, 1))
+            lit = material.ambient * (0.75 + 0.25 * norm) + (1 - material.ambient) * direct
+            lit /= 1 + material.hollows * min(max(z - around[y, x], 0) / material.smoothing, 2)
+            lit *= 1 + material.harshness * (min(lit, 1) - 0.65)
+            shine = material.gloss * ((direct + norm) / 2) ** 12
             for channel in range(3):
-                change = stains[y, x, channel] + look.mottle[channel] * texture[v, u]
-                change += look.redness * min(channel, 1.2) * (lit - 0.8)
-                change += norm * (look.tints[0, channel] * across + look.tints[1, channel] * down)
-                change += (1 - norm) * look.tints[2, channel]
-                picture[y, x, channel] = look.color[channel] * lit * _exp(change) + shine
+                change = stains[y, x, channel] + material.mottle[channel] * texture[v, u]
+                change += material.redness * min(channel, 1.2) * (lit - 0.8)
+                change += norm * (material.tints[0, channel] * across + material.tints[1, channel] * down)
+                change += (1 - norm) * material.tints[2, channel]
+                picture[y, x, channel] = material.color[channel] * lit * _exp(change) + shine
             labels[y, x] = label * body[y, x]
 
 
@@ -216,7 +216,7 @@ def lay_patch(
 
 
 @vector_kernel
-def resampled(ground: Floats, mapping: Floats, mixing: Floats, side: int) -> Floats:
+def ground_square(ground: Floats, mapping: Floats, mixing: Floats, side: int) -> Floats:
     """A square of a ground that repeats in mirror image, through a (2, 3) map and a (3, 4) change of colour."""
     picture = np.empty((side, side, 3), np.float32)
     for y in range(side):

@@ -13,7 +13,7 @@ from diskel.hands.finding.squares import SPANS_ACROSS, enclosing
 from diskel.hands.model.bones import JOINT_NAMES, MIDDLE_KNUCKLE
 from tools.hand_scenes import figures, grounds, painting
 from tools.hand_scenes.figures import Figure
-from tools.hand_scenes.painting import TILE, Look
+from tools.hand_scenes.painting import TILE, Material
 
 _FINE = 1.5  # painted pixels to one of the photo
 _DARK, _FAINTEST_OUTLINE = 20.0, 0.26
@@ -130,7 +130,7 @@ class _Shot:
         colors = rng.normal(1, 0.04, (3, 1)) * _saturated(rng.choice((0.05, 0.4, 1, 1)))
         mixing = np.column_stack([contrast * colors, max(1 - contrast, 0) * base])
         mapping = studio.mapping(np.exp(rng.uniform(-0.9, 0.75)))
-        self.picture = painting.resampled(studio.one_of(studio.grounds), mapping, mixing, fine)
+        self.picture = painting.ground_square(studio.one_of(studio.grounds), mapping, mixing, fine)
         self.labels = np.zeros((fine, fine), np.float32)
         light = np.array([*rng.normal(0, rng.choice((0.15, 0.7, 1.5)), 2), -1])
         self.light = light / np.linalg.norm(light)
@@ -189,7 +189,7 @@ class _Shot:
     ) -> None:
         rng, studio = self.rng, self.studio
         ambient, gloss, hollows, shadows, redness, smoothing, mottle, drop, distance, tints, relief = rng.random(11)
-        look = Look(
+        material = Material(
             color=color * rng.uniform(0.85, 1.35 - 0.3 * ambient),
             light=self.light,
             ambient=0.12 + 0.75 * ambient,
@@ -207,7 +207,7 @@ class _Shot:
         )
         texture = studio.one_of(studio.textures if is_cloth else studio.grains)
         balls = figure.balls.astype(np.float32)
-        painting.paint(self.picture, self.labels, label, balls, figure.capsules, figure.marks, cut, texture, look)
+        painting.paint(self.picture, self.labels, label, balls, figure.capsules, figure.marks, cut, texture, material)
 
     def photographed(self, framed: bool) -> Scene:
         """Bent a little, blurred or sharpened, tinted and noisy. If `framed`, the photo's edge may run across it."""
