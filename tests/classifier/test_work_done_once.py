@@ -17,7 +17,7 @@ from diskel.classifier.training import train
 from diskel.cli import main
 from diskel.matching import Comparison, stored
 from diskel.matching.fragments import contours
-from diskel.matching.fragments.search import Targets
+from diskel.matching.fragments.targets import Targets
 
 WEDGE = [(0, 0), (90, 10), (20, 40)]
 

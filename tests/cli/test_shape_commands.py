@@ -125,7 +125,9 @@ def test_classify(run):
     assert run("classify", "animals.diskel", "new", "--json") == found
     run("index", "set")
     assert [one["label"] for one in run("classify", "gallery.diskel", "new", "--json")] == [*KINDS]
-    assert "none of these" in run("classify", "animals.diskel", str(SHAPES / "fork/fork-1.png"), "--reject")
+    refused = run("classify", "animals.diskel", str(SHAPES / "fork/fork-1.png"), "--reject").split("none of these")[1]
+    assert len(refused.split()) == 3  # Its neighbour, distance and partial, but no probability.
+    assert run("classify", "set", "--save", "again.diskel").splitlines()[1].startswith("again.diskel")
     assert "saved with mirror=True" in run("classify", "animals.diskel", "new", "--no-mirror", status=1)[1]
     assert "is not a gallery" in run("index", "set", "-o", "animals.diskel", status=1)[1]
 

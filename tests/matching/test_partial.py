@@ -9,7 +9,7 @@ from diskel.errors import InputError
 from diskel.matching import store
 from diskel.matching.fragments import _gapped
 from diskel.matching.fragments.contours import TARGET_SAMPLES, Contours
-from diskel.matching.fragments.search import Targets
+from diskel.matching.fragments.targets import Targets
 
 WEDGE = [(0, 0), (90, 10), (20, 40)]
 

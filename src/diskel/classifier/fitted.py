@@ -10,7 +10,7 @@ import numpy as np
 from diskel.classifier import saving
 from diskel.classifier.encoding import encode_groups, encode_labels
 from diskel.classifier.features.scaling import INVARIANT
-from diskel.classifier.features.vectors import BATCH_SIZE, measure_all, measure_features
+from diskel.classifier.features.vectors import BATCH_SIZE, extract_all, extract_features
 from diskel.classifier.model import Model
 from diskel.classifier.parameters import Parameters
 from diskel.classifier.predicting.novelty import are_rejected
@@ -71,9 +71,8 @@ class FittedClassifier:
         parameters, gallery = Parameters(**stored.values["parameters"]), Gallery.from_stored(stored)
         groups, learned = stored.arrays.get("groups", np.arange(len(gallery))), saving.unpack(stored)
         if learned is None:
-            learned = _learn(
-                parameters, gallery.stored_shapes(), encode_labels(gallery.labels, len(gallery))[1], groups
-            )
+            _, numbers = encode_labels(gallery.labels, len(gallery))
+            learned = _learn(parameters, gallery.stored_shapes(), numbers, groups)
         return cls._assemble(parameters, gallery, groups, *learned)
 
     def save(self, path: storage.FilePath) -> None:
@@ -123,13 +122,8 @@ class FittedClassifier:
     ) -> "FittedClassifier":
         reduced = model.examples.reduced[:, INVARIANT]
         search = PartialSearch(partial(_contours_of, gallery), reduced, parameters.comparison())
-        return cls(
-            parameters,
-            gallery,
-            encode_labels(gallery.labels, len(gallery))[0],
-            groups,
-            Predictor(model, search, priors),
-        )
+        classes, _ = encode_labels(gallery.labels, len(gallery))
+        return cls(parameters, gallery, classes, groups, Predictor(model, search, priors))
 
     def _predictions(self, queries: StoredShapes) -> list[Prediction]:
         names, labels, answers = self.gallery.names, self.gallery.labels, []
@@ -158,7 +152,7 @@ class FittedClassifier:
 
         aligner = Aligner(descriptions, self.parameters.comparison(), n_jobs=1)
         search = ExampleSearch(aligner, count + np.arange(queries.size), np.arange(count))
-        features = measure_features(queries, contours, self.parameters.holes)
+        features = extract_features(queries, contours, self.parameters.holes)
         return self.predictor.decide(Queries(queries.descriptions, contours, features.take(slice(None)), search))
 
     def _labels(self, decisions: list[Decision]) -> Array:
@@ -177,13 +171,13 @@ def _learn(
     parameters: Parameters, shapes: StoredShapes, classes: Integers, groups: Integers
 ) -> "tuple[Model, ClassPriors | None]":
     # Opening a saved classifier need not wait for the solvers, nor one without priors for those.
-    from diskel.classifier.training.train import TrainingSet, train
+    from diskel.classifier.training.train import LabelledExamples, train
 
     n_jobs, rows = parameters.n_jobs, np.arange(shapes.size)
     search = ExampleSearch(Aligner(shapes.descriptions.take, parameters.comparison(), n_jobs), rows, rows)
     with single_threaded_blas():
-        features = measure_all(shapes, parameters.holes, n_jobs)
-        examples = TrainingSet(features, shapes.descriptions.pixels, classes, groups, search)
+        features = extract_all(shapes, parameters.holes, n_jobs)
+        examples = LabelledExamples(features, shapes.descriptions.pixels, classes, groups, search)
         model, held_out = train(examples, bool(parameters.size), n_jobs)
         if not parameters.priors:
             return model, None

@@ -116,7 +116,6 @@ class Model(NamedTuple):
     def _trust_in_orientation(self, reduced: Floats, nearest: NearestExamples) -> Floats:
         """(m, 1): the share of the oriented rule."""
         median, high = self.usual_misorientation
-        excess = (self.examples.misorientation(reduced, nearest) - median) / (
-            high - median + _LEAST_MISORIENTATION_SPREAD
-        )
+        spread = high - median + _LEAST_MISORIENTATION_SPREAD
+        excess = (self.examples.misorientation(reduced, nearest) - median) / spread
         return expit((_EVEN_MISORIENTATION - excess.mean(axis=1, keepdims=True)) / _MISORIENTATION_WIDTH)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from diskel.classifier.features.vectors import Features, measure_all
+from diskel.classifier.features.vectors import Features, extract_all
 from diskel.core.arrays import Floats
 from diskel.matching import Comparison, store_all
 from diskel.shape import ShapeLike
@@ -93,7 +93,7 @@ class ShapeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         names, shapes = self._used_features(), store_all(X, self.n_jobs)
         if not shapes.size:
             return np.empty((0, self._n_features_out), np.float32)
-        features = measure_all(shapes, self.holes, self.n_jobs)
+        features = extract_all(shapes, self.holes, self.n_jobs)
         return np.hstack([_WEIGHTS[name] * getattr(features, name).astype(np.float32) for name in names])
 
     def __sklearn_tags__(self) -> Any:
@@ -113,4 +113,4 @@ class ShapeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
 @cache
 def _any_features() -> Features:
-    return measure_all(store_all([[(0, 0), (9, 0), (0, 9)]]), holes=True, n_jobs=1)
+    return extract_all(store_all([[(0, 0), (9, 0), (0, 9)]]), holes=True, n_jobs=1)

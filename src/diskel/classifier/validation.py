@@ -13,11 +13,11 @@ import numpy as np
 
 from diskel.classifier.encoding import encode_groups, encode_labels
 from diskel.classifier.features.scaling import INVARIANT
-from diskel.classifier.features.vectors import BATCH_SIZE, Features, measure_features
+from diskel.classifier.features.vectors import BATCH_SIZE, Features, extract_features
 from diskel.classifier.predicting.partial import PartialSearch
 from diskel.classifier.predicting.predictor import Predictor, Queries
 from diskel.classifier.training.folds import assign_folds, has_classmate_elsewhere
-from diskel.classifier.training.train import TrainingSet, train
+from diskel.classifier.training.train import LabelledExamples, train
 from diskel.classifier.voting.aligner import Aligner
 from diskel.classifier.voting.nearest import ExampleSearch
 from diskel.core.arrays import Array, Floats, Integers, join_rows
@@ -60,9 +60,8 @@ class Validation:
     def suspects(self) -> list[int]:
         """The shapes that look mislabelled, surest first: their class was taught, yet another got 80% or more."""
         classes = np.unique(self.labels, return_inverse=True)[1]
-        sure = (
-            (self.answers != self.labels) & (self.probabilities >= _SURE) & has_classmate_elsewhere(classes, self.folds)
-        )
+        answerable = has_classmate_elsewhere(classes, self.folds)
+        sure = answerable & (self.answers != self.labels) & (self.probabilities >= _SURE)
         return sorted(np.flatnonzero(sure).tolist(), key=lambda row: -self.probabilities[row])
 
     def by_class(self) -> dict[str, list[Any]]:
@@ -156,7 +155,7 @@ class Splits:
         self, shapes: StoredShapes, comparison: Comparison, size: bool, n_jobs: int | None, matrix: Floats | None = None
     ) -> Validation:
         """The (n, n) `matrix` of distances under the comparison may be known already."""
-        rows, measure = batches(shapes.size, BATCH_SIZE), partial(_measure_batch, comparison.holes)
+        rows, measure = batches(shapes.size, BATCH_SIZE), partial(_extract_batch, comparison.holes)
         aligner = Aligner(shapes.descriptions.take, comparison, n_jobs, matrix)
         answers, probabilities = np.empty_like(self.labels), np.empty(shapes.size)
 
@@ -180,11 +179,12 @@ class Splits:
     def _fit(self, shared: _SharedWork, rows: Integers, size: bool, n_jobs: int | None) -> Predictor:
         classes, groups = (np.unique(column[rows], return_inverse=True)[1] for column in (self.labels, self.groups))
         features, search = shared.features.take(rows, np.float16), ExampleSearch(shared.aligner, rows, rows)
-        model, _ = train(TrainingSet(features, shared.descriptions.pixels[rows], classes, groups, search), size, n_jobs)
+        examples = LabelledExamples(features, shared.descriptions.pixels[rows], classes, groups, search)
+        model, _ = train(examples, size, n_jobs)
         reduced = model.examples.reduced[:, INVARIANT]
         return Predictor(model, PartialSearch(lambda own: shared.contours.take(rows[own]), reduced, shared.comparison))
 
 
-def _measure_batch(holes: bool, shapes: StoredShapes) -> tuple[Contours, Features]:
+def _extract_batch(holes: bool, shapes: StoredShapes) -> tuple[Contours, Features]:
     contours = Contours.of(shapes)
-    return contours, measure_features(shapes, contours, holes)
+    return contours, extract_features(shapes, contours, holes)

@@ -89,11 +89,10 @@ def classify(
         predictions = classifier.predictions(batch.shapes) if batch.shapes else []
     classes = {*classifier.classes.tolist()}
     sizes = {"examples": len(classifier.gallery), "classes": len(classes)}
-    if queries:
+    if queries or not printing.table:
         _show(predictions, batch, classes, printing)
     else:
-        summary = {"classifier": str(save), **sizes}
-        printing.show([summary | {"failures": len(failures)}], json=summary | {"failures": [*map(str, failures)]})
+        printing.show([{"classifier": str(save), **sizes, "failures": len(failures)}])
 
     if report:
         rankings = [

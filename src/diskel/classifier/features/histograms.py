@@ -26,7 +26,7 @@ _CELL_BLUR = 0.6  # in cells
 _LEAST_EXPONENT = -30  # Products of smaller exponentials would be subnormal numbers, which are slow.
 
 
-def sample_rings(rings: Sequence[Floats], count: int, pixels: Floats) -> Array:
+def smooth_samples(rings: Sequence[Floats], count: int, pixels: Floats) -> Array:
     """(n, count) complex points round each ring, without the staircase of its pixels, whose size may be 0."""
     alongs = [*map(arc_lengths, rings)]
     points = as_complex(np.array([resample(ring, along, 2 * count) for ring, along in zip(rings, alongs, strict=True)]))

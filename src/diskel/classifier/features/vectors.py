@@ -9,7 +9,7 @@ import shapely
 from diskel.classifier.features.histograms import (
     SAMPLES,
     part_histograms,
-    sample_rings,
+    smooth_samples,
     turn_histograms,
     upright_histograms,
 )
@@ -51,19 +51,19 @@ class _Holes(NamedTuple):
     shares: Floats  # (2,): of the area, for the largest two; 0 if there are fewer
 
 
-def measure_all(shapes: StoredShapes, holes: bool, n_jobs: int | None) -> Features:
+def extract_all(shapes: StoredShapes, holes: bool, n_jobs: int | None) -> Features:
     """The features of one or more shapes, on `n_jobs` workers."""
-    rows, measure = batches(shapes.size, BATCH_SIZE), partial(_measure_batch, holes)
+    rows, measure = batches(shapes.size, BATCH_SIZE), partial(_extract_batch, holes)
     return join_rows(map_in_parallel(measure, map(shapes.take, rows), "measuring", n_jobs, len(rows)))
 
 
-def measure_features(shapes: StoredShapes, contours: Contours, holes: bool) -> Features:
+def extract_features(shapes: StoredShapes, contours: Contours, holes: bool) -> Features:
     """The features of a batch of shapes whose contours are at hand, in half precision."""
     rings, pixels = [*map(shapes.rings, range(shapes.size))], shapes.traced.astype(float)
     exteriors = [own[0] for own in rings]
     lengths = np.array([arc_lengths(ring)[-1] for ring in exteriors])
     areas = np.maximum([moments(ring).area for ring in exteriors], (lengths / 1000) ** 2)  # a hairline has next to none
-    outlines = sample_rings(exteriors, SAMPLES, pixels)
+    outlines = smooth_samples(exteriors, SAMPLES, pixels)
     interiors = [*map(_sample_holes, (own[1:] if holes else [] for own in rings), areas, lengths, pixels)]
     turns, waves = turn_histograms(outlines), Waves.of(shapes.descriptions)
     upright, handed = upright_histograms(outlines, [one.outlines for one in interiors], contours.channels)
@@ -80,8 +80,8 @@ def measure_features(shapes: StoredShapes, contours: Contours, holes: bool) -> F
     return Features._make(feature.reshape(shapes.size, -1).astype(np.float16) for feature in features)
 
 
-def _measure_batch(holes: bool, shapes: StoredShapes) -> Features:
-    return measure_features(shapes, Contours.of(shapes), holes)
+def _extract_batch(holes: bool, shapes: StoredShapes) -> Features:
+    return extract_features(shapes, Contours.of(shapes), holes)
 
 
 def _sample_holes(rings: list[Floats], area: float, outer_length: float, pixel: float) -> _Holes:
@@ -89,7 +89,7 @@ def _sample_holes(rings: list[Floats], area: float, outer_length: float, pixel: 
     for ring in rings:
         if (share := shapely.Polygon(ring).area / area) > _LEAST_HOLE:
             count = max(8, round(SAMPLES * arc_lengths(ring)[-1] / outer_length))
-            outlines.append(sample_rings([ring], count, np.array([pixel]))[0])
+            outlines.append(smooth_samples([ring], count, np.array([pixel]))[0])
             shares.append(share)
     return _Holes(outlines, np.array(sorted(shares, reverse=True)[:2]))
 

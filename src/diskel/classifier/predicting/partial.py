@@ -12,7 +12,7 @@ from diskel.core.arrays import Floats, Integers, join_rows
 from diskel.core.forks import cached_property
 from diskel.matching import Comparison
 from diskel.matching.fragments.contours import Contours
-from diskel.matching.fragments.search import Targets
+from diskel.matching.fragments.targets import Targets
 
 _MOST_TRIED = 384  # examples for each query
 _MOST_KEPT_READY = 1000  # Of more examples, only those that a query tries are made ready.

@@ -81,10 +81,10 @@ class Predictor(NamedTuple):
             decision = self._with_partial_evidence(whole, spoiled[i], contour, point, regression[i])
             if decision.likeliest not in examples.classes[decision.rows]:  # The features alone can choose a class.
                 row = self._most_similar_of_class(decision.likeliest, point)
-                distance = (
-                    self.partial_search.distance(contour, row) if decision.partial else queries.search.distance(i, row)
-                )
-                decision = decision.with_example(row, distance)
+                if decision.partial:
+                    decision = decision.with_example(row, self.partial_search.distance(contour, row))
+                else:
+                    decision = decision.with_example(row, queries.search.distance(i, row))
             decisions.append(decision)
         return decisions
 

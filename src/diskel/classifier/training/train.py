@@ -46,7 +46,7 @@ _BATCH_SIZE = 64
 _ALIGNED_AT_ONCE = 2048  # examples, each with about a hundred others
 
 
-class TrainingSet(NamedTuple):
+class LabelledExamples(NamedTuple):
     """n examples. Their classes and groups are numbered from 0."""
 
     features: Features
@@ -63,7 +63,7 @@ class HeldOut(NamedTuple):
     log_odds: Floats  # (rows, classes): of each fold's scored rows, without that fold
 
 
-def train(examples: TrainingSet, size: bool, n_jobs: int | None) -> tuple[Model, HeldOut]:
+def train(examples: LabelledExamples, size: bool, n_jobs: int | None) -> tuple[Model, HeldOut]:
     """Learn a model, in which size counts if `size`."""
     features, classes = examples.features, examples.classes
     basis = features.take(_basis_rows(len(classes)))
@@ -97,7 +97,7 @@ def _basis_rows(count: int) -> Integers:
     return np.sort(np.random.default_rng(0).permutation(count)[:_SAMPLED_BASIS])
 
 
-def _nearest_in_other_groups(examples: TrainingSet, reduced: Floats, n_jobs: int | None) -> NearestExamples:
+def _nearest_in_other_groups(examples: LabelledExamples, reduced: Floats, n_jobs: int | None) -> NearestExamples:
     groups, search = examples.groups, examples.search
 
     def pick(rows: Integers) -> Shortlists:
@@ -141,7 +141,6 @@ def _learn_rules(
     for default, setting, solution in zip(defaults, settings, regression.solve(settings, n_jobs), strict=True):
         evidence = np.array([solution.held_out_scores, *votes])
         weights = tune_evidence(evidence, default.evidence, truth) if len(truth) else default.evidence * _UNTESTED
-        rules.append(
-            (Rule(setting.feature_weights, solution.coefficients, weights), np.tensordot(weights, evidence, 1))
-        )
+        rule = Rule(setting.feature_weights, solution.coefficients, weights)
+        rules.append((rule, np.tensordot(weights, evidence, 1)))
     return rules

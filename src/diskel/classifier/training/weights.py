@@ -100,9 +100,8 @@ def _minimize_with_prior(loss: Loss, default: Floats, precision: float, steps: i
         return value + precision * float(changes @ changes) / 2, gradient + precision * changes
 
     # Without bounds the first step has length 1, where with them it would be as long as the gradient.
-    return changed(
-        minimize(objective, np.zeros(len(default)), jac=True, method="L-BFGS-B", options={"maxfun": steps}).x
-    )
+    found = minimize(objective, np.zeros(len(default)), jac=True, method="L-BFGS-B", options={"maxfun": steps})
+    return changed(found.x)
 
 
 def _inverse(matrix: Floats) -> Floats:

@@ -12,12 +12,11 @@ from diskel.matching.aligning.layout import POINTS
 from diskel.matching.branch_pairs import gaps_between, pair_branches, shares_along, tips_of
 from diskel.matching.correspondence import Correspondences, best_turns, points_at
 from diskel.matching.fragments.contours import Contours
-from diskel.matching.fragments.search import Targets
+from diskel.matching.fragments.targets import Targets
 from diskel.skeleton import Branch, Skeleton
 
-_MOST_BACKWARD = (
-    0.1  # of an outline: a partner that lies farther behind the one before has gone forward, past the start
-)
+# A partner that lies more than this share of the outline behind the one before has really gone forward, round it.
+_MOST_BACKWARD = 0.1
 
 
 class PartialAlignment(NamedTuple):

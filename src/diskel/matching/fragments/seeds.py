@@ -68,8 +68,7 @@ def seed_placements(query: Fragments, targets: Fragments, rows: Integers, max_tu
 @cache
 def _sampling(samples: int, cuts: Cuts) -> Array:
     """(samples, fragments * _POINTS): the weights that interpolate the fragments' points from an outline's."""
-    shares = np.arange(cuts.places)[:, None, None] / cuts.places + np.outer(
-        cuts.lengths, np.linspace(-0.5, 0.5, _POINTS)
-    )
+    middles = np.arange(cuts.places)[:, None, None] / cuts.places
+    shares = middles + np.outer(cuts.lengths, np.linspace(-0.5, 0.5, _POINTS))
     apart = np.abs((shares.ravel() - np.arange(samples)[:, None] / samples + 0.5) % 1 - 0.5)
     return np.maximum(1 - apart * samples, 0).astype(np.complex64)

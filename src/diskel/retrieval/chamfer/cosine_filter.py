@@ -42,9 +42,8 @@ class CosineFilter:
         block = int(np.clip(_BLOCK_PIXELS // np.prod(images.shape), 1, _BLOCK_IMAGES))
         chosen = np.random.default_rng(0).permutation(len(images))[:_TRAINING_IMAGES]
         sample = EdgeImages.of(images[index] for index in chosen)
-        mean, item_map, query_map = _reduction(
-            np.concatenate([_coefficients(sample, run) for run in batches(len(sample), block)])
-        )
+        sampled = np.concatenate([_coefficients(sample, run) for run in batches(len(sample), block)])
+        mean, item_map, query_map = _reduction(sampled)
 
         def encode(run: Integers) -> ByteVectors:
             return ByteVectors.encode((_coefficients(images, run) - mean) @ item_map)

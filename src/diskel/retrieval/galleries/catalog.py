@@ -12,7 +12,7 @@ from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.core.blas import single_threaded_blas
 from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours
-from diskel.matching.fragments.search import partial_distances
+from diskel.matching.fragments.targets import partial_distances
 from diskel.retrieval.class_labels import Label
 from diskel.retrieval.galleries.narrowing import narrow
 from diskel.retrieval.galleries.segments import Segment

@@ -135,9 +135,8 @@ class LipschitzEmbedding:
         -------
         (items, references) array
         """
-        return _distance_table(
-            self.distance, self.table, n_jobs, items if hasattr(items, "__len__") else [*items], self.references
-        )
+        sized = items if hasattr(items, "__len__") else [*items]
+        return _distance_table(self.distance, self.table, n_jobs, sized, self.references)
 
     @staticmethod
     def distances(vector: Floats, vectors: Floats) -> Floats:
@@ -187,9 +186,8 @@ def _distance_table(
     if len(items) == 0:
         return np.empty((0, len(others)))
     if table is None:
-        distances = np.array(
-            [*map_in_parallel(partial(_distances_from, distance, others), items, "embedding", n_jobs)], float
-        )
+        rows = map_in_parallel(partial(_distances_from, distance, others), items, "embedding", n_jobs)
+        distances = np.array([*rows], float)
     else:
         distances = np.asarray(table(items, others))
     if distances.shape != (len(items), len(others)) or not np.isfinite(distances).all():

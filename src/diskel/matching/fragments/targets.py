@@ -115,9 +115,8 @@ class Targets:
         scales, perimeters = np.abs(placements.factors), self._contours.perimeters[placements.targets]
         losses, counts = np.empty(len(scales)), row_counts(query.perimeters[0] / (perimeters * scales))
         align_all(query.channels[0], self._contours.channels, placements, counts, tables, losses)
-        losses += _SHRINKING_COST * np.log(1 / scales).clip(0) + _PLAINNESS_COST * np.log(
-            query.perimeters[0] / perimeters
-        )
+        losses += _SHRINKING_COST * np.log(1 / scales).clip(0)
+        losses += _PLAINNESS_COST * np.log(query.perimeters[0] / perimeters)
         return losses.clip(0), counts
 
 
