@@ -14,6 +14,7 @@ from diskel import skeletonize
 from diskel.core.arrays import Array, Floats
 from diskel.core.batch import progress
 from diskel.io import storage
+from diskel.matching import describe_all
 from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES, pack_codes
 from diskel.matching.describing import projection
 from diskel.matching.describing._context import RINGS, SECTORS
@@ -22,6 +23,8 @@ from diskel.matching.describing.features import PROFILE_BLURS, TURN_SPANS
 from diskel.matching.describing.profiles import PROFILES
 from diskel.matching.describing.variety import REFERENCES, intricacies
 from diskel.matching.describing.views import SAMPLES, SKELETON, WHOLE
+from diskel.retrieval.galleries._ranking import SUMMARY_VALUES
+from diskel.retrieval.galleries.spectra import BASES_PATH, amplitudes
 from tools.creatures import pose, random_places, vary
 
 SHAPES = 1000
@@ -142,5 +145,16 @@ def save(matrices: dict[str, Floats]) -> None:
     projection.learned_arrays.cache_clear()
 
 
+def save_summary_bases() -> None:
+    """The principal components of each view's amplitudes, by which a gallery ranks its shapes first."""
+    rng = np.random.default_rng(SHAPES + 1)
+    bases = []
+    for rows in amplitudes(describe_all(vary(random_places(rng), rng) for _ in range(SHAPES))).swapaxes(0, 1):
+        basis = np.linalg.eigh(np.cov(rows.T))[1][:, ::-1][:, :SUMMARY_VALUES]
+        bases.append(np.vstack([basis, -rows.mean(axis=0) @ basis]))
+    storage.save(BASES_PATH, "projection", {}, {"bases": np.array(bases, np.float32)})
+
+
 if __name__ == "__main__":
     save(learn([*map(measure_twins, progress(range(SHAPES), "shapes"))]))
+    save_summary_bases()

@@ -15,6 +15,8 @@ from diskel.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_LEAST_TASKS = 16  # for each core, so that all finish at about the same time
+
 
 class _Bar(tqdm):  # type: ignore[misc]
     """Even a hidden bar takes its class's lock, and tqdm's own would hang a child that was forked just then."""
@@ -39,11 +41,13 @@ def map_in_parallel(
     description: str,
     n_jobs: int | None = -1,
     total: int | None = None,
+    most_at_once: int = 1,
 ) -> Iterator[Result]:
     """Yield ``function(item)`` for each item, in order. Given their `total`, items are made only as workers need them.
 
     The workers are threads unless `joblib.parallel_config` names another backend, such as Dask.
     So `function` must pickle, and must return its result rather than write into shared memory.
+    For work of a few milliseconds an item, let a worker take several at once: each handing over takes the lock.
     """
     _check_jobs(n_jobs)
     if total is None:
@@ -51,7 +55,8 @@ def map_in_parallel(
         total = len(items)
     if total <= 1:
         return map(function, items)
-    workers = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
+    at_once = max(1, min(most_at_once, total // (_LEAST_TASKS * joblib.cpu_count())))
+    workers = joblib.Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=at_once)
     return progress(workers(joblib.delayed(function)(item) for item in items), description, total)
 
 

@@ -58,6 +58,7 @@ class DiskArray:
         if len(checksums) != math.ceil(len(self._memory) / BLOCK_BYTES):
             raise ValueError("an array and its checksums differ in length")
         self._checksums, self._unread = checksums, np.ones(len(checksums), bool)
+        self._is_whole = False
         self._path, self._start, self._descriptor = file.name, start, os.dup(file.fileno())
         weakref.finalize(self, os.close, self._descriptor)
 
@@ -87,6 +88,8 @@ class DiskArray:
 
     def with_rows(self, firsts: Integers, ends: Integers) -> Array:
         """The whole array, of which only the rows from each of `firsts` up to its end are sure to hold their values."""
+        if self._is_whole:
+            return self._array
         first_blocks = firsts.astype(np.int64) * self._row_bytes // BLOCK_BYTES
         counts = -(-ends.astype(np.int64) * self._row_bytes // BLOCK_BYTES) - first_blocks
         blocks = np.repeat(first_blocks - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
@@ -103,3 +106,4 @@ class DiskArray:
                 raise FormatError(f"{self._path}: damaged, or overwritten since it was opened")
             self._memory[at : at + size] = content
             self._unread[block] = False
+        self._is_whole = not self._unread.any()

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from diskel.core.arrays import Booleans, Floats, Integers
+from diskel.core.arrays import Booleans, Floats, Integers, read_only
 from diskel.core.batch import map_in_parallel
 from diskel.errors import InputError
 from diskel.matching._pair_loops import EITHER, AlignmentInputs, Traces, align_views, trace_outlines
@@ -177,7 +177,7 @@ class Comparison:
 
 
 def _inputs(shapes: Descriptions) -> AlignmentInputs:
-    return AlignmentInputs(shapes.codes, shapes.varieties, shapes.intricacies, shapes.spots)
+    return AlignmentInputs(read_only(shapes.codes), shapes.varieties, shapes.intricacies, shapes.spots)
 
 
 def _in_order(shapes: Descriptions, pairs: Integers) -> Integers:

@@ -19,8 +19,8 @@ _FINE_PIXEL, _COARSE_PIXEL = 1.5, 3.0  # in cells: from the first to the second,
 _RIGID_GAIN = 0.6  # the most that the distance of rigid copies shrinks
 _RIGID_MISFIT = 0.48  # at which half of that is gained, for each unit of both intricacies
 _SAME_PROPORTIONS, _SAME_SKELETON = 0.35, 0.65  # the differences under which two skeletons pass for one individual's
-_VOID_WEIGHT = 0.7
-_SPECK = 0.01  # of the area; larger voids count by the root of their share, which is their width
+VOID_WEIGHT = 0.7
+SPECK = 0.01  # of the area; larger voids count by the root of their share, which is their width
 _SCALE = 1.17  # puts things of different kinds over about 0.8
 
 
@@ -48,9 +48,9 @@ def weigh(shapes: Descriptions, pairs: Integers, costs: Costs, holes: bool) -> F
     distances[:, :, SKELETON] *= _proportion_factors(shapes, pairs, costs)
     # A second look does not forgive a turn past the limit.
     distances = np.maximum(distances, costs.surcharges) * handicaps(shapes, pairs)[..., None]
-    voids = _squared_distances(np.sqrt(shapes.voids[:, int(holes)] + _SPECK), pairs)
+    voids = _squared_distances(np.sqrt(shapes.voids[:, int(holes)] + SPECK), pairs)
     # Fourth powers let holes decide between like outlines, and add little where the outlines differ more.
-    return _SCALE * np.sqrt(np.sqrt(_fourth(distances) + np.square(_VOID_WEIGHT**2 * voids)[..., None]))
+    return _SCALE * np.sqrt(np.sqrt(_fourth(distances) + np.square(VOID_WEIGHT**2 * voids)[..., None]))
 
 
 def _rigidity_factors(shapes: Descriptions, pairs: Integers, costs: Costs) -> Floats:

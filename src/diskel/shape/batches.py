@@ -17,6 +17,8 @@ from diskel.shape.sources import holds_point_records
 
 Result = TypeVar("Result")
 
+_SHAPES_AT_ONCE = 8
+
 
 def is_one_shape(source: Any) -> bool:
     """Tell one shape from a series of them. A stack of masks is a series; one with channels last is not."""
@@ -53,7 +55,8 @@ def map_shapes(
     function: Callable[[ShapeLike], Result], shapes: Iterable[ShapeLike], description: str, n_jobs: int | None
 ) -> Iterator[Result]:
     """As `map_in_parallel`, but an error says which shape it is about."""
-    return map_in_parallel(partial(_apply, function), enumerate(list_shapes(shapes)), description, n_jobs)
+    numbered = enumerate(list_shapes(shapes))
+    return map_in_parallel(partial(_apply, function), numbered, description, n_jobs, most_at_once=_SHAPES_AT_ONCE)
 
 
 def _apply(function: Callable[[ShapeLike], Result], numbered: tuple[int, ShapeLike]) -> Result:

@@ -18,7 +18,7 @@ from diskel.core.batch import batches, map_in_parallel
 from diskel.core.rings import arc_lengths, moments
 from diskel.matching import StoredShapes
 from diskel.matching.fragments.contours import Contours
-from diskel.retrieval.galleries.waves import Waves
+from diskel.retrieval.galleries.spectra import amplitudes
 
 BATCH_SIZE = 32  # shapes whose histograms stay in the processor's cache
 
@@ -32,7 +32,7 @@ class Features(NamedTuple):
 
     margin: Floats  # the turns of the outline over a few thousandths of its length: teeth, corners, roughness
     bends: Floats  # its turns over longer stretches
-    layout: Floats  # the slow waves along its description, which tell how its limbs are spaced
+    layout: Floats  # the slow harmonics of its description, which tell how its limbs are spaced
     parts: Floats  # how thin its parts are, and how far out
     region: Floats  # proportions, convexity and holes
     upright: Floats  # where it runs which way, the same for its mirror image
@@ -65,12 +65,12 @@ def extract_features(shapes: StoredShapes, contours: Contours, holes: bool) -> F
     areas = np.maximum([moments(ring).area for ring in exteriors], (lengths / 1000) ** 2)  # a hairline has next to none
     outlines = smooth_samples(exteriors, SAMPLES, pixels)
     interiors = [*map(_sample_holes, (own[1:] if holes else [] for own in rings), areas, lengths, pixels)]
-    turns, waves = turn_histograms(outlines), Waves.of(shapes.descriptions)
+    turns, described = turn_histograms(outlines), shapes.descriptions
     upright, handed = upright_histograms(outlines, [one.outlines for one in interiors], contours.channels)
     features = Features(
         margin=turns[:, :_MARGIN_SPANS],
         bends=turns[:, _MARGIN_SPANS:],
-        layout=waves.strengths / waves.varieties[..., None] / 128,
+        layout=amplitudes(described) / described.varieties[..., None] / 128,
         parts=part_histograms(contours.channels),
         region=_region_measures(as_points(outlines), areas, np.array([one.shares for one in interiors])),
         upright=upright,

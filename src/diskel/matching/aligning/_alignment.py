@@ -11,7 +11,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import leaf_kernel
-from diskel.matching.aligning._lanes import LANES, dot_pairs, interleave, least, load_lanes, root, spread, store_lanes
+from diskel.core.lanes import LANES, dot_pairs, interleave, least, load_lanes, root, spread, store_lanes
 from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, TYPICAL_DISTANCE, VALUES
 
 GAP = int(0.56 * TYPICAL_DISTANCE)  # the cost of a point that has no partner

@@ -6,8 +6,8 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import leaf_kernel
+from diskel.core.lanes import LANES
 from diskel.matching.aligning._alignment import BAND, GAP, SLACK, Workspace, cost_between, gaps_left_out, squared_step
-from diskel.matching.aligning._lanes import LANES
 from diskel.matching.aligning.layout import POINTS, STEP
 
 _CHORD = 2  # in points: the stretches whose directions and lengths tell whether two outlines differ rigidly

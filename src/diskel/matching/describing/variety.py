@@ -4,24 +4,12 @@ Intricate shapes differ more even within a class, and a common build is near to 
 divided by how much its points differ from one another, and by how far it lies from a fixed set of generated shapes.
 """
 
+from functools import cache
+
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import leaf_kernel
-from diskel.matching.aligning._alignment import (
-    EVERY_POINT,
-    FIRST,
-    MIRRORED,
-    PLAIN,
-    SECOND,
-    UNTRACED,
-    Workspace,
-    align,
-    cheapest_start,
-    fill_costs,
-    take_shape,
-    workspace,
-)
+from diskel.matching.aligning.batches import align_with_many
 from diskel.matching.aligning.layout import POINTS, TYPICAL_DISTANCE
 from diskel.matching.describing.projection import learned_arrays
 
@@ -47,19 +35,13 @@ def intricacies(values: Integers) -> Floats:
 def varieties(codes: Integers, intricacy: Floats) -> Floats:
     """(views,): the unit of each view of one shape, from its packed values and their `intricacies`."""
     references = learned_arrays()
-    totals = np.empty((len(codes), REFERENCES))
-    _align_references(codes, references["reference_codes"], workspace(), totals)
+    wanted = np.ones((REFERENCES, len(codes)), bool)
+    totals = align_with_many(codes, _reference_codes(), np.arange(REFERENCES), wanted).T
     distances = totals / (POINTS * TYPICAL_DISTANCE * np.sqrt(intricacy[:, None] * references["reference_intricacies"]))
     distances.sort()
     return intricacy * (distances[:, :_NEAREST_REFERENCES].sum(axis=1) / _NEAREST_REFERENCES) ** _RARITY_POWER
 
 
-@leaf_kernel
-def _align_references(codes: Integers, references: Integers, work: Workspace, totals: Floats) -> None:
-    for view in range(len(codes)):
-        take_shape(work, FIRST, codes[view])
-        for k in range(REFERENCES):
-            take_shape(work, SECOND, references[view, k])
-            fill_costs(work, EVERY_POINT)
-            align(work, EVERY_POINT, UNTRACED)
-            totals[view, k] = min(cheapest_start(work, PLAIN), cheapest_start(work, MIRRORED))
+@cache
+def _reference_codes() -> Integers:
+    return learned_arrays()["reference_codes"].swapaxes(0, 1).copy()

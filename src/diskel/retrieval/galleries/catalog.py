@@ -1,6 +1,6 @@
 """What a gallery holds at one moment, and the search for its shapes that are nearest to a query."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -10,16 +10,23 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.core.batch import map_in_parallel, map_on_threads
 from diskel.core.blas import single_threaded_blas
+from diskel.core.forks import cached_property
 from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.targets import partial_distances
 from diskel.retrieval.class_labels import Label
-from diskel.retrieval.galleries.narrowing import narrow
+from diskel.retrieval.galleries.cascade import Stage, run_cascade
+from diskel.retrieval.galleries.ranking import RoughMeasures, SearchTables
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.galleries.waves import Waves
 from diskel.retrieval.search import Hit, check_count, smallest
 
 EXACT_UP_TO = 2000
+
+# How many shapes each stage of a search takes in at first, and how far it may widen.
+_CANDIDATES_PER_HIT, _LEAST_CANDIDATES = 4, 40
+_ALIGNED_PER_CANDIDATE, _SPARE_ALIGNED = 2, 120
+_CORRELATED_PER_ALIGNED = 16
+_MOST_WIDENING = 40
 
 _MEASURED_AT_ONCE = 256  # rows, which then stay in the processor's cache
 _QUERIES_A_TASK = 16
@@ -77,11 +84,18 @@ class Catalog:
 
     def locate(self, place: int) -> tuple[Segment, int]:
         """The segment that holds a shape, and its row there."""
-        return next((segment, int(rows[0])) for segment, rows in self._by_segment(np.array([place])) if len(rows))
+        for segment in self.segments:
+            if place < len(segment):
+                break
+            place -= len(segment)
+        return segment, int(segment.rows[place])
 
-    def hit(self, place: int, distance: float) -> Hit:
-        segment, row = self.locate(place)
-        return Hit(int(self.indexes[place]), segment.shapes.names[row], segment.labels[row], float(distance))
+    def hits(self, found: Nearest) -> list[Hit]:
+        hits = []
+        for place, distance in zip(found.places.tolist(), found.distances.tolist(), strict=True):
+            segment, row = self.locate(place)
+            hits.append(Hit(int(self.indexes[place]), segment.shapes.names[row], segment.labels[row], distance))
+        return hits
 
     def distances(self, query: Descriptions, places: Integers, comparison: Comparison, n_jobs: int | None) -> Floats:
         """From one query to each of some shapes."""
@@ -101,10 +115,10 @@ class Catalog:
         candidates: int | None = None,
         n_jobs: int | None = -1,
     ) -> list[Nearest]:
-        """The `k` shapes that are nearest to each query, found among `candidates` that their waves choose."""
+        """The `k` shapes that are nearest to each query, found among `candidates` that rough measures choose."""
         if candidates is not None:
             check_count("candidates", candidates)
-        elif len(self) <= EXACT_UP_TO or comparison.measure == "skeleton":  # Waves say little of branches alone.
+        elif len(self) <= EXACT_UP_TO or comparison.measure == "skeleton":  # Spectra say little of branches alone.
             candidates = len(self)
         count = min(_MOST_TASKS, -(-queries.size // _QUERIES_A_TASK)) or 1
         search = partial(self._search, k, comparison, candidates, n_jobs if count == 1 else 1)
@@ -134,16 +148,31 @@ class Catalog:
                 places = smallest(distances, k)
                 found.append(Nearest(places, distances[places]))
             else:
-                waves = Waves.of(query)
-                rough = partial(self._rough, waves, comparison)
-                found.append(Nearest(*narrow(self._scan(waves, comparison), rough, exact, k, candidates)))
+                stages = self._stages(RoughMeasures(query, comparison), exact, k, candidates)
+                found.append(Nearest(*run_cascade(stages, self._places, k)))
         return found
 
-    def _scan(self, query: Waves, comparison: Comparison) -> Floats:
-        return np.concatenate([segment.waves.scan(query, comparison)[segment.rows] for segment in self.segments])
+    def _stages(
+        self, rough: RoughMeasures, exact: Callable[[Integers], Floats], k: int, candidates: int | None
+    ) -> list[Stage]:
+        def stage(measure: Callable[[Integers], Floats], width: int) -> Stage:
+            return Stage(measure, width, min(width if candidates else _MOST_WIDENING * width, len(self)))
 
-    def _rough(self, query: Waves, comparison: Comparison, places: Integers) -> Floats:
-        return np.concatenate([one.waves.correlate(query, rows, comparison) for one, rows in self._by_segment(places)])
+        def in_segments(measure: Callable[[SearchTables, Integers], Floats], places: Integers) -> Floats:
+            return np.concatenate([measure(segment.tables, rows) for segment, rows in self._by_segment(places)])
+
+        matched = max(k, candidates) if candidates else max(_CANDIDATES_PER_HIT * k, _LEAST_CANDIDATES)
+        aligned = _ALIGNED_PER_CANDIDATE * matched + _SPARE_ALIGNED
+        return [
+            stage(partial(in_segments, rough.by_summaries), len(self)),
+            stage(partial(in_segments, rough.by_harmonics), _CORRELATED_PER_ALIGNED * aligned),
+            stage(partial(in_segments, rough.by_alignment), aligned),
+            stage(exact, matched),
+        ]
+
+    @cached_property
+    def _places(self) -> Integers:
+        return np.arange(len(self))
 
     def _exact(
         self, query: Descriptions, k: int, comparison: Comparison, n_jobs: int | None, places: Integers
@@ -159,6 +188,6 @@ class Catalog:
     def _by_segment(self, places: Integers) -> Iterator[tuple[Segment, Integers]]:
         start = 0
         for segment in self.segments:
-            first, last = np.searchsorted(places, [start, start + len(segment)])
-            yield segment, segment.rows[places[first:last] - start]
+            first, last = places.searchsorted([start, start + len(segment)])
+            yield segment, segment.rows if last - first == len(segment) else segment.rows[places[first:last] - start]
             start += len(segment)

@@ -24,10 +24,10 @@ from diskel.retrieval.galleries.segments import Segment
 from diskel.retrieval.search import Hit, check_count
 from diskel.shape import Shape, ShapeLike, read_shape
 from diskel.shape.batches import is_one_shape, list_shapes
-from diskel.skeleton import skeletonize
+from diskel.skeleton import Skeleton
 
 KIND = "gallery"
-ON_DISK_ARRAYS = (*BULKY_ARRAYS, "spots", "outline_steps", "wave_codes")
+ON_DISK_ARRAYS = (*BULKY_ARRAYS, "spots", "outline_steps", "harmonics")
 
 # Held only while a catalogue is changed. One for all galleries, since a lock of their own would not pickle.
 _CHANGING = fork_safe_lock()
@@ -204,13 +204,14 @@ class Gallery:
         list of Hit
             Each has the shape's `index`, `name`, `label` and `distance`.
         """
-        comparison, skeleton = Comparison(measure, mirror, prior, max_turn, holes), skeletonize(query)
+        comparison, shape = Comparison(measure, mirror, prior, max_turn, holes), read_shape(query)
         if partial:
-            hits = self._search_in_part(skeleton, k, comparison, rerank, n_jobs)
+            hits = self._search_in_part(shape, k, comparison, rerank, n_jobs)
         else:
-            (hits,) = self._search(describe(skeleton), k, comparison, rerank, candidates, n_jobs)
+            described = describe(query if isinstance(query, Skeleton) else shape)
+            (hits,) = self._search(described, k, comparison, rerank, candidates, n_jobs)
         # The copy shares the catalogue as it is now, so the hits can be drawn even after they are removed.
-        return Hits(hits, skeleton, copy.copy(self), comparison, partial)
+        return Hits(hits, shape, copy.copy(self), comparison, partial)
 
     def search_all(
         self,
@@ -363,19 +364,17 @@ class Gallery:
         found = catalog.nearest(queries, max(int(k), NEIGHBORS * rerank), comparison, candidates, n_jobs)
         if rerank and found:
             found = rerank_nearest(catalog, self._find_neighborhood(catalog, comparison, n_jobs), queries, found, k)
-        return [[*map(catalog.hit, *one)] for one in found]
+        return [*map(catalog.hits, found)]
 
     def _search_in_part(
-        self, query: ShapeLike, k: int, comparison: Comparison, rerank: bool, n_jobs: int | None
+        self, query: Shape, k: int, comparison: Comparison, rerank: bool, n_jobs: int | None
     ) -> list[Hit]:
         check_count("k", k)
         comparison.check_partial()
         if rerank:
             raise InputError("rerank=True goes by the neighbours of whole shapes, so it cannot join partial=True")
         catalog = self._catalog
-        return [
-            *map(catalog.hit, *catalog.nearest_in_part(Contours.of_shape(read_shape(query)), k, comparison, n_jobs))
-        ]
+        return catalog.hits(catalog.nearest_in_part(Contours.of_shape(query), k, comparison, n_jobs))
 
     def _find_neighborhood(self, catalog: Catalog, comparison: Comparison, n_jobs: int | None) -> Neighborhood:
         self._neighborhood = found = find_neighborhood(catalog, comparison, self._neighborhood, n_jobs)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from diskel.matching import Comparison
 from diskel.retrieval.search import Hit
-from diskel.skeleton import Skeleton
+from diskel.shape import Shape
 
 if TYPE_CHECKING:
     from diskel.retrieval.galleries.gallery import Gallery
@@ -18,7 +18,7 @@ class Hits(list[Hit]):
     """A list of hits that shows itself in a notebook, beside its query. It pickles as a plain list."""
 
     def __init__(
-        self, hits: Iterable[Hit], query: Skeleton, gallery: "Gallery", comparison: Comparison, in_part: bool
+        self, hits: Iterable[Hit], query: Shape, gallery: "Gallery", comparison: Comparison, in_part: bool
     ) -> None:
         super().__init__(hits)
         self._query, self._gallery = query, gallery

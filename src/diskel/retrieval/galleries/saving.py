@@ -10,7 +10,7 @@ from diskel.retrieval.galleries.catalog import Catalog
 from diskel.retrieval.galleries.neighbors import Neighborhood
 from diskel.retrieval.galleries.reranking import NeighborGraph
 from diskel.retrieval.galleries.segments import Segment
-from diskel.retrieval.galleries.waves import Waves
+from diskel.retrieval.galleries.spectra import Spectra
 
 
 def pack(catalog: Catalog, neighborhood: Neighborhood | None) -> Stored:
@@ -18,7 +18,7 @@ def pack(catalog: Catalog, neighborhood: Neighborhood | None) -> Stored:
     whole = Segment.join(catalog.segments)
     values: dict[str, Any] = {"labels": [*whole.labels], "next_index": catalog.next_index}
     arrays: dict[str, Array] = {"indexes": catalog.indexes}
-    arrays |= {"wave_codes": whole.waves.codes, "wave_strengths": whole.waves.strengths}
+    arrays |= {"harmonics": whole.spectra.harmonics, "summaries": whole.spectra.summaries}
     if neighborhood is not None:
         values["neighbors"] = neighborhood.comparison.settings()
         arrays |= {"neighbor_indexes": neighborhood.graph.indexes, "neighbor_distances": neighborhood.graph.distances}
@@ -28,12 +28,12 @@ def pack(catalog: Catalog, neighborhood: Neighborhood | None) -> Stored:
 def unpack(stored: Stored) -> tuple[Catalog, Neighborhood | None]:
     """Whatever came from another release's descriptions is left behind with them."""
     values, arrays = stored.values, stored.arrays
-    shapes, waves, neighborhood = StoredShapes.from_arrays(arrays), None, None
-    if is_current(arrays) and "wave_codes" in arrays:
-        waves = Waves.completed(arrays["wave_codes"], arrays["wave_strengths"], shapes.descriptions)
+    shapes, spectra, neighborhood = StoredShapes.from_arrays(arrays), None, None
+    if is_current(arrays):
+        if "summaries" in arrays:
+            spectra = Spectra(arrays["harmonics"], arrays["summaries"])
         if "neighbors" in values:
             graph = NeighborGraph(arrays["neighbor_indexes"], arrays["neighbor_distances"])
             neighborhood = Neighborhood(Comparison(**values["neighbors"]), arrays["indexes"], graph)
-    return Catalog(
-        (Segment.of(shapes, values["labels"], waves),), arrays["indexes"], values["next_index"]
-    ), neighborhood
+    segment = Segment.of(shapes, values["labels"], spectra)
+    return Catalog((segment,), arrays["indexes"], values["next_index"]), neighborhood

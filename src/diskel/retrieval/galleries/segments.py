@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from diskel.core.arrays import Integers
+from diskel.core.arrays import Integers, join_rows
+from diskel.core.forks import cached_property
 from diskel.matching import StoredShapes
 from diskel.retrieval.class_labels import Label
-from diskel.retrieval.galleries.waves import Waves
+from diskel.retrieval.galleries.ranking import SearchTables
+from diskel.retrieval.galleries.spectra import Spectra
 
 # Once no more than this share of its rows is in use, a segment is copied without the others.
 _SPARSE_SHARE = 0.75
@@ -20,14 +22,14 @@ class Segment:
     """Removing a shape only strikes its row from `rows`, so that it need not copy all the others."""
 
     shapes: StoredShapes
-    waves: Waves
+    spectra: Spectra
     labels: tuple[Label, ...]
     rows: Integers  # those in use, in increasing order
 
     @classmethod
-    def of(cls, shapes: StoredShapes, labels: Sequence[Label], waves: Waves | None = None) -> "Segment":
+    def of(cls, shapes: StoredShapes, labels: Sequence[Label], spectra: Spectra | None = None) -> "Segment":
         """With all its rows in use."""
-        return cls(shapes, waves or Waves.of(shapes.descriptions), tuple(labels), np.arange(shapes.size))
+        return cls(shapes, spectra or Spectra.of(shapes.descriptions), tuple(labels), np.arange(shapes.size))
 
     @classmethod
     def join(cls, segments: Sequence["Segment"]) -> "Segment":
@@ -38,14 +40,20 @@ class Segment:
         return cls.of(
             StoredShapes.join([segment.shapes for segment in segments]),
             [label for segment in segments for label in segment.labels],
-            Waves.join([segment.waves for segment in segments]),
+            join_rows([segment.spectra for segment in segments]),
         )
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Segment, tuple(vars(self._compacted()).values())
+        whole = self._compacted()
+        return Segment, (whole.shapes, whole.spectra, whole.labels, whole.rows)
+
+    @cached_property
+    def tables(self) -> SearchTables:
+        """Made by the first search that is not exhaustive."""
+        return SearchTables.of(self.shapes.descriptions, self.spectra)
 
     def without(self, rows: Integers) -> "Segment":
         """With some rows no longer in use."""
@@ -58,4 +66,4 @@ class Segment:
         if len(self) == self.shapes.size:
             return self
         labels = [self.labels[row] for row in self.rows]
-        return Segment.of(self.shapes.take(self.rows), labels, self.waves.take(self.rows))
+        return Segment.of(self.shapes.take(self.rows), labels, self.spectra.take(self.rows))

@@ -1,7 +1,7 @@
 """Sixty-four bytes of integers side by side, as one value in a numba kernel.
 
 LLVM lowers these portable vectors to whatever the processor has. Its own vectoriser cannot be relied on here:
-numba widens every integer to 64 bits, and the alignment needs thirty-two 16-bit sums in one register.
+numba widens every integer to 64 bits, and an alignment needs thirty-two 16-bit sums in one register.
 """
 
 import operator
@@ -70,6 +70,23 @@ def load_lanes(builder: ir.IRBuilder, data: Any, start: Any) -> Any:
     return builder.load(address, align=alignment)
 
 
+@_operation(lambda array, start: Lanes(16))
+def load_bytes(builder: ir.IRBuilder, data: Any, start: Any) -> Any:
+    """As `load_lanes`, but from an array of signed bytes, each of which gets 16 bits."""
+    narrow = ir.VectorType(ir.IntType(8), 2 * LANES)
+    address = builder.bitcast(builder.gep(data, [start]), narrow.as_pointer())
+    return builder.sext(builder.load(address, align=1), Lanes(16).vector)
+
+
+@_operation(lambda array, start: types.none)
+def prefetch(builder: ir.IRBuilder, data: Any, start: Any) -> None:
+    """Ask for the memory at ``array.flat[start]``, without waiting for it."""
+    pointer, number = builder.bitcast(builder.gep(data, [start]), ir.IntType(8).as_pointer()), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], signature)
+    builder.call(function, [pointer, number(0), number(3), number(1)])  # to read, soon, as data
+
+
 @_operation(lambda array, start, lanes: types.none)
 def store_lanes(builder: ir.IRBuilder, data: Any, start: Any, lanes: Any) -> None:
     """The reverse of `load_lanes`."""
@@ -90,12 +107,20 @@ def least(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
     return builder.select(builder.icmp_signed("<", a, b), a, b)
 
 
-@_operation(lambda a, b: a)
+@_operation(lambda a, b: Lanes(32))
 def dot_pairs(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
     """The dot product in each 32-bit lane, read as two 16-bit integers. On x86 this is one instruction."""
     halves, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
     products = builder.mul(*(builder.sext(builder.bitcast(lanes, halves), wide) for lanes in (a, b)))
     return builder.add(*(_pick(builder, products, [*range(first, 2 * LANES, 2)]) for first in (0, 1)))
+
+
+@_operation(lambda lanes: types.int32)
+def add_up(builder: ir.IRBuilder, lanes: Any) -> Any:
+    """The sum of the 32-bit lanes."""
+    signature = ir.FunctionType(lanes.type.element, [lanes.type])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.vector.reduce.add.v{LANES}i32")
+    return builder.call(function, [lanes])
 
 
 @_operation(lambda squares: squares)
