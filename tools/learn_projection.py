@@ -15,14 +15,14 @@ from diskel.core.arrays import Array, Floats
 from diskel.core.batch import progress
 from diskel.io import storage
 from diskel.matching import describe_all
-from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES, pack_codes
+from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, TYPICAL_DISTANCE, VALUES
 from diskel.matching.describing import projection
 from diskel.matching.describing._context import RINGS, SECTORS
-from diskel.matching.describing.description import measure_features
+from diskel.matching.describing.description import measure_views
 from diskel.matching.describing.features import PROFILE_BLURS, TURN_SPANS
 from diskel.matching.describing.profiles import PROFILES
 from diskel.matching.describing.variety import REFERENCES, intricacies
-from diskel.matching.describing.views import SAMPLES, SKELETON, WHOLE
+from diskel.matching.describing.views import SAMPLES, SKELETON, VIEWS, WHOLE
 from diskel.retrieval.galleries._ranking import SUMMARY_VALUES
 from diskel.retrieval.galleries.spectra import BASES_PATH, amplitudes
 from tools.creatures import pose, random_places, vary
@@ -73,16 +73,16 @@ def measure_twins(seed: int) -> Twins:
     places = random_places(rng)
     warps = [vary(places, rng) for _ in range(2)]
     skeletons = [skeletonize(points) for points in warps]
-    first, second = measured = [*map(measure_features, skeletons)]
+    first, second = measured = [measure_views(skeleton)[0] for skeleton in skeletons]
     own, other = (
-        skeleton.outline.to_pixels(one.outlines[WHOLE].ring[:: SAMPLES // POINTS])
+        skeleton.outline.to_pixels(one[WHOLE].ring[:: SAMPLES // POINTS])
         for skeleton, one in zip(skeletons, measured, strict=True)
     )
     partners = cdist(warps[1][cdist(own, warps[0]).argmin(axis=1)], other).argmin(axis=1)
     features = {
-        view: np.array([first.features[view].T, second.features[view].T[partners]]) for view, _ in KINDS.values()
+        view: np.array([first[view].features.T, second[view].features.T[partners]]) for view, _ in KINDS.values()
     }
-    return Twins(features, np.array([measure_features(skeletonize(pose(places, rng))).proportions for _ in range(2)]))
+    return Twins(features, np.array([measure_views(skeletonize(pose(places, rng)))[1] for _ in range(2)]))
 
 
 def learn_values(first: Floats, second: Floats, groups: list[Group]) -> Floats:
@@ -133,9 +133,12 @@ def learn(twins: list[Twins]) -> dict[str, Floats]:
 def make_references() -> dict[str, Array]:
     """Shapes of every build, in each view, under the projections that were last saved."""
     rng = np.random.default_rng(SHAPES)
-    skeletons = [skeletonize(vary(random_places(rng), rng)) for _ in range(REFERENCES)]
-    values = np.stack([measure_features(skeleton).values() for skeleton in skeletons], axis=1)
-    return {"reference_codes": pack_codes(values), "reference_intricacies": intricacies(values)}
+    codes, variances = np.empty((len(VIEWS), REFERENCES, POINTS * VALUES), np.int8), np.empty((len(VIEWS), REFERENCES))
+    for k in range(REFERENCES):
+        for view, measured in enumerate(measure_views(skeletonize(vary(random_places(rng), rng)))[0]):
+            matrix = projection.learned_arrays()[VIEWS[view].features]
+            variances[view, k] = projection.encode(measured.features, matrix, codes[view, k])
+    return {"reference_codes": codes, "reference_intricacies": intricacies(variances)}
 
 
 def save(matrices: dict[str, Floats]) -> None:

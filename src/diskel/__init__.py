@@ -1,4 +1,4 @@
-"""Match silhouettes by their disconnected skeletons. Each part loads on first use."""
+"""Find the limbs of silhouettes; compare, classify and judge their shapes. Each module loads on first use."""
 
 import lazy_loader
 

@@ -9,10 +9,14 @@ from scipy.spatial.distance import cdist
 
 from diskel.matching.aligning import _alignment as alignment
 from diskel.matching.aligning._tracing import trace_best
-from diskel.matching.aligning.layout import EVEN_VALUES, POINTS, STEP, VALUES, pack_codes, unpack_codes
+from diskel.matching.aligning.layout import CODE_PLACES, EVEN_VALUES, POINTS, STEP, VALUES, unpack_codes
 from diskel.matching.describing._context import inner_paths, unpack_heading, unpack_length
 
 seeds = st.integers(0, 10_000)
+
+
+def pack_codes(values):
+    return values.reshape(*values.shape[:-2], -1).take(CODE_PLACES.argsort(), axis=-1)
 
 
 def wavy_values(rng):

@@ -4,7 +4,7 @@ import shapely
 
 import diskel
 from diskel.matching import SKELETON, describe
-from diskel.matching.describing.profiles import PROFILES, marked_ring
+from diskel.matching.describing.profiles import PROFILES, measure_skeleton
 
 # A square body with a limb 80 long and 12 wide.
 PAN = shapely.box(0, 0, 100, 100) | shapely.box(100, 44, 180, 56)
@@ -12,8 +12,8 @@ PAN = shapely.box(0, 0, 100, 100) | shapely.box(100, 44, 180, 56)
 
 def test_a_point_on_a_limb_knows_the_limbs_size():
     skeleton = diskel.skeletonize(PAN)
-    ring, outline = marked_ring(skeleton), skeleton.outline
-    on_limb = np.abs(outline.exact - (150, 44)).sum(axis=1).argmin()
+    ring, outline = measure_skeleton(skeleton)[0].ring, skeleton.outline
+    on_limb = np.abs(outline.to_pixels(ring[:, :2]) - (150, 44)).sum(axis=1).argmin()
     length, base = (np.exp(ring[on_limb, 2 + [*PROFILES].index(name)]) for name in ("part length", "part base"))
     assert (length - 8) * outline.cell == pytest.approx(80 + 12 / 2, abs=6)
     assert (base - 4) * outline.cell == pytest.approx(12, abs=4)

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-import numba
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
+from diskel.core.compiler import make_dispatcher
 from diskel.core.forks import wait_before_forks
 from diskel.core.kernel_cache import CheckedCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 
@@ -41,7 +42,7 @@ def leaf_vector_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: object) -> Function:
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = make_dispatcher(function, _OPTIONS | options)
     # Numba caches beside the source, or else in the user's cache folder. A locked-down container has neither.
     with suppress(RuntimeError):
         dispatcher.enable_caching()

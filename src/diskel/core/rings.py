@@ -8,6 +8,8 @@ import numpy as np
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, leaf_kernel
 
+Matrix = tuple[tuple[float, float], tuple[float, float]]
+
 
 class Moments(NamedTuple):
     """The ellipse that stands for a region."""
@@ -20,16 +22,17 @@ class Moments(NamedTuple):
 
 
 def moments(ring: Floats) -> Moments:
-    """Of the region within a ring. In complex numbers, the long axis has half the angle of the second moment."""
-    area, middle, second, polar = _integrate(np.ascontiguousarray(ring, float))
-    elongation = math.sqrt((polar + abs(second)) / (polar - abs(second))) if polar > abs(second) else math.inf
-    angle, length = math.atan2(second.imag, second.real) / 2, math.sqrt(8 * abs(polar + abs(second)))
-    return Moments(area, ring[0] + (middle.real, middle.imag), angle, elongation, length)
+    """Of the region within a ring."""
+    area, x, y, *ellipse = moment_values(np.ascontiguousarray(ring, float))
+    return Moments(area, np.array([x, y]), *ellipse)
 
 
 @leaf_kernel
-def _integrate(ring: Floats) -> tuple[float, complex, complex, float]:
-    """The area, the mean of z from the first vertex, and the means of z² and |z|² about that."""
+def moment_values(ring: Floats) -> tuple[float, float, float, float, float, float]:
+    """The `moments` for a kernel, with the centroid as x and y.
+
+    In complex numbers, the long axis has half the angle of the mean of z² about the centroid.
+    """
     area, middle, second, polar, a = 0.0, 0j, 0j, 0.0, 0j
     for i in range(1, len(ring)):
         b = complex(ring[i, 0] - ring[0, 0], ring[i, 1] - ring[0, 1])
@@ -40,7 +43,20 @@ def _integrate(ring: Floats) -> tuple[float, complex, complex, float]:
         polar += triangle * (a * a.conjugate() + a * b.conjugate() + b * b.conjugate()).real
         a = b
     middle *= 1 / (3 * area)
-    return area, middle, second * (1 / (6 * area)) - middle * middle, polar / (6 * area) - abs(middle) ** 2
+    second, polar = second * (1 / (6 * area)) - middle * middle, polar / (6 * area) - abs(middle) ** 2
+    elongation = math.sqrt((polar + abs(second)) / (polar - abs(second))) if polar > abs(second) else math.inf
+    angle, length = math.atan2(second.imag, second.real) / 2, math.sqrt(8 * abs(polar + abs(second)))
+    return area, ring[0, 0] + middle.real, ring[0, 1] + middle.imag, angle, elongation, length
+
+
+@kernel
+def transformed(points: Floats, matrix: Matrix, x: float, y: float) -> Floats:
+    """``points[:, :2] @ matrix + (x, y)``."""
+    (a, b), (c, d) = matrix
+    moved = np.empty((len(points), 2))
+    for i in range(len(points)):
+        moved[i, 0], moved[i, 1] = points[i, 0] * a + points[i, 1] * c + x, points[i, 0] * b + points[i, 1] * d + y
+    return moved
 
 
 @kernel
@@ -49,7 +65,8 @@ def arc_lengths(ring: Floats) -> Floats:
 
     The ring's first two columns are x and y.
     """
-    lengths = np.zeros(len(ring) + 1)
+    lengths = np.empty(len(ring) + 1)
+    lengths[0] = 0
     for i in range(len(ring)):
         after = i + 1 if i + 1 < len(ring) else 0
         lengths[i + 1] = lengths[i] + math.sqrt((ring[after, 0] - ring[i, 0]) ** 2 + (ring[after, 1] - ring[i, 1]) ** 2)

@@ -41,10 +41,6 @@ class Match:
         The figure to rank by. It is symmetric, and 0 from a shape to itself.
     mirrored : bool
         Whether the shapes fit best with one of them mirrored.
-    correspondence : diskel.matching.Correspondences
-        The alignment of the two outlines, as a batch of one.
-    is_matched : (64,) array of bool
-        Which points of the correspondence have a partner: all, unless the match is partial.
 
     Examples
     --------
@@ -60,7 +56,8 @@ class Match:
     score: float
     distance: float
     mirrored: bool
-    correspondence: Correspondences = field(repr=False)
+    correspondence: Correspondences = field(repr=False)  # of the two outlines, as a batch of one
+    # Which points of the correspondence have a partner: all, unless the match is partial.
     is_matched: Booleans = field(default_factory=lambda: np.ones(POINTS, bool), repr=False)
 
     @property

@@ -7,7 +7,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from diskel.core.arrays import Booleans, Floats, Integers, step_lengths
-from diskel.core.compiled import kernel
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.core.heap import pop, push
+from diskel.skeleton.fields._marching import descend
 from diskel.skeleton.fields.centers import Centers
 from diskel.skeleton.fields.field import Field
 
@@ -17,6 +19,7 @@ _CLAIM = 0.6
 _WEDGE = math.sin(math.radians(35))
 _AT_CENTER = 3.0  # cells
 _FULL_DEPTH = 3.0  # cells; a thinner stretch of a way counts for less than its length
+_TIE_BREAK = 1e-9  # Of two equal limbs, the first goes on.
 
 Kind = Literal["protrusion", "indentation"]
 _KINDS = get_args(Kind)
@@ -24,7 +27,7 @@ _KINDS = get_args(Kind)
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """A local symmetry axis that runs from the outline inward.
+    """A line of the skeleton. It runs from the outline inward, along the middle of a limb or between two limbs.
 
     Attributes
     ----------
@@ -33,10 +36,6 @@ class Branch:
         From the tip to the end point, in pixels.
     major : bool
         Whether it reaches a centre.
-    sample : int
-        Which of the skeleton's outline samples is its tip.
-    bulk : float
-        How much of the shape lies along a protrusion's way to the centre. Of two that meet, the bulkier goes on.
 
     Examples
     --------
@@ -49,8 +48,8 @@ class Branch:
     kind: Kind
     path: Floats
     major: bool
-    sample: int
-    bulk: float
+    sample: int  # which of the skeleton's outline samples is its tip
+    bulk: float  # how much of the shape lies along a protrusion's way to the centre
 
     @property
     def tip(self) -> Floats:
@@ -79,26 +78,53 @@ def path_length(path: Floats) -> float:
 
 def trace_branches(field: Field, centers: Centers, tips: Integers, inner_nodes: Integers) -> tuple[Branch, ...]:
     """The branches from (k, 2) samples of the outline: each protrusion, and the indentation after it."""
-    outline, samples = field.outline, tips.ravel().tolist()
-    ways = field.ways_to(centers.nodes, inner_nodes[samples])
-    claimed = np.zeros(field.depth.shape, bool)
-    if len(centers.nodes) > 1:
-        [neck] = field.ways_to(centers.nodes[:1], centers.nodes[1:])
-        _claim(neck, field.depth, centers.points, claimed)
-
-    # Bulk decides which of two limbs goes on, not length, so a muzzle wins over an ear.
-    bulks = [_bulk(way, field.depth) for way in ways[::2]]
-    limbs = (2 * limb for limb in sorted(range(len(tips)), key=lambda limb: -bulks[limb]))
-    branches = {}
-    for i in (*limbs, *range(1, len(samples), 2)):
-        path, major = _advance(ways[i], field.depth, centers.points, claimed, i % 2 == 0)
-        pixels = outline.to_pixels(path)
-        pixels[0] = outline.exact[samples[i]]
-        branches[i] = Branch(_KINDS[i % 2], pixels, major, samples[i], bulks[i // 2] if i % 2 == 0 else 0.0)
-    return tuple(branches[i] for i in range(len(samples)))
+    outline, samples = field.outline, tips.ravel()
+    neck = field.way(centers.nodes[1], centers.nodes[0]) if len(centers.nodes) > 1 else np.empty((0, 2))
+    totals = field.costs_to(centers.nodes)
+    cells, spans, major, bulks = _trace(field.links, field.depth, totals, inner_nodes[samples], centers.points, neck)
+    pixels = outline.to_pixels(cells)
+    pixels[spans[:, 0]] = outline.exact[samples]
+    return tuple(
+        Branch(_KINDS[i % 2], pixels[start:end], major.item(i), samples.item(i), bulks.item(i))
+        for i, (start, end) in enumerate(spans.tolist())
+    )
 
 
 @kernel
+def _trace(
+    links: Integers, depth: Floats, totals: Floats, starts: Integers, centers: Floats, neck: Floats
+) -> tuple[Floats, Integers, Booleans, Floats]:
+    """All paths end to end; and for each branch its rows there, whether it is major, and its bulk.
+
+    The first row of each is left for its tip. Protrusions are the even branches.
+    """
+    count, width, room = len(starts), depth.shape[1], 0
+    bulks, keys, waiting = np.zeros(count), np.empty(count), np.empty(count, np.int64)
+    for i in range(count):
+        way = descend(links, width, totals, starts[i])
+        room += len(way) + 2
+        if i % 2 == 0:
+            bulks[i] = _bulk(way, depth)
+        # Bulk decides which of two limbs goes on, not length, so a muzzle wins over an ear. Indentations come last.
+        push(keys, waiting, i, i * _TIE_BREAK - bulks[i] if i % 2 == 0 else float(i), i)
+
+    claimed = np.zeros(depth.shape, np.bool_)
+    _claim(neck, depth, centers, claimed)
+    paths, spans, major, used = np.zeros((room, 2)), np.empty((count, 2), np.int64), np.empty(count, np.bool_), 0
+    for left in range(count, 0, -1):
+        i = waiting[0]
+        pop(keys, waiting, left)
+        path = paths[used:]
+        length, major[i] = _advance(descend(links, width, totals, starts[i]), centers, claimed, path)
+        if i % 2 == 0:
+            _claim(path[1:length], depth, centers, claimed)
+        # In a longer way, the tip takes the place of the first node.
+        spans[i, 0], spans[i, 1] = used + (length > 3), used + length
+        used += length
+    return paths[:used], spans, major, bulks
+
+
+@leaf_kernel
 def _bulk(way: Floats, depth: Floats) -> float:
     """The length of a way, less a share where it runs through a twig."""
     total = 0.0
@@ -108,13 +134,13 @@ def _bulk(way: Floats, depth: Floats) -> float:
     return total
 
 
-@kernel
-def _advance(way: Floats, depth: Floats, centers: Floats, claimed: Booleans, claims: bool) -> tuple[Floats, bool]:
-    """As much of a way as is unclaimed, with a first row to spare for the tip, and whether it reaches a centre."""
+@leaf_kernel
+def _advance(way: Floats, centers: Floats, claimed: Booleans, path: Floats) -> tuple[int, bool]:
+    """Copy what is unclaimed of a way to `path`, from its second row. Gives the rows used, and whether it is major."""
     count = 1
     while count < len(way) and not claimed[round(way[count, 1]), round(way[count, 0])]:
         count += 1
-    path, major = np.empty((count + 2, 2)), False
+    major = False
     for k in range(count):
         path[k + 1, 0], path[k + 1, 1] = way[k, 0], way[k, 1]
     for center in range(len(centers)):
@@ -122,13 +148,10 @@ def _advance(way: Floats, depth: Floats, centers: Floats, claimed: Booleans, cla
         if not major and math.hypot(path[count, 0] - x, path[count, 1] - y) < _AT_CENTER:
             count, major = max(count - 1, 2), True
             path[count, 0], path[count, 1] = x, y
-    if claims:
-        _claim(path[1 : count + 1], depth, centers, claimed)
-    path[0, 0] = path[0, 1] = 0
-    return path[int(count > 2) : count + 1], major  # In a longer way, the tip takes the place of the first node.
+    return count + 1, major
 
 
-@kernel
+@leaf_kernel
 def _claim(path: Floats, depth: Floats, centers: Floats, claimed: Booleans) -> None:
     for k in range(len(path)):
         x, y = path[k, 0], path[k, 1]

@@ -1,17 +1,19 @@
 """A shape's outline in a frame that does not depend on its position, turn or scale."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import shapely
 
-from diskel.core.arrays import Booleans, Floats
-from diskel.core.compiled import leaf_kernel
-from diskel.core.rings import arc_lengths, inward, moments, resample, smooth
+from diskel.core.arrays import Floats
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.core.rings import Matrix, arc_lengths, inward, moment_values, resample, smooth, transformed
 
 UNIT = 64.0  # cells to the square root of the area
+NO_SEAMS = np.empty((0, 2, 2))
+
 _MARGIN = 3
 
 # Hairlines have next to no area, so their cells are set by their reach or their length.
@@ -28,10 +30,10 @@ class Outline:
 
     exact: Floats  # (m, 2) on the outline itself, in pixels
     points: Floats  # (m, 2) the same samples smoothed, in cells
-    origin: Floats  # the pixel at cell (0, 0)
-    axes: Floats  # (2, 2): one cell along x, and one along y, in pixels
+    origin: tuple[float, float]  # the pixel at cell (0, 0)
+    axes: Matrix  # one cell along x, and one along y, in pixels
     ring: Floats  # (v, 2) the vertices in pixels, from the first sample on
-    seams: Sequence[Floats]  # (2, 2) segments in cells: where the ring runs in to a hole, and out again
+    seams: Floats  # (s, 2, 2) segments in cells: where the ring runs in to a hole, and out again
     cell: float  # its side, in pixels
     grid_size: tuple[int, int]  # rows and columns of nodes that cover the points, with a margin
 
@@ -41,13 +43,7 @@ class Outline:
 
     def to_cells(self, pixels: Floats) -> Floats:
         """Points of the input, in the frame."""
-        return (pixels - self.origin) @ (self.axes.T / self.cell**2)
-
-    def thin_points(self) -> Floats:
-        """The samples, in cells, at which the shape is too thin for the grid."""
-        thin = np.zeros(len(self.points), bool)
-        _mark_thin(self.points, thin)
-        return self.points[thin]
+        return (pixels - self.origin) @ (np.transpose(self.axes) / self.cell**2)
 
 
 def frame_outline(polygon: shapely.Polygon, smoothing: float = 0, seams: Floats | None = None) -> Outline:
@@ -55,48 +51,51 @@ def frame_outline(polygon: shapely.Polygon, smoothing: float = 0, seams: Floats 
 
     The samples are smoothed over a cell, or over `smoothing` pixels if that is more. `seams` are (s, 2, 2) pixels.
     """
-    ring = shapely.get_coordinates(polygon.exterior)[:-1]
-    area, centroid, angle, *_ = moments(ring)
-    start, radius = _farthest(ring, centroid)
-    ring = np.concatenate([ring[start:], ring[:start]])
-    length = arc_lengths(ring)
-    cell = max(math.sqrt(area) / UNIT, radius / _MOST_CELLS_FROM_MIDDLE, length.item(-1) / _MOST_CELLS_AROUND)
-    exact = resample(ring, length, round(length.item(-1) / cell))
+    ring, exact, points, origin, axes, cell, size = _frame(shapely.get_coordinates(polygon.exterior), float(smoothing))
+    outline = Outline(exact, points, origin, axes, ring, NO_SEAMS, cell, size)
+    if seams is None:
+        return outline
+    return replace(outline, seams=_lengthened(outline.to_cells(seams)).clip(0.5, points.max(axis=0) + 1))
+
+
+@kernel
+def _frame(closed: Floats, smoothing: float) -> tuple[Floats, Floats, Floats, Any, Matrix, float, tuple[int, int]]:
+    count = len(closed) - 1
+    area, x, y, angle, _, _ = moment_values(closed[:count])
+    start, farthest = 0, 0.0
+    for i in range(count):
+        square = (closed[i, 0] - x) * (closed[i, 0] - x) + (closed[i, 1] - y) * (closed[i, 1] - y)
+        if square > farthest * (1 + 1e-12):  # Rounding must not decide a tie.
+            start, farthest = i, square
+    ring = np.empty((count, 2))
+    for i in range(count):
+        ring[i - start, 0], ring[i - start, 1] = closed[i, 0], closed[i, 1]
+    along = arc_lengths(ring)
+    cell = max(
+        math.sqrt(area) / UNIT, max(math.sqrt(farthest) / _MOST_CELLS_FROM_MIDDLE, along[-1] / _MOST_CELLS_AROUND)
+    )
+    exact = resample(ring, along, round(along[-1] / cell))
 
     sine, cosine = math.sin(angle), math.cos(angle)
-    turn = np.array([[sine, -cosine], [cosine, sine]])
-    points = smooth((exact - centroid) @ (turn.T / cell), min(max(smoothing / cell, _LEAST_SMOOTHING), _MOST_SMOOTHING))
-    corner, far_corner = np.empty((2, 2))
-    _move_onto_grid(points, corner, far_corner)
-    walls = []
-    if seams is not None:
-        walls = [*_lengthened((seams - centroid) @ (turn.T / cell) - corner).clip(0.5, far_corner + 1)]
-    grid_size = int(far_corner[1]) + _MARGIN + 1, int(far_corner[0]) + _MARGIN + 1
-    return Outline(exact, points, centroid + cell * corner @ turn, cell * turn, ring, walls, cell, grid_size)
+    centered = transformed(exact, ((1.0, 0.0), (0.0, 1.0)), -x, -y)
+    turned = transformed(centered, ((sine / cell, cosine / cell), (-cosine / cell, sine / cell)), 0.0, 0.0)
+    points = smooth(turned, min(max(smoothing / cell, _LEAST_SMOOTHING), _MOST_SMOOTHING))
+    (left, width), (top, height) = _move_onto_grid(points, 0), _move_onto_grid(points, 1)
+    origin = x + cell * (left * sine + top * cosine), y + cell * (top * sine - left * cosine)
+    axes = (cell * sine, -cell * cosine), (cell * cosine, cell * sine)
+    return ring, exact, points, origin, axes, cell, (height, width)
 
 
 @leaf_kernel
-def _farthest(points: Floats, origin: Floats) -> tuple[int, float]:
-    """Which point is farthest from an origin, and how far."""
-    farthest, square = 0, 0.0
+def _move_onto_grid(points: Floats, axis: int) -> tuple[int, int]:
+    """Move points along an axis by whole cells, to leave a margin. Gives where the grid began, and its size."""
+    low = high = points[0, axis]
     for i in range(len(points)):
-        dx, dy = points[i, 0] - origin[0], points[i, 1] - origin[1]
-        if dx * dx + dy * dy > square * (1 + 1e-12):  # Rounding must not decide a tie.
-            farthest, square = i, dx * dx + dy * dy
-    return farthest, math.sqrt(square)
-
-
-@leaf_kernel
-def _move_onto_grid(points: Floats, corner: Floats, far_corner: Floats) -> None:
-    """Move points by whole cells to leave a margin. Notes where the grid's corner was, and how far they now reach."""
-    for axis in range(2):
-        low = high = points[0, axis]
-        for i in range(len(points)):
-            low, high = min(low, points[i, axis]), max(high, points[i, axis])
-        corner[axis] = math.floor(low) - _MARGIN
-        far_corner[axis] = high - corner[axis]
-        for i in range(len(points)):
-            points[i, axis] -= corner[axis]
+        low, high = min(low, points[i, axis]), max(high, points[i, axis])
+    edge = math.floor(low) - _MARGIN
+    for i in range(len(points)):
+        points[i, axis] -= edge
+    return edge, int(high - edge) + _MARGIN + 1
 
 
 def _lengthened(segments: Floats) -> Floats:
@@ -105,15 +104,19 @@ def _lengthened(segments: Floats) -> Floats:
     return segments + _THIN * outward / np.linalg.norm(outward, axis=2, keepdims=True)
 
 
-@leaf_kernel
-def _mark_thin(points: Floats, thin: Booleans) -> None:
-    """Mark the samples that face a far part of the outline close by, across the inside."""
-    count = len(points)
+@kernel
+def thin_points(points: Floats) -> Floats:
+    """The samples that face a far part of the outline close by, across the inside: too close for the grid."""
+    count, thin, found = len(points), np.empty(points.shape), 0
     for i in range(count):
         offset = _THIN_APART
-        while offset <= count - _THIN_APART and not thin[i]:
+        while offset <= count - _THIN_APART:
             j = i + offset - count  # negative indexes wrap
             dx, dy = points[j, 0] - points[i, 0], points[j, 1] - points[i, 1]
             distance = math.sqrt(dx * dx + dy * dy)
-            thin[i] = distance < _THIN and inward(points, i, dx, dy) > 0 > inward(points, j, dx, dy)
+            if distance < _THIN and inward(points, i, dx, dy) > 0 > inward(points, j, dx, dy):
+                thin[found, 0], thin[found, 1] = points[i, 0], points[i, 1]
+                found += 1
+                break
             offset += max(1, int(distance - _THIN))  # samples are a cell apart, so those between are too far
+    return thin[:found]

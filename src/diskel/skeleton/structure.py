@@ -47,10 +47,6 @@ class Skeleton:
         Clockwise on the screen, from the protrusion that reaches farthest. The two kinds alternate.
     field : Field
         The function in which the branches were traced. ``field(points)`` gives its value at (n, 2) points.
-    reach : (m,) array
-        How far each sample of the `outline` lies from the centre, or a dumbbell's neck, by the shortest way inside.
-    inner_nodes : (m,) array
-        The node of the field beside each sample.
     options : SkeletonOptions
         The `rho`, `prune` and `holes` with which it was found.
 
@@ -66,13 +62,16 @@ class Skeleton:
     centers: Floats
     branches: tuple[Branch, ...]
     field: Field
-    reach: Floats
-    inner_nodes: Integers
+    reach: Floats  # how far each sample of the outline lies from the centre, or a dumbbell's neck, inside the shape
+    inner_nodes: Integers  # the node of the field beside each sample
     options: SkeletonOptions
 
     @property
     def outline(self) -> Outline:
-        """The samples of the outline on which the skeleton was found. They run round the holes that count, too."""
+        """The samples of the outline on which the skeleton was found. They run round the holes that count, too.
+
+        :meta private:
+        """
         return self.field.outline
 
     @property
@@ -95,13 +94,19 @@ class Skeleton:
 
     @cached_property
     def region(self) -> shapely.Polygon:
-        """What the parts tile: the shape's polygon, filled if it is a line drawing or holes do not count."""
+        """What the parts tile: the shape's polygon, filled if it is a line drawing or holes do not count.
+
+        :meta private:
+        """
         polygon = self.shape.polygon
         return polygon if self.options.holes and not is_line_drawing(self.shape) else shapely.Polygon(polygon.exterior)
 
     @cached_property
     def cuts(self) -> list[Cut]:
-        """The limbs that grow from the body, as stretches of the `outline`. `parts` is made from these."""
+        """The limbs that grow from the body, as stretches of the `outline`. `parts` is made from these.
+
+        :meta private:
+        """
         return find_cuts(self.outline, self.protrusions, float(self.field.depth.max()))
 
     @cached_property

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
+from diskel.core.compiled import kernel, leaf_kernel
 from diskel.core.rings import smooth
+from diskel.skeleton.fields._grid import greatest
 
 _REACH_SMOOTHING, _NARROWNESS_SMOOTHING = 3.0, 1.5  # in samples
 # A tip is the middle of the stretch within this many cells of the extreme, so that a blunt end has a steady tip.
@@ -16,15 +17,25 @@ _BLUNT = 0.5
 _FLANKS = (5, 8, 12, 17)  # samples to either side
 
 
+@kernel
 def find_tips(points: Floats, reach: Floats, least_prominence: float) -> Integers:
     """(k, 2): the samples at which each protrusion and the indentation after it start, the farthest first.
 
     They are the peaks and dips of reach. A narrow end counts for more, since reach alone misses a stalk in a notch.
     """
-    profile = smooth(reach[:, None], _REACH_SMOOTHING)[:, 0] + smooth(_narrowness(points), _NARROWNESS_SMOOTHING)[:, 0]
-    tips = _turning_points(profile, least_prominence)
-    farthest = reach[tips[:, 0]].argmax() if len(tips) else 0
-    return np.concatenate([tips[farthest:], tips[:farthest]])
+    count = len(points)
+    profile = smooth(reach.reshape(count, 1), _REACH_SMOOTHING).ravel()
+    narrowness = smooth(_narrowness(points), _NARROWNESS_SMOOTHING)
+    for i in range(count):
+        profile[i] += narrowness[i, 0]
+    found, farthest = _turning_points(profile, least_prominence), 0
+    for k in range(len(found)):
+        if reach[found[k, 0]] > reach[found[farthest, 0]]:
+            farthest = k
+    tips = np.empty(found.shape, np.int64)
+    for k in range(len(found)):
+        tips[k - farthest, 0], tips[k - farthest, 1] = found[k, 0], found[k, 1]
+    return tips
 
 
 @kernel
@@ -46,12 +57,8 @@ def _narrowness(points: Floats) -> Floats:
 @kernel
 def _turning_points(profile: Floats, least_prominence: float) -> Integers:
     """(k, 2): each peak of a closed profile and the dip after it, where they differ by over `least_prominence`."""
-    count = len(profile)
-    top = 0
-    for i in range(count):
-        if profile[i] > profile[top]:
-            top = i
-    tips = np.full((count, 2), 0)
+    count, top = len(profile), greatest(profile)
+    tips = np.empty((count, 2), np.int64)
     found, extreme, sign = 0, top, 1.0
     for step in range(1, count + 1):
         i = (top + step) % count
@@ -64,7 +71,7 @@ def _turning_points(profile: Floats, least_prominence: float) -> Integers:
     return tips[: found // 2]
 
 
-@kernel
+@leaf_kernel
 def _middle_of_plateau(profile: Floats, extreme: int, sign: float, depth: float) -> int:
     count = len(profile)
     mass, moment = depth, 0.0

@@ -11,7 +11,8 @@ from diskel.core.arrays import Floats
 from diskel.errors import InputError, LimitError
 from diskel.shape import ShapeLike, read_shape
 from diskel.skeleton.fields._grid import make_grid
-from diskel.skeleton.fields.solver import check_rho, make_solver
+from diskel.skeleton.fields.solver import check_rho, solve_grid
+from diskel.skeleton.outline import NO_SEAMS
 
 MOST_NODES = 600_000
 
@@ -71,13 +72,14 @@ def v_function(shape: ShapeLike, rho: float = math.inf) -> VFunction:
         least = math.ceil(_LEAST_CELLS_TO_RHO * cell)
         raise LimitError(f"{shape.name or 'shape'}: at this size rho must be at least {least}; or scale the shape down")
 
-    rings = [(shapely.get_coordinates(ring) - shape.origin) / cell for ring in shapely.get_rings(shape.polygon)]
+    rings = [(shapely.get_coordinates(ring)[:-1] - shape.origin) / cell for ring in shapely.get_rings(shape.polygon)]
     corner = np.floor(rings[0].min(axis=0)) - _MARGIN
     width, height = (rings[0].max(axis=0) - corner).astype(int) + _MARGIN + 1
-    grid = make_grid([ring - corner for ring in rings], height, width)
+    points, starts = np.concatenate(rings) - corner, np.cumsum([0, *map(len, rings)])
+    grid = make_grid(points, starts, height, width, rho / cell, np.empty((0, 2)), NO_SEAMS)
     if not grid.diagonal.any():
         raise InputError(f"{shape.name or 'shape'}: covers no pixel centre, so it has no v-function; scale it up")
 
-    solved = make_solver(grid, rho / cell)(np.ones((height, width))) * cell**2
+    solved = solve_grid(grid, np.ones((height, width))) * cell**2
     w = ndimage.affine_transform(solved, np.eye(2) / cell, -corner[::-1], mask.shape, order=1)
     return VFunction(w * mask, rho)

@@ -5,7 +5,7 @@ All sums are whole numbers, so a distance is the same on every thread and every 
 
 import math
 import threading
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,10 @@ BAND = 10  # how many points the alignment may stray from an even pace
 
 SLACK = STEP // 2  # an alignment may begin and end this far from its lane's start
 
-# Arguments of kernels. For a plain number or flag, numba would compile the callee once more.
-FIRST, SECOND = PLAIN, MIRRORED = cast(list[int], [*np.arange(2)])
-EVERY_POINT, EVERY_OTHER = cast(list[int], [*np.arange(1, 3)])
-UNTRACED, TRACED = cast(list[bool], [np.False_, np.True_])
+FIRST, SECOND = range(2)
+PLAIN, MIRRORED = range(2)
+EVERY_POINT, EVERY_OTHER = 1, 2
+UNTRACED, TRACED = False, True
 
 _PAIRS, _EVEN_PAIRS = VALUES // 2, EVEN_VALUES // 2
 _WIDTH = 2 * BAND + 1

@@ -16,16 +16,10 @@ TYPICAL_DISTANCE = 150  # between the values of two unrelated points
 # An alignment starts at every STEP-th point at once, so those points are stored side by side.
 STEP = 4
 _STORED_ORDER = np.arange(POINTS).reshape(-1, STEP).T.ravel()
-# Two values of every point, then the next two.
-_PACKED = np.arange(POINTS * VALUES).reshape(POINTS, -1, 2)[_STORED_ORDER].swapaxes(0, 1).ravel()
-_UNPACKED = _PACKED.argsort().reshape(POINTS, VALUES)
-
-
-def pack_codes(values: Integers) -> Integers:
-    """(..., POINTS, VALUES) bytes as (..., POINTS * VALUES), in the order in which an alignment reads them."""
-    return values.reshape(*values.shape[:-2], POINTS * VALUES).take(_PACKED, axis=-1)
+# Where each of the (POINTS, VALUES) is stored: two values of every point, then the next two.
+CODE_PLACES = np.arange(POINTS * VALUES).reshape(POINTS, -1, 2)[_STORED_ORDER].swapaxes(0, 1).ravel().argsort()
 
 
 def unpack_codes(codes: Integers) -> Integers:
-    """The reverse of `pack_codes`."""
-    return codes.take(_UNPACKED, axis=-1)
+    """(..., POINTS * VALUES) stored bytes as (..., POINTS, VALUES)."""
+    return codes.take(CODE_PLACES.reshape(POINTS, VALUES), axis=-1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel, leaf_kernel, vector_kernel
-from diskel.core.rings import arc_lengths, inward, moments, resample, smooth
+from diskel.core.rings import arc_lengths, inward, moment_values, resample, smooth, transformed
 from diskel.skeleton.outline import UNIT
 
 _LEAST_DEPTH = 3  # the way round a pocket or twig, over the way across its mouth
@@ -96,13 +96,15 @@ def _cross(ring: Floats, i: int, j: int) -> float:
     return ring[i, 0] * ring[j, 1] - ring[i, 1] * ring[j, 0]
 
 
+@kernel
 def unstretch(ring: Floats, power: float) -> Floats:
-    """Squeeze the x and y of a ring along its long axis and widen them across it, keeping the area."""
-    region = moments(ring)
-    stretch = min(region.elongation, _MOST_ELONGATION) ** (power / 2)
-    cosine, sine = math.cos(region.angle), math.sin(region.angle)
-    axes = np.array([[cosine, -sine], [sine, cosine]])
-    return ring @ (axes * (1 / stretch, stretch)) @ axes.T
+    """Squeeze an (m, 2) ring along its long axis and widen it across, keeping the area."""
+    _, _, _, angle, elongation, _ = moment_values(ring)
+    stretch = min(elongation, _MOST_ELONGATION) ** (power / 2)
+    cosine, sine = math.cos(angle), math.sin(angle)
+    shear = cosine * sine * (1 / stretch - stretch)
+    across, down = cosine**2 / stretch + sine**2 * stretch, sine**2 / stretch + cosine**2 * stretch
+    return transformed(ring, ((across, shear), (shear, down)), 0.0, 0.0)
 
 
 @kernel

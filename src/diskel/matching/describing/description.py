@@ -7,14 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import kernel
-from diskel.core.rings import arc_lengths, moments, resample
-from diskel.matching.aligning.layout import POINTS, VALUES, pack_codes, unpack_codes
-from diskel.matching.describing.features import PROFILE, at_scales, measure_outline
-from diskel.matching.describing.profiles import marked_ring, measure_proportions, skeleton_profiles
-from diskel.matching.describing.projection import PROPORTIONS, project
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.core.rings import Matrix, arc_lengths, moment_values, resample, transformed
+from diskel.matching.aligning.layout import POINTS, VALUES, unpack_codes
+from diskel.matching.describing.features import MeasuredView, measure_outline
+from diskel.matching.describing.profiles import measure_skeleton
+from diskel.matching.describing.projection import (
+    MOST_IN_A_BYTE,
+    PROPORTIONS,
+    encode,
+    learned_arrays,
+    project_proportions,
+)
 from diskel.matching.describing.variety import intricacies, varieties
-from diskel.matching.describing.views import SAMPLES, SKELETON, VIEWS, WHOLE, Simplified, simplify
+from diskel.matching.describing.views import SKELETON, VIEWS, WHOLE
 from diskel.matching.describing.voids import VOID_VALUES, hole_regions, summarize_voids
 from diskel.shape import ShapeLike
 from diskel.shape.batches import map_shapes
@@ -23,7 +29,7 @@ from diskel.skeleton import Skeleton, skeletonize
 # Raise this whenever descriptions change. Files that hold older ones then recompute them from their outlines.
 DESCRIPTION_VERSION = 6
 
-_MOST_IN_A_BYTE, _MOST_IN_16_BITS = 2**7 - 1, 2**15 - 1
+_MOST_IN_16_BITS = 2.0**15 - 1
 
 
 class Descriptions(NamedTuple):
@@ -69,49 +75,23 @@ class Descriptions(NamedTuple):
         return Descriptions._make(map(np.concatenate, zip(*(parts or [_blank(0)]), strict=True)))
 
 
-class RawFeatures(NamedTuple):
-    """One shape before its features are projected."""
-
-    outlines: list[Simplified]
-    features: list[Floats]  # (features, POINTS) for each view
-    proportions: Floats
-    pixel: float
-
-    def values(self) -> Integers:
-        """(views, POINTS, VALUES) bytes."""
-        values = [project(view.features, rows.T) for view, rows in zip(VIEWS, self.features, strict=True)]
-        return np.rint(values).clip(-_MOST_IN_A_BYTE, _MOST_IN_A_BYTE).astype(np.int8)
-
-
-def measure_features(skeleton: Skeleton) -> RawFeatures:
-    """Simplify and measure a shape in every view. Its skeleton must be one with the holes filled."""
-    pixel = 1 / skeleton.outline.cell if skeleton.shape.grid else 0.0
-    outlines = [simplify(view, skeleton.outline.points, pixel) for view in VIEWS[:SKELETON]]
-    features = [
-        measure_outline(simplified.ring, view.roughness, view.features == "inner")
-        for view, simplified in zip(VIEWS, outlines, strict=False)
-    ]
-    marked = simplify(VIEWS[SKELETON], marked_ring(skeleton), pixel)
-    profiles = skeleton_profiles(skeleton, marked.ring)
-    features.append(np.empty((len(profiles) * PROFILE, POINTS), np.float32))
-    at_scales(profiles, features[SKELETON])
-    return RawFeatures([*outlines, marked], features, measure_proportions(marked.ring, profiles), pixel)
+def measure_views(skeleton: Skeleton) -> tuple[tuple[MeasuredView, ...], Floats]:
+    """The features of a shape in every view, and its proportions. Its skeleton must be one with the holes filled."""
+    points, pixel = skeleton.outline.points, _pixel(skeleton)
+    views = [measure_outline(points, view.simplification, pixel, view.features == "inner") for view in VIEWS[:SKELETON]]
+    last, proportions = measure_skeleton(skeleton)
+    return (*map(MeasuredView._make, views), last), proportions
 
 
 def describe(shape: ShapeLike) -> Descriptions:
     """Describe one shape, so that it can be compared many times."""
     skeleton, one = skeletonize(shape, holes=False), _blank(1)
-    outline, measured = skeleton.outline, measure_features(skeleton)
-    values = measured.values()
-    one.codes[0], intricacy = pack_codes(values), intricacies(values)
+    outline, (views, proportions) = skeleton.outline, measure_views(skeleton)
+    matrices = tuple(learned_arrays()[view.features] for view in VIEWS)
+    variances = _encode_views(views, matrices, outline.points, outline.exact, outline.axes, hole_regions(skeleton), one)
+    intricacy = intricacies(variances)
     one.varieties[0], one.intricacies[0] = varieties(one.codes[0], intricacy), intricacy[WHOLE]
-    one.proportions[0], one.pixels[0] = project("proportions", measured.proportions), measured.pixel
-    samples = resample(outline.exact, arc_lengths(outline.points), 2 * POINTS)
-    one.outline_steps[0], one.outline_frames[0] = _in_steps(samples, _MOST_IN_16_BITS)
-    holes, region = hole_regions(skeleton), moments(outline.points)
-    for view, simplified in enumerate(measured.outlines):
-        one.spots[0, view], _ = _in_steps(simplified.ring[:: SAMPLES // POINTS, :2] @ outline.axes, _MOST_IN_A_BYTE)
-        summarize_voids(simplified.pockets, holes, region.area, region.centroid, one.voids[0, :, view])
+    one.proportions[0], one.pixels[0] = project_proportions(proportions), _pixel(skeleton)
     # Intricacy barely changes when a shape is turned, so a pair keeps its order. The checksum only breaks ties.
     one.ranks[0] = int(intricacy[WHOLE] * 2**20) << 32 | zlib.crc32(one.spots.data, zlib.crc32(one.codes.data))
     return one
@@ -120,6 +100,10 @@ def describe(shape: ShapeLike) -> Descriptions:
 def describe_all(shapes: Iterable[ShapeLike], n_jobs: int | None = -1) -> Descriptions:
     """Describe many shapes, on `n_jobs` workers."""
     return Descriptions.join([*map_shapes(describe, shapes, "describing", n_jobs)])
+
+
+def _pixel(skeleton: Skeleton) -> float:
+    return 1 / skeleton.outline.cell if skeleton.shape.grid else 0.0
 
 
 def _blank(count: int) -> Descriptions:
@@ -139,14 +123,37 @@ def _blank(count: int) -> Descriptions:
 
 
 @kernel
-def _in_steps(points: Floats, most: int) -> tuple[Floats, tuple[float, float, float]]:
-    """(m, 2) points as up to `most` whole steps from their middle; and the middle's x and y, with the step."""
+def _encode_views(
+    views: tuple[MeasuredView, ...],
+    matrices: tuple[Floats, ...],
+    points: Floats,
+    exact: Floats,
+    axes: Matrix,
+    holes: Floats,
+    one: Descriptions,
+) -> Floats:
+    """Fill in the codes, spots, voids and outline of one shape. Gives the variance of each view's values."""
+    variances, (area, x, y, _, _, _) = np.empty(len(views)), moment_values(points)
+    for k in range(len(views)):
+        ring, pockets, features = views[k]
+        variances[k] = encode(features, matrices[k], one.codes[0, k])
+        _in_steps(transformed(ring, axes, 0.0, 0.0), MOST_IN_A_BYTE, one.spots[0, k])
+        summarize_voids(pockets, holes, area, x, y, one.voids[0, :, k])
+    samples, frame = resample(exact, arc_lengths(points), 2 * POINTS), one.outline_frames[0]
+    frame[0], frame[1], frame[2] = _in_steps(samples, _MOST_IN_16_BITS, one.outline_steps[0])
+    return variances
+
+
+@leaf_kernel
+def _in_steps(points: Floats, most: float, steps: Integers) -> tuple[float, float, float]:
+    """Fill in evenly chosen points as up to `most` whole steps from their middle. Gives its x and y, and the step."""
+    count, stride = len(steps), len(points) // len(steps)
     x = y = step = 0.0
-    for i in range(len(points)):
-        x, y = x + points[i, 0] / len(points), y + points[i, 1] / len(points)
-    for i in range(len(points)):
-        step = max(step, abs(points[i, 0] - x) / most, abs(points[i, 1] - y) / most)
-    steps = np.empty((len(points), 2))
-    for i in range(len(points)):
-        steps[i, 0], steps[i, 1] = np.rint((points[i, 0] - x) / step), np.rint((points[i, 1] - y) / step)
-    return steps, (x, y, step)
+    for i in range(0, len(points), stride):
+        x, y = x + points[i, 0] / count, y + points[i, 1] / count
+    for i in range(0, len(points), stride):
+        step = max(step, max(abs(points[i, 0] - x), abs(points[i, 1] - y)) / most)
+    for k in range(count):
+        i = k * stride
+        steps[k, 0], steps[k, 1] = np.rint((points[i, 0] - x) / step), np.rint((points[i, 1] - y) / step)
+    return x, y, step

@@ -1,6 +1,7 @@
 """What is measured at each point of an outline, before `projection` reduces it to a few bytes."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from diskel.matching.describing._context import (
     unpack_heading,
     unpack_length,
 )
-from diskel.matching.describing.views import SAMPLES
+from diskel.matching.describing.views import SAMPLES, Simplification, simplify
 from diskel.skeleton import Skeleton
 from diskel.skeleton.outline import UNIT
 
@@ -31,6 +32,14 @@ _STRIDE = SAMPLES // POINTS
 _VERTICES = 2 * POINTS  # of the polygon that the points look at
 _TANGENT_BLUR = 3.0  # in samples
 _TURNING, _CLEARANCE, _INNER = np.cumsum([CONTEXT, len(TURN_SPANS), 2 * PROFILE]).tolist()
+
+
+class MeasuredView(NamedTuple):
+    """One shape in one view, in cells."""
+
+    ring: Floats  # (SAMPLES, 2 or more), evenly spaced: x and y come first
+    pockets: Floats  # (k, 3): the area and centroid of each pocket that was left out
+    features: Floats  # (features, POINTS)
 
 
 def _profile_filters() -> Floats:
@@ -60,11 +69,12 @@ def at_scales(profiles: Floats, features: Floats) -> None:
 
 
 @kernel
-def measure_outline(ring: Floats, roughness: float, inner: bool) -> Floats:
-    """(features, POINTS) for (SAMPLES, 2) points: straight context, turning, clearance and, if wanted, inner context.
+def measure_outline(points: Floats, how: Simplification, pixel: float, inner: bool) -> tuple[Floats, Floats, Floats]:
+    """The fields of a `MeasuredView`: `simplify`, and then straight context, turning, clearance and inner context.
 
-    The inner context follows shortest paths inside the shape, so it does not change when a limb bends.
+    The last, if it is wanted, follows shortest paths inside the shape, so it does not change when a limb bends.
     """
+    ring, pockets = simplify(points, how, pixel)
     features = np.empty((_INNER + inner * CONTEXT, POINTS), np.float32)
     x, y = np.empty(_VERTICES + 1, np.float32), np.empty(_VERTICES + 1, np.float32)
     for j in range(_VERTICES + 1):
@@ -77,10 +87,8 @@ def measure_outline(ring: Floats, roughness: float, inner: bool) -> Floats:
         paths, headings = inner_paths(x, y), np.empty((_VERTICES, POINTS), np.float32)
         for i in range(POINTS):
             for j in range(_VERTICES):
-                distances[j, i], headings[j, i] = (
-                    unpack_length(paths[2 * i, j]),
-                    sectors[unpack_heading(paths[2 * i, j]), i],
-                )
+                path = paths[2 * i, j]
+                distances[j, i], headings[j, i] = unpack_length(path), sectors[unpack_heading(path), i]
         polar_histograms(distances, headings, features[_INNER:])
     for k in range(len(TURN_SPANS)):
         for point in range(POINTS):
@@ -89,8 +97,8 @@ def measure_outline(ring: Floats, roughness: float, inner: bool) -> Floats:
             u, v = ring[i, 0] - ring[behind, 0], ring[i, 1] - ring[behind, 1]
             dx, dy = ring[ahead, 0] - ring[i, 0], ring[ahead, 1] - ring[i, 1]
             features[_TURNING + k, point] = math.atan2(u * dy - v * dx, u * dx + v * dy)
-    at_scales(clearances(ring, normals, roughness), features[_CLEARANCE:_INNER])
-    return features
+    at_scales(clearances(ring, normals, how.roughness), features[_CLEARANCE:_INNER])
+    return ring, pockets, features
 
 
 @kernel

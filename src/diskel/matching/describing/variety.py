@@ -21,14 +21,10 @@ LEAST_INTRICACY = _LEAST_VARIANCE**_INTRICACY_POWER  # that of a disc
 
 _NEAREST_REFERENCES = 4
 _RARITY_POWER = 0.7
-_ONES = np.ones(POINTS, np.float32)
 
 
-def intricacies(values: Integers) -> Floats:
-    """(...) for (..., POINTS, VALUES): about 0.3 for a disc, and 0.7 for an animal."""
-    floats = values.astype(np.float32)  # exact for sums of bytes, and numpy's own variance takes several times as long
-    sums, squares = _ONES @ floats, _ONES @ np.square(floats)
-    variances = (POINTS * squares.astype(float) - np.square(sums, dtype=float)).sum(axis=-1) / POINTS**2
+def intricacies(variances: Floats) -> Floats:
+    """From the variance of a view's values: about 0.3 for a disc, and 0.7 for an animal."""
     return (variances / TYPICAL_DISTANCE**2 + _LEAST_VARIANCE) ** _INTRICACY_POWER
 
 

@@ -16,13 +16,15 @@ VOID_VALUES = 4
 
 def hole_regions(skeleton: Skeleton) -> Floats:
     """(k, 3): the area and the centroid, in cells, of each hole that counts."""
-    rings = (shapely.get_coordinates(ring)[:0:-1] for ring in counted_holes(skeleton.shape))
+    if not (holes := counted_holes(skeleton.shape)):
+        return np.empty((0, 3))
+    rings = (shapely.get_coordinates(ring)[:0:-1] for ring in holes)
     regions = [moments(skeleton.outline.to_cells(ring)) for ring in rings]
-    return np.reshape([(region.area, *region.centroid) for region in regions], (-1, 3))
+    return np.array([(region.area, *region.centroid) for region in regions])
 
 
 @leaf_kernel
-def summarize_voids(pockets: Floats, holes: Floats, area: float, centroid: Floats, summaries: Floats) -> None:
+def summarize_voids(pockets: Floats, holes: Floats, area: float, x: float, y: float, summaries: Floats) -> None:
     """Fill (2, VOID_VALUES) for the (k, 3) pockets of an outline with some area and centroid, and with its holes too.
 
     The values grow with their share of the area, with that of the largest, with how far out they lie, and with how
@@ -35,7 +37,7 @@ def summarize_voids(pockets: Floats, holes: Floats, area: float, centroid: Float
         regions = holes if row else pockets
         for k in range(len(regions)):
             share = regions[k, 0] / area
-            dx, dy = (regions[k, 1] - centroid[0]) / math.sqrt(area), (regions[k, 2] - centroid[1]) / math.sqrt(area)
+            dx, dy = (regions[k, 1] - x) / math.sqrt(area), (regions[k, 2] - y) / math.sqrt(area)
             shares, squares, spread = shares + share, squares + share**2, spread + share * math.sqrt(dx * dx + dy * dy)
             lean_x, lean_y = lean_x + share * dx, lean_y + share * dy
         summaries[row, 0], summaries[row, 1] = shares, math.sqrt(squares)

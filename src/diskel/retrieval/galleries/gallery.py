@@ -80,6 +80,8 @@ class Gallery:
     def from_shapes(cls, shapes: StoredShapes, labels: Iterable[Any] | None = None) -> Self:
         """A gallery of shapes that have been described already. The reverse of `stored_shapes`.
 
+        :meta private:
+
         Parameters
         ----------
         shapes : StoredShapes
@@ -272,6 +274,8 @@ class Gallery:
     def stored_shapes(self, indexes: Iterable[int] | None = None) -> StoredShapes:
         """A copy of all or some of the shapes with their descriptions, in order of index.
 
+        :meta private:
+
         Parameters
         ----------
         indexes : iterable of int, optional
@@ -319,6 +323,8 @@ class Gallery:
     def to_stored(self) -> storage.Stored:
         """What a file must hold, for files that hold more than a gallery.
 
+        :meta private:
+
         Returns
         -------
         Stored
@@ -331,6 +337,8 @@ class Gallery:
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
         """The reverse of `to_stored`.
+
+        :meta private:
 
         Parameters
         ----------

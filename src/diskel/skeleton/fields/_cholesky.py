@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import leaf_kernel, vector_kernel
+from diskel.core.compiled import kernel, leaf_kernel, vector_kernel
 from diskel.skeleton.fields._grid import Grid, neighbors
 
 
@@ -29,6 +29,7 @@ class Factor(NamedTuple):
     values: Floats
 
 
+@kernel
 def factorize(grid: Grid) -> Factor:
     """Factor the matrix of a grid."""
     places, nodes = np.empty(grid.diagonal.size, np.int64), np.empty((2, grid.diagonal.size), np.int64)
@@ -37,13 +38,14 @@ def factorize(grid: Grid) -> Factor:
     partners, shares = np.empty((reds, 4), np.int64), np.empty((reds, 5))
     _find_partners(grid.links, grid.diagonal.ravel(), grid.diagonal.shape[1], red, places, partners, shares)
     rows = (blacks + 2) // 2 * 2
-    first, zero = np.arange(rows), np.empty(rows, np.int64)
+    first, zero = np.empty(rows, np.int64), np.empty(rows, np.int64)
     values = np.zeros(_lay_out_rows(partners, first, zero))
-    _enter_matrix(grid.diagonal.take(black), partners, shares, zero, values)
+    _enter_matrix(grid.diagonal.ravel(), black, partners, shares, zero, values)
     _eliminate(first, zero, values)
     return Factor(black, red, partners, shares, first, zero, values)
 
 
+@kernel
 def solve(factor: Factor, source: Floats) -> Floats:
     """The values on a grid that its matrix takes to `source`, which has the grid's size. They are 0 outside."""
     solution = np.zeros(source.shape)
@@ -85,6 +87,8 @@ def _find_partners(
 @leaf_kernel
 def _lay_out_rows(partners: Integers, first: Integers, zero: Integers) -> int:
     """Rows go in pairs that start at one even column. Gives the number of entries."""
+    for i in range(len(first)):
+        first[i] = i
     for r in range(len(partners)):
         lowest = min(min(partners[r, 0], partners[r, 1]), min(partners[r, 2], partners[r, 3]))
         for k in range(4):
@@ -98,10 +102,12 @@ def _lay_out_rows(partners: Integers, first: Integers, zero: Integers) -> int:
 
 
 @leaf_kernel
-def _enter_matrix(diagonal: Floats, partners: Integers, shares: Floats, zero: Integers, values: Floats) -> None:
+def _enter_matrix(
+    diagonal: Floats, black: Integers, partners: Integers, shares: Floats, zero: Integers, values: Floats
+) -> None:
     """The black nodes' `diagonal`, less the ways from one to another through a red node."""
     for i in range(len(zero)):
-        values[zero[i] + i] = diagonal[i] if i < len(diagonal) else 1.0
+        values[zero[i] + i] = diagonal[black[i]] if i < len(black) else 1.0
     for r in range(len(partners)):
         for a in range(4):
             for b in range(a + 1):

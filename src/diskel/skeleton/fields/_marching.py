@@ -4,51 +4,46 @@ import math
 
 import numpy as np
 
-from diskel.core.arrays import Booleans, Floats, Integers
-from diskel.core.compiled import kernel, leaf_kernel
-from diskel.skeleton.fields._grid import neighbors
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
+from diskel.core.heap import pop, push
+from diskel.skeleton.fields._grid import greatest, neighbors
 
 NO_NODE = -1
 
 _STRAIGHT_RINGS = 6  # marching is least accurate at its source, so nearby nodes take the straight way
+_LEAST_DEPTH = np.float32(0.5)  # cells; all that is thinner is a hairline
 _RELAXATIONS = 6
-_ONE = np.uint64(1)  # Unsigned indexes need no test for wrapping around.
 _PROBE = 1.0  # how far inside a sample its node is sought
 
 
-def march(links: Integers, width: int, costs: Floats, sources: Integers, goal: int) -> Floats:
-    """What it costs to reach each node from the nearest source; infinite for those that lie beyond the `goal`."""
-    totals, settled = np.full(len(links), np.inf), np.zeros(len(links), bool)
-    keys, heap = np.empty(4 * len(links)), np.empty(4 * len(links), np.int64)
-    _march(links, width, costs, sources, goal, totals, settled, keys, heap)
-    return totals
+@kernel
+def march(links: Integers, depth: Floats, along_ridges: bool, sources: Integers, goal: int) -> Floats:
+    """What it costs to reach each node from the nearest source; infinite for those that lie beyond the `goal`.
 
-
-@leaf_kernel
-def _march(
-    links: Integers,
-    width: int,
-    costs: Floats,
-    sources: Integers,
-    goal: int,
-    totals: Floats,
-    settled: Booleans,
-    keys: Floats,
-    heap: Integers,
-) -> None:
+    A step costs its length or, `along_ridges`, that over the sixth power of the depth.
+    """
+    count, width, depths = len(links), depth.shape[1], depth.ravel()
+    totals, costs, settled = np.empty(count), np.empty(count, np.float32), np.empty(count, np.bool_)
+    deepest = depths[greatest(depths)]
+    for node in range(count):
+        ratio = deepest / max(depths[node], _LEAST_DEPTH) if along_ridges else np.float32(1)
+        square = np.float64(ratio * ratio)
+        totals[node], costs[node], settled[node] = np.inf, square * square * square, False
+    keys, heap = np.empty(4 * count), np.empty(4 * count, np.int64)
     size = len(sources)
     for k in range(size):
         totals[sources[k]], keys[k], heap[k] = 0, 0, sources[k]
     while size:
         node = heap[0]
-        size = _pop(keys, heap, size)
+        size = pop(keys, heap, size)
         if node == goal:
             break
         if settled[np.uint64(node)]:
             continue
         settled[np.uint64(node)] = True
         for other in neighbors(links, width, node):
-            at = np.uint64(other)
+            at = np.uint64(other)  # An unsigned index needs no test for wrapping around.
             if settled[at]:
                 continue
             left, right, up, below = neighbors(links, width, other)
@@ -62,34 +57,8 @@ def _march(
                     total = min(total, max(straight, totals[node] + 1e-9))
             if total < totals[at]:
                 totals[at] = total
-                size = _push(keys, heap, size, total, other)
-
-
-@leaf_kernel
-def _push(keys: Floats, heap: Integers, size: int, key: float, node: int) -> int:
-    place = np.uint64(size)
-    while place:
-        parent = (place - _ONE) >> _ONE
-        if keys[parent] <= key:
-            break
-        keys[place], heap[place] = keys[parent], heap[parent]
-        place = parent
-    keys[place], heap[place] = key, node
-    return size + 1
-
-
-@leaf_kernel
-def _pop(keys: Floats, heap: Integers, size: int) -> int:
-    last = np.uint64(size - 1)
-    place, child, key = np.uint64(0), _ONE, keys[last]
-    while child < last:
-        child += np.uint64(keys[child + _ONE] < keys[child])
-        if key <= keys[child]:
-            break
-        keys[place], heap[place] = keys[child], heap[child]
-        place, child = child, child + child + _ONE
-    keys[place], heap[place] = key, heap[last]
-    return size - 1
+                size = push(keys, heap, size, total, other)
+    return totals
 
 
 @kernel
@@ -119,21 +88,21 @@ def descend(links: Integers, width: int, totals: Floats, node: int) -> Floats:
             for k in range(1, count - 1):
                 here = path[k, axis]
                 path[k, axis], previous = (previous + 2 * here + path[k + 1, axis]) / 4, here
-    return path[:count].copy()
+    return path[:count]
 
 
 @kernel
 def reach_outline(width: int, distances: Floats, points: Floats) -> tuple[Floats, Integers]:
     """Carry the distances of nodes out to the outline's samples. Gives the node just inside each sample too."""
     count = len(points)
-    reach, nodes = np.full(count, np.inf), np.full(count, NO_NODE)
+    reach, nodes, alone = np.empty(count), np.empty(count, np.int64), np.empty(count, np.bool_)
     for i in range(count):
         x, y = points[i, 0], points[i, 1]
         inward = math.atan2(
             points[(i + 1) % count, 0] - points[i - 1, 0], points[i - 1, 1] - points[(i + 1) % count, 1]
         )
         inward_x, inward_y = math.cos(inward), math.sin(inward)
-        nearest = np.inf
+        nearest, reach[i], nodes[i] = np.inf, np.inf, NO_NODE
         for row in range(int(y) - 1, int(y) + 3):
             for column in range(int(x) - 1, int(x) + 3):
                 # A node on the outer side may lie across a slit.
@@ -141,10 +110,10 @@ def reach_outline(width: int, distances: Floats, points: Floats) -> tuple[Floats
                     gap = (column - x - _PROBE * inward_x) ** 2 + (row - y - _PROBE * inward_y) ** 2
                     if gap < nearest:
                         nearest, nodes[i] = gap, row * width + column
-        if nodes[i] != NO_NODE:
+        alone[i] = nodes[i] == NO_NODE
+        if not alone[i]:
             reach[i] = distances[nodes[i]] + math.hypot(nodes[i] % width - x, nodes[i] // width - y)
     # Samples at the very point of a spike have no node near; they are reached along the outline.
-    alone = nodes == NO_NODE
     for step in (1, -1):
         for k in range(2 * count):
             i, previous = (step * k) % count, (step * (k - 1)) % count

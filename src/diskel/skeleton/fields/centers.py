@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.compiled import leaf_kernel
-from diskel.skeleton.fields._grid import neighbors
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.core.heap import pop, push
+from diskel.skeleton.fields._cholesky import Factor, solve
+from diskel.skeleton.fields._grid import greatest, neighbors
 from diskel.skeleton.fields._marching import NO_NODE
-from diskel.skeleton.fields.solver import Solver
 
 # A fixed count keeps the centre a continuous function of the shape; stopping when one peak is left would not.
 _DIFFUSIONS = 3
@@ -29,38 +30,38 @@ class Centers(NamedTuple):
     middle: int  # the node from which limbs are measured: the centre, or a dumbbell's neck
 
 
-def find_centers(solver: Solver, links: Integers, depth: Floats) -> Centers:
-    """Diffuse the depth until its highest peak stands in the bulk of the shape."""
-    flat = depth.ravel()
-    nodes = (flat > 0).nonzero()[0]
-    descending = nodes[(-flat[nodes]).argsort()]
-    lobe, neck = _find_second_lobe(links, depth.shape[1], flat, descending, *np.empty((2, len(flat)), np.int64))
-    if lobe != NO_NODE:
-        return _centers_at([int(depth.argmax()), lobe], depth, neck)
-
-    # A source that fades away from the centroid settles what depth leaves open, as along a ribbon.
-    fade, values = np.zeros(depth.shape), depth**2
-    _fade_outward(depth, fade)
-    for _ in range(_DIFFUSIONS):
-        values = solver(values * fade)
-    peak = int(values.argmax())
-    return _centers_at([peak], values, peak)
-
-
-def _centers_at(peaks: list[int], values: Floats, middle: int) -> Centers:
-    """Each lies at the top of a parabola through its peak and that one's neighbours."""
-    width = values.shape[1]
-
-    def shift(peak: int, step: int) -> float:
-        before, after = values.item(peak) - values.item(peak - step), values.item(peak) - values.item(peak + step)
-        return min(max((before - after) / (2 * abs(before + after) + _TINY), -0.5), 0.5)
-
-    points = [(peak % width + shift(peak, 1), peak // width + shift(peak, width)) for peak in peaks]
-    return Centers(np.array(peaks), np.array(points), middle)
+@kernel
+def find_centers(factor: Factor, links: Integers, depth: Floats) -> tuple[Integers, Floats, int]:
+    """The fields of `Centers`. It diffuses the depth until its highest peak stands in the bulk of the shape."""
+    values: Floats = np.empty(depth.shape)
+    nodes = np.empty(2, np.int64)
+    flat, depths = values.ravel(), depth.ravel()
+    nodes[1], middle = _find_second_lobe(links, depth.shape[1], depths)
+    is_dumbbell = middle != NO_NODE
+    for node in range(len(flat)):
+        flat[node] = depths[node] if is_dumbbell else depths[node] * depths[node]
+    if not is_dumbbell:
+        # A source that fades away from the centroid settles what depth leaves open, as along a ribbon.
+        for _ in range(_DIFFUSIONS):
+            _fade_outward(depth, values)
+            values = solve(factor, values)
+    flat, points = values.ravel(), np.empty((1 + is_dumbbell, 2))
+    nodes[0] = greatest(flat)
+    for k in range(len(points)):
+        y, x = divmod(nodes[k], depth.shape[1])
+        points[k, 0], points[k, 1] = x + _summit(flat, nodes[k], 1), y + _summit(flat, nodes[k], depth.shape[1])
+    return nodes[: len(points)], points, middle if is_dumbbell else nodes[0]
 
 
 @leaf_kernel
-def _fade_outward(depth: Floats, fade: Floats) -> None:
+def _summit(values: Floats, peak: int, step: int) -> float:
+    """How many steps from a peak lies the top of the parabola through it and its neighbours."""
+    before, after = values[peak] - values[peak - step], values[peak] - values[peak + step]
+    return min(max((before - after) / (2 * abs(before + after) + _TINY), -0.5), 0.5)
+
+
+@leaf_kernel
+def _fade_outward(depth: Floats, values: Floats) -> None:
     count = sum_x = sum_y = sum_squares = 0
     for y in range(depth.shape[0]):
         for x in range(depth.shape[1]):
@@ -70,23 +71,26 @@ def _fade_outward(depth: Floats, fade: Floats) -> None:
     halved_at = _FADE * (sum_squares / count - mean_x * mean_x - mean_y * mean_y) + 1
     for y in range(depth.shape[0]):
         for x in range(depth.shape[1]):
-            fade[y, x] = halved_at / (halved_at + (x - mean_x) * (x - mean_x) + (y - mean_y) * (y - mean_y))
+            values[y, x] *= halved_at / (halved_at + (x - mean_x) * (x - mean_x) + (y - mean_y) * (y - mean_y))
 
 
-@leaf_kernel
-def _find_second_lobe(
-    links: Integers, width: int, depth: Floats, descending: Integers, island: Integers, areas: Integers
-) -> tuple[int, int]:
+@kernel
+def _find_second_lobe(links: Integers, width: int, depth: Floats) -> tuple[int, int]:
     """The peak of a dumbbell's lesser lobe and the neck that leads to it, or NO_NODE twice.
 
     Lowers a water level from the top; where two islands meet, the lower one's peak has found its neck.
-    `island` and `areas` are scratch, with a place for each node.
     """
+    island, areas = np.empty(len(depth), np.int64), np.empty(len(depth), np.int64)
+    keys, heap, size = np.empty(len(depth)), np.empty(len(depth), np.int64), 0
     for node in range(len(depth)):
         island[node] = NO_NODE
-    lobe_depth, high_islands = _LOBE_DEPTH * depth[descending[0]], 0
+        if depth[node] > 0:
+            size = push(keys, heap, size, -np.float64(depth[node]), node)
+    lobe_depth, high_islands = _LOBE_DEPTH * depth[heap[0]], 0
     lobes, lobe, neck, compact = 0, NO_NODE, NO_NODE, False
-    for node in descending:
+    while size:
+        node = heap[0]
+        size = pop(keys, heap, size)
         if depth[node] <= lobe_depth and high_islands == 1:
             break
         island[node] = peak = node

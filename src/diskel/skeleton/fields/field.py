@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.skeleton.fields._cholesky import factorize, solve
 from diskel.skeleton.fields._grid import make_grid
 from diskel.skeleton.fields._marching import NO_NODE, descend, march, reach_outline
 from diskel.skeleton.fields.centers import Centers, find_centers
-from diskel.skeleton.fields.solver import make_solver
-from diskel.skeleton.outline import Outline
+from diskel.skeleton.outline import Outline, thin_points
 
 _LEAST_RHO = 2.0  # cells; under this, v in the middle of a disc is lost to rounding
-_LEAST_DEPTH = 0.5  # cells; all that is thinner is a hairline
-_CENTERING = 6  # a step costs the inverse of this power of the depth, so cheap ways keep to the ridges
+_LEAST_V = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,13 +51,17 @@ class Field:
 
     def reach_from(self, node: int) -> tuple[Floats, Integers]:
         """How many cells each outline sample lies from a node by the shortest way inside, and the node beside it."""
-        distances = self._march(np.ones(self.depth.size, np.float32), [node], NO_NODE)
+        distances = march(self.links, self.depth, False, np.array([node], np.int64), NO_NODE)
         return reach_outline(self.depth.shape[1], distances, self.outline.points)
 
-    def ways_to(self, goals: Integers, starts: Integers) -> list[Floats]:
-        """From each start node to the nearest goal along the ridges, as (n, 2) points in cells."""
-        totals = self._march(self._costs(), goals, starts[0] if len(starts) == 1 else NO_NODE)
-        return [descend(self.links, self.depth.shape[1], totals, start) for start in starts.tolist()]
+    def costs_to(self, goals: Integers) -> Floats:
+        """For each node, the cost of the way along the ridges to the nearest of some goals."""
+        return march(self.links, self.depth, True, goals, NO_NODE)
+
+    def way(self, start: int, goal: int) -> Floats:
+        """From one node to another along the ridges, as (n, 2) points in cells."""
+        totals = march(self.links, self.depth, True, np.array([goal], np.int64), int(start))
+        return descend(self.links, self.depth.shape[1], totals, int(start))
 
     def node_near(self, point: Floats) -> int | None:
         """The deepest node at a corner of the cell that holds a point, if any is inside the shape."""
@@ -65,27 +69,32 @@ class Field:
         down, across = divmod(int(self.depth[y : y + 2, x : x + 2].argmax()), 2)
         return (y + down) * self.depth.shape[1] + x + across if self.depth[y + down, x + across] else None
 
-    def _costs(self) -> Floats:
-        ratios = self.depth.max() / np.maximum(self.depth.ravel(), _LEAST_DEPTH)
-        return (ratios * ratios) ** (_CENTERING // 2)
-
-    def _march(self, costs: Floats, sources: ArrayLike, goal: int) -> Floats:
-        return march(self.links, self.depth.shape[1], costs, np.asarray(sources, np.int64), int(goal))
-
 
 def solve_field(outline: Outline, rho: float) -> tuple[Field, Centers]:
     """Solve inside an outline, with `rho` in pixels."""
-    ring = np.concatenate([outline.points, outline.points[:1]])
-    grid = make_grid([ring], *outline.grid_size, outline.thin_points(), outline.seams)
     cells = max(rho / outline.cell, _LEAST_RHO)
-    solver = make_solver(grid, cells)
-    depth = _depth(solver(np.ones(outline.grid_size)), cells).astype(np.float32)
-    return Field(outline, cells * outline.cell, depth, grid.links), find_centers(solver, grid.links, depth)
+    depth, links, centers = _solve(outline.points, outline.seams, *outline.grid_size, cells)
+    return Field(outline, cells * outline.cell, depth, links), Centers(*centers)
 
 
-def _depth(w: Floats, rho: float) -> Floats:
+@kernel
+def _solve(
+    points: Floats, seams: Floats, height: int, width: int, rho: float
+) -> tuple[Floats, Integers, tuple[Integers, Floats, int]]:
+    starts = np.empty(2, np.int64)
+    starts[0], starts[1] = 0, len(points)
+    grid = make_grid(points, starts, height, width, rho, thin_points(points), seams)
+    factor = factorize(grid)
+    w, depth = solve(factor, np.full((height, width), 1.0)), np.empty((height, width), np.float32)
+    for y in range(height):
+        for x in range(width):
+            depth[y, x] = _depth(w[y, x], rho) if w[y, x] else 0.0
+    return depth, grid.links, find_centers(factor, grid.links, depth)
+
+
+@leaf_kernel
+def _depth(w: float, rho: float) -> float:
     """Inverts ``v = 1 / cosh(depth / rho)``, in a form that loses nothing where rho is large."""
     if rho == math.inf:
-        return np.sqrt(2 * w)
-    v = np.maximum(1 - w / rho / rho, np.finfo(float).eps)
-    return 2 * rho * np.arcsinh(np.sqrt(w / (2 * v)) / rho)
+        return math.sqrt(2 * w)
+    return 2 * rho * math.asinh(math.sqrt(w / (2 * max(1 - w / rho / rho, _LEAST_V))) / rho)

@@ -1,8 +1,6 @@
 """The screened Poisson equation, ``lap w - w / rho**2 = -source``, with w = 0 on the outline."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -10,8 +8,6 @@ from diskel.core.arrays import Array, Floats
 from diskel.errors import InputError
 from diskel.skeleton.fields._cholesky import factorize, solve
 from diskel.skeleton.fields._grid import DOWN, LEFT, RIGHT, UP, Grid
-
-Solver = Callable[[Floats], Floats]  # from the source to w, both of the grid's size
 
 MOST_FACTORED = 20_000  # nodes; the factor grows as their number to the power of 1.5
 
@@ -24,16 +20,13 @@ def check_rho(rho: float) -> None:
         raise InputError(f"rho must be above 0, not {rho}")
 
 
-def make_solver(grid: Grid, rho: float) -> Solver:
-    """Prepare to solve the equation on one grid for any number of sources, with `rho` in cells."""
-    inside = grid.diagonal > 0
-    if rho < math.inf:
-        grid = Grid(grid.links, grid.diagonal + inside * rho**-2)
-    block = math.ceil(math.sqrt(np.count_nonzero(inside) / MOST_FACTORED))
-    return _iterative_solver(grid, block) if block > 1 else partial(solve, factorize(grid))
+def solve_grid(grid: Grid, source: Floats) -> Floats:
+    """w on a grid of any size. A small one is solved directly."""
+    block = math.ceil(math.sqrt(np.count_nonzero(grid.diagonal) / MOST_FACTORED))
+    return _iterate(grid, source, block) if block > 1 else solve(factorize(grid), source)
 
 
-def _iterative_solver(grid: Grid, block: int) -> Solver:
+def _iterate(grid: Grid, source: Floats, block: int) -> Floats:
     """Conjugate gradients, guided by the direct solution for square blocks of nodes."""
     from scipy import sparse
     from scipy.sparse.linalg import LinearOperator, cg
@@ -59,9 +52,6 @@ def _iterative_solver(grid: Grid, block: int) -> Solver:
     def guess(residual: Floats) -> Floats:
         return residual / diagonal + solve(factor, block_sums(residual)).take(blocks)
 
-    def iterate(source: Floats) -> Floats:
-        w, guide = np.zeros(source.shape), LinearOperator(matrix.shape, guess, dtype=float)
-        w.flat[nodes] = cg(matrix, source.take(nodes), rtol=_TOLERANCE, M=guide)[0]
-        return w
-
-    return iterate
+    w, guide = np.zeros(source.shape), LinearOperator(matrix.shape, guess, dtype=float)
+    w.flat[nodes] = cg(matrix, source.take(nodes), rtol=_TOLERANCE, M=guide)[0]
+    return w

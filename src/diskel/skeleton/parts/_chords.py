@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Array, Booleans, Floats, Integers
-from diskel.core.compiled import leaf_kernel
+from diskel.core.arrays import Array, Floats, Integers
+from diskel.core.compiled import kernel, leaf_kernel
+from diskel.core.heap import pop, push
 from diskel.core.rings import smooth
 from diskel.skeleton.outline import UNIT
 
@@ -36,8 +37,10 @@ _NEAR, _NEAR_SHARE = 4, 0.35  # chords whose ends lie within these samples and t
 _NOTCH_SMOOTHING = 2.0  # in samples
 _MOST_ENDS = 600  # samples, besides the notches, between which chords are tried
 _USUAL_CHORDS = 4096
+_TIE_BREAK = 1e-14  # Of two equal chords, the first wins.
 
-START, SPAN, SHARE, MERIT = range(4)  # the columns of a table of chords; the share is of the area
+_COLUMNS = 5
+START, SPAN, SHARE, MERIT, LENGTH = range(_COLUMNS)  # the columns of a table of chords; the share is of the area
 
 
 class _Samples(NamedTuple):
@@ -47,30 +50,38 @@ class _Samples(NamedTuple):
     blurred: Array
     notches: Floats  # (m, _LONGEST_FLANK + 1): the `_notch` over each flank, or infinity until it is needed
     swept: Floats  # (2 m + 1,): the area from the origin, summed twice round the outline
-    tips_before: Integers  # (2 m + 1,), likewise
+    tips_before: Floats  # (2 m + 1,), likewise
 
 
+@kernel
 def best_chords(points: Floats, tips: Integers, depth: float) -> Floats:
-    """(n, 4): the chords of an (m, 2) outline that could be the base of a limb and have no better one close by.
+    """(n, 5): the chords of an (m, 2) outline that could be the base of a limb and have no better one close by.
 
     The best comes first. `tips` are samples, and `depth` is the shape's greatest.
     """
     count = len(points)
     samples = _Samples(
-        points.view(complex).ravel(),
-        smooth(points, _NOTCH_SMOOTHING).view(complex).ravel(),
+        _as_complex(points),
+        _as_complex(smooth(points, _NOTCH_SMOOTHING)),
         np.full((count, _LONGEST_FLANK + 1), np.inf),
         np.zeros(2 * count + 1),
-        np.zeros(2 * count + 1, np.int64),
+        np.zeros(2 * count + 1),
     )
-    ends, chords = np.empty(2 * count, np.int64), np.empty((_USUAL_CHORDS, 4))
+    ends, chords = np.empty(2 * count, np.int64), np.empty((_USUAL_CHORDS, _COLUMNS))
     ends = ends[: _choose_ends(samples, tips, ends)]
-    while (rows := _rate_chords(samples, ends, depth, chords)) > len(chords):
-        chords = np.empty((rows, 4))
-    chords = chords.take((-chords[:rows, MERIT]).argsort(kind="stable"), axis=0)
-    is_best = np.ones(rows, bool)
-    _strike_lesser(chords, samples.points, is_best)
-    return chords[is_best]
+    rows = _rate_chords(samples, ends, depth, chords)
+    if rows > len(chords):
+        chords = np.empty((rows, _COLUMNS))
+        _rate_chords(samples, ends, depth, chords)
+    return _local_bests(chords[:rows], count)
+
+
+@kernel
+def _as_complex(points: Floats) -> Array:
+    numbers = np.empty(len(points), np.complex128)
+    for i in range(len(points)):
+        numbers[i] = complex(points[i, 0], points[i, 1])
+    return numbers
 
 
 @leaf_kernel
@@ -79,7 +90,7 @@ def _choose_ends(samples: _Samples, tips: Integers, ends: Integers) -> int:
     points, blurred, notches, swept, tips_before = samples
     count, found = len(points), 0
     for i in range(count):
-        _notch(blurred, notches, i, np.int64(_SHORTEST_FLANK))  # type: ignore[arg-type]
+        _notch(blurred, notches, i, _SHORTEST_FLANK)
     for tip in tips:
         tips_before[tip + 1] += 1
         tips_before[tip + count + 1] += 1
@@ -138,7 +149,7 @@ def _rate_chords(samples: _Samples, ends: Integers, depth: float, chords: Floats
                 blocked = obstacle
                 continue
             if rows < len(chords):
-                chords[rows, START], chords[rows, SPAN] = i, span
+                chords[rows, START], chords[rows, SPAN], chords[rows, LENGTH] = i, span, length
                 chords[rows, SHARE], chords[rows, MERIT] = area / swept[count], merit
             rows += 1
     return rows
@@ -154,19 +165,29 @@ def _notch(points: Array, known: Floats, i: int, flank: int) -> float:
     return known[i, flank]
 
 
-@leaf_kernel
-def _strike_lesser(chords: Floats, points: Array, is_best: Booleans) -> None:
-    """Of chords that come best first, unmark those that have a better one close by."""
-    count = len(points)
-    for k in range(len(chords)):
-        start, span = chords[k, START], chords[k, SPAN]
-        near = _NEAR + _NEAR_SHARE * _length(points[int(start + span) - count] - points[int(start)])
+@kernel
+def _local_bests(chords: Floats, count: int) -> Floats:
+    """The chords that have no better one close by, best first. The outline has `count` samples."""
+    rows, kept = len(chords), 0
+    keys, waiting = np.empty(rows), np.empty(rows, np.int64)
+    for row in range(rows):
+        push(keys, waiting, row, row * _TIE_BREAK - chords[row, MERIT], row)
+    best, starts, spans = np.empty((rows, _COLUMNS)), np.empty(rows), np.empty(rows)
+    for k in range(rows):
+        chord = chords[waiting[0]]
+        pop(keys, waiting, rows - k)
+        starts[k], spans[k] = start, span = chord[START], chord[SPAN]
+        near = _NEAR + _NEAR_SHARE * chord[LENGTH]
         for better in range(k):
-            shift = chords[better, START] - start
+            shift = starts[better] - start
             shift -= count * np.rint(shift * (1 / count))
-            if (abs(shift) <= near) & (abs(shift + chords[better, SPAN] - span) <= near):
-                is_best[k] = False
+            if (abs(shift) <= near) & (abs(shift + spans[better] - span) <= near):
                 break
+        else:
+            for column in range(_COLUMNS):
+                best[kept, column] = chord[column]
+            kept += 1
+    return best[:kept]
 
 
 @leaf_kernel

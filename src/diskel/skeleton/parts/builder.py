@@ -90,8 +90,7 @@ class PartBuilder:
         )
 
     def _axis(self, base: _End, tip: _End) -> Floats:
-        [way] = self.field.ways_to(np.array([tip.node]), np.array([base.node]))
-        way = self.field.outline.to_pixels(way[2:-2])
+        way = self.field.outline.to_pixels(self.field.way(base.node, tip.node)[2:-2])
         first, last = self._swerve(way, base), len(way) - self._swerve(way[::-1], tip)
         return np.concatenate([[base.point], way[first:last], [tip.point]])
 

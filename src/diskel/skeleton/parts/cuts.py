@@ -1,11 +1,12 @@
 """Where a shape is cut into limbs, and which limb grows from which."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from diskel.core.arrays import Floats, Integers
+from diskel.core.compiled import kernel
 from diskel.skeleton.branches import Branch
 from diskel.skeleton.outline import Outline
 from diskel.skeleton.parts._chords import best_chords
@@ -39,21 +40,25 @@ def find_cuts(outline: Outline, protrusions: Sequence[Branch], depth: float) -> 
     """The limbs that grow from the body, given the greatest `depth` of the field."""
     points, bulkiest_first = outline.points, sorted(protrusions, key=lambda branch: -branch.bulk)
     tips = np.array([branch.sample for branch in bulkiest_first], np.int64)
-    chords = best_chords(points, tips, depth)
+    chords, nesting = _nested_chords(points, tips, depth)
     rows = chords.tolist()
     cuts: list[Cut] = []
     limbs: list[Cut] = []
-    for chord, held, parent in nest_chords(chords, tips, len(points)).tolist():
-        (start, span, share, merit), branch = rows[chord], bulkiest_first[held]
-        start, end = int(start), int(start + span)
-        base = math.dist(points[start].tolist(), points[end - len(points)].tolist())
-        cuts.append(Cut(start, end, branch.sample, branch, share, merit, base))
+    for chord, held, parent in nesting.tolist():
+        (start, span, share, merit, base), branch = rows[chord], bulkiest_first[held]
+        cuts.append(Cut(int(start), int(start + span), branch.sample, branch, share, merit, base))
         (limbs if parent == NO_PARENT else cuts[parent].children).append(cuts[-1])
     while false := _false_limb(limbs):
         limbs = [limb for limb in limbs if limb is not false] + false.children
     for limb in limbs:
         _join_stretches(limb)
     return limbs
+
+
+@kernel
+def _nested_chords(points: Floats, tips: Integers, depth: float) -> tuple[Floats, Integers]:
+    chords = best_chords(points, tips, depth)
+    return chords, nest_chords(chords, tips, len(points))
 
 
 def _false_limb(limbs: list[Cut]) -> Cut | None:

@@ -43,7 +43,7 @@ class PartRegion:
         region = shapely.Polygon(vertices if len(vertices) > 2 else None)
         if not region.is_valid:  # A cut was made on the smoothed outline, and may graze the true one.
             region = _largest(shapely.make_valid(region))
-        if self.outline.seams:
+        if len(self.outline.seams):
             region = region.buffer(SEAM_WIDTH * self.outline.cell, join_style="mitre")
         if self.within is not None:
             region &= self.within
