@@ -18,6 +18,7 @@ TOPICS = (
     "rooms",
     "tracking",
     "speed",
+    "first_runs",
     "galleries",
 )
 

@@ -104,7 +104,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_inputs(Path("small"), 1)
         write_inputs(Path("large"), 10)
-        print(f"first match, compiling: {command_seconds('match small/0.png small/1.png', NUMBA_CACHE_DIR='new'):.1f}")
         for call, _ in jobs(Path("small")).values():
             call()
         rows: dict[str, list[float]] = {}

@@ -120,8 +120,9 @@ def test_a_pipe_is_not_replaced(tmp_path):
     assert (tmp_path / "pipe").is_fifo()
 
 
-def test_a_gallery_of_format_version_2_opens():
-    gallery = diskel.Gallery.load(Path(__file__).parents[1] / "fixtures" / "gallery-version-2.diskel")
+@pytest.mark.parametrize("name", ["gallery-version-2.diskel", "gallery-summaries.diskel"])
+def test_a_gallery_of_format_version_2_opens(name):
+    gallery = diskel.Gallery.load(Path(__file__).parents[1] / "fixtures" / name)
     assert [*gallery.labels] == ["cat", "scissors", "fish"]
     assert len(gallery.shape(1).polygon.interiors) == 2
-    assert gallery.search(diskel.samples.figure("fish"), k=1)[0].label == "fish"
+    assert gallery.search(diskel.samples.figure("fish"), k=1, candidates=1)[0].label == "fish"

@@ -11,6 +11,7 @@ from diskel.classifier import Prediction
 from diskel.classifier.fitted import FittedClassifier
 from diskel.classifier.parameters import Parameters
 from diskel.cli.guard import Writes
+from diskel.cli.head_start import expect_matching
 from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, is_saved, origins
 from diskel.cli.options import ALL_CORES, Report, Workers
 from diskel.cli.output import TABLE, Printing
@@ -68,6 +69,7 @@ def classify(
     """
     if not queries and not save:
         raise InputError("give some shapes to classify, or --save FILE")
+    expect_matching()
     choices = {
         "priors": priors,
         "measure": measure,

@@ -6,6 +6,7 @@ import shapely
 
 import diskel
 from diskel import samples
+from diskel.cli.head_start import expect_matching
 from diskel.cli.options import Picture
 from diskel.cli.output import TABLE, Printing
 from diskel.matching import Match
@@ -28,6 +29,7 @@ def demo(*, output: Picture = Path("diskel-demo.png"), printing: Printing = TABL
     """
     from skimage.data import horse
 
+    expect_matching()
     examples = samples.sample_figures()
     classifier = diskel.ShapeClassifier().fit(examples, [example.kind for example in examples])
     queries = [diskel.read_shape(~horse(), name="real horse")]

@@ -9,8 +9,10 @@ from cyclopts import Parameter
 import diskel
 from diskel import report as reports
 from diskel.classifier.validation import Splits, Validation
+from diskel.cli.comparing import PLAIN, Comparing
+from diskel.cli.head_start import expect_matching
 from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, origins
-from diskel.cli.options import ALL_CORES, PLAIN, Comparing, Picture, Report, Rerank, Workers
+from diskel.cli.options import ALL_CORES, Picture, Report, Rerank, Workers
 from diskel.cli.output import TABLE, Printing, rows_of
 from diskel.core.arrays import Floats
 from diskel.errors import InputError
@@ -53,6 +55,7 @@ def evaluate(
     output
         A confusion matrix to write, of the classifier's answers: .png, .svg or .pdf.
     """
+    expect_matching()
     comparison = Comparison(**comparing.keywords())
     batch = reader.batch([folder], workers.jobs)
     sizes = {"shapes": len(batch.shapes), "classes": len({*batch.labels})}

@@ -7,9 +7,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from diskel import report as reports
+from diskel.cli.comparing import PLAIN, Comparing
 from diskel.cli.guard import Writes
+from diskel.cli.head_start import expect_matching
 from diskel.cli.inputs import LABELLED_BY_FOLDER, LabelledReader, is_saved, origins
-from diskel.cli.options import ALL_CORES, OUTPUT, PLAIN, Comparing, Picture, Report, Rerank, Workers
+from diskel.cli.options import ALL_CORES, OUTPUT, Picture, Report, Rerank, Workers
 from diskel.cli.output import TABLE, Printing
 from diskel.errors import InputError
 from diskel.io.outputs import saved
@@ -48,6 +50,7 @@ def index(
     rerank
         Save each shape's neighbours too, so that search --rerank need not find them.
     """
+    expect_matching()
     gallery = Gallery.load(output) if add else Gallery()
     batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
@@ -96,6 +99,8 @@ def search(
         A picture to write of one query beside its hits: .png, .svg or .pdf.
     """
     check_count("k", k)
+    if not partial:
+        expect_matching()
     options = comparing.keywords()
     queries = reader.queries([query, *more], workers.jobs, gallery)
     if output and len(queries.shapes) > 1:

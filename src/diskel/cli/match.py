@@ -6,8 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import diskel
+from diskel.cli.comparing import PLAIN, Comparing
+from diskel.cli.head_start import expect_matching
 from diskel.cli.inputs import AUTOMATIC, ShapeReader
-from diskel.cli.options import PLAIN, Comparing, Picture
+from diskel.cli.options import Picture
 from diskel.cli.output import TABLE, Printing, print_error
 from diskel.core.arrays import Floats
 from diskel.skeleton import Branch
@@ -37,6 +39,8 @@ def match(
     partial
         Allow for a first shape that is cut, partly hidden, or joined to something else.
     """
+    if not partial:
+        expect_matching()
     shapes = []
     for path in (first, second):
         try:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from diskel.cli.head_start import expect_matching
 from diskel.cli.inputs import AUTOMATIC, ShapeReader, origins
 from diskel.cli.options import ALL_CORES, Picture, Workers
 from diskel.cli.output import TABLE, Printing
@@ -87,6 +88,7 @@ def find_landmarks(
     loaded = ArticulationPrior.load(prior)
     if not loaded.landmark_names:
         raise InputError(f"{prior}: has no landmarks; give --landmarks to prior fit or prior update")
+    expect_matching()
     batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
         found = [*map_shapes(loaded.landmarks, batch.shapes, "landmarks", n_jobs)]

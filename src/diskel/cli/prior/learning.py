@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from diskel.cli.guard import Writes
+from diskel.cli.head_start import expect_matching
 from diskel.cli.inputs import AUTOMATIC, ShapeReader
 from diskel.cli.options import ALL_CORES, OUTPUT, Workers
 from diskel.cli.output import TABLE, Printing, print_error
@@ -79,6 +80,8 @@ def fit_prior(
     theta
         The Mahalanobis distance between two poses at which matching halves the weight of their limb.
     """
+    if landmarks:
+        expect_matching()
     batch = reader.batch([path, *more], workers.jobs)
     with workers.started() as n_jobs:
         prior = ArticulationPrior.fit(batch.shapes, landmarks, mirror=mirror, theta=theta, n_jobs=n_jobs)
