@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from diskel import Gallery
 from diskel.matching import EVEN_VALUES, Comparison, describe_all
 from diskel.retrieval.galleries._ranking import SHIFTS
-from diskel.retrieval.galleries.cascade import Stage, run_cascade
+from diskel.retrieval.galleries.cascade import Step, run_cascade
 from diskel.retrieval.galleries.ranking import RoughMeasures, SearchTables
 from diskel.retrieval.galleries.spectra import Spectra
 
@@ -22,12 +22,12 @@ def search(first_error, second_error, candidates=None):
         measured.extend(places)
         return truth[places]
 
-    stages = [
-        Stage((truth + first_error * first).take, len(truth), len(truth)),
-        Stage((truth + second_error * second).take, 3000, 3000 if candidates else len(truth)),
-        Stage(exact, candidates or 40, candidates or len(truth)),
+    steps = [
+        Step((truth + first_error * first).take, len(truth), len(truth)),
+        Step((truth + second_error * second).take, 3000, 3000 if candidates else len(truth)),
+        Step(exact, candidates or 40, candidates or len(truth)),
     ]
-    places, distances = run_cascade(stages, np.arange(len(truth)), 10)
+    places, distances = run_cascade(steps, np.arange(len(truth)), 10)
     assert distances.tolist() == sorted(truth[places])
     assert len(measured) == len({*measured})
     return np.isin(places, truth.argsort()[:10]).mean(), len(measured)
@@ -45,8 +45,8 @@ def test_only_a_hard_query_is_searched_widely():
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=400), st.integers(1, 20))
 def test_ties_go_to_the_first(values, k):
     values = np.array(values, float)
-    stages = [Stage(values.take, width, width) for width in (len(values), 2 * k, k)]
-    places, _ = run_cascade(stages, np.arange(len(values)), k)
+    steps = [Step(values.take, width, width) for width in (len(values), 2 * k, k)]
+    places, _ = run_cascade(steps, np.arange(len(values)), k)
     assert places.tolist() == values.argsort(kind="stable")[:k].tolist()
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from diskel.core.arrays import Array
+from diskel.core.arrays import Array, read_only
 from diskel.core.compiled import leaf_vector_kernel
-from diskel.hands.finding.resampling import read_only
 
 # Skin of every tone reflects more red than green. As red's excess over green goes from the first of these shares to
 # the second, a pixel goes from flat grey to its own colour.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diskel.core.arrays import Array, Floats
+from diskel.core.arrays import Array, Floats, read_only
 from diskel.core.compiled import leaf_vector_kernel
 
 _MOST_SAMPLES = 4  # along each side of a pixel
@@ -21,13 +21,6 @@ def resampled(pixels: Array, corner: complex, step: complex, shape: tuple[int, i
     else:
         _interpolate(source, complex(corner), complex(step), beyond, picture)
     return picture
-
-
-def read_only(pixels: Array) -> Array:
-    """A view that cannot be written. A kernel would be compiled a second time for pixels that can."""
-    view = pixels.view()
-    view.flags.writeable = False
-    return view
 
 
 def border_color(pixels: Array) -> Floats:

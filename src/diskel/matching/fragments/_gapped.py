@@ -10,7 +10,7 @@ import numpy as np
 
 from diskel.core.arrays import Floats, Integers
 from diskel.core.compiled import vector_kernel
-from diskel.matching.fragments._placing import Placements
+from diskel.matching.fragments._placing import Superpositions
 from diskel.matching.fragments.contours import (
     FAR_TURN,
     SAMPLES,
@@ -61,7 +61,7 @@ def row_counts(length_ratios: Floats) -> Integers:
 
 @vector_kernel
 def align_all(
-    query: Floats, targets: Floats, placements: Placements, rows: Integers, tables: GappedTables, losses: Floats
+    query: Floats, targets: Floats, placements: Superpositions, rows: Integers, tables: GappedTables, losses: Floats
 ) -> None:
     """Fill in the share of the query's worth that each placed target does not win. The last one stays in `tables`."""
     for k in range(len(losses)):

@@ -21,7 +21,7 @@ _ARCS = 32  # in which the query's coverage is counted
 _DAMPING = 1e-3  # keeps the old factor when next to nothing fits
 
 
-class Placements(NamedTuple):
+class Superpositions(NamedTuple):
     """p ways to lay a target on the query: its points, as complex numbers, go to ``factor * point + shift``."""
 
     targets: Integers
@@ -31,9 +31,9 @@ class Placements(NamedTuple):
     query_anchors: Integers  # a sample amid the best fit
     target_anchors: Integers  # its partner
 
-    def take(self, rows: Integers) -> "Placements":
+    def take(self, rows: Integers) -> "Superpositions":
         """A copy of some of them."""
-        return Placements._make(array[rows] for array in self)
+        return Superpositions._make(array[rows] for array in self)
 
 
 class ClosestPoints:
@@ -46,7 +46,7 @@ class ClosestPoints:
         self._samples = np.zeros((_HEADINGS, _CELLS * _CELLS), np.int32)
         _fill_closest(channels, x, y, np.full(self._samples.shape, np.inf, np.float32), self._samples)
 
-    def improve(self, targets: Floats, placements: Placements, stride: int, max_turn: float) -> None:
+    def improve(self, targets: Floats, placements: Superpositions, stride: int, max_turn: float) -> None:
         """Rate the placements by every `stride`-th point of their targets, and then move them closer, in place."""
         scratch = np.empty(_ARCS), np.empty(TARGET_SAMPLES), np.empty(TARGET_SAMPLES, np.int64)
         _improve(
@@ -75,7 +75,7 @@ def _improve(
     corner: complex,
     cell: float,
     targets: Floats,
-    out: Placements,
+    out: Superpositions,
     stride: int,
     max_turn: float,
     arcs: Floats,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Array, Floats, Integers
-from diskel.matching.fragments._placing import Placements
+from diskel.matching.fragments._placing import Superpositions
 from diskel.matching.fragments.contours import Contours
 
 _POINTS = 8
@@ -45,7 +45,7 @@ class Fragments(NamedTuple):
         return Fragments(np.dstack([forms, _SIZE_WEIGHT * np.log(sizes)]), centres, axes)
 
 
-def seed_placements(query: Fragments, targets: Fragments, rows: Integers, max_turn: float) -> Placements:
+def seed_placements(query: Fragments, targets: Fragments, rows: Integers, max_turn: float) -> Superpositions:
     """Lay each fragment of some rows of the targets on the most similar of one query's. `max_turn` is in radians."""
     targets = Fragments._make(array[rows] for array in targets)
     own, forms, axes = query.forms[0], targets.forms.reshape(-1, targets.forms.shape[2]), targets.axes.ravel()
@@ -62,7 +62,9 @@ def seed_placements(query: Fragments, targets: Fragments, rows: Integers, max_tu
     factors = query.axes[0, most_similar] / axes
     shifts = query.centres[0, most_similar] - factors * targets.centres.ravel()
     owners, anchors = rows.repeat(targets.axes.shape[1]), np.zeros((2, most_similar.size), np.int64)
-    return Placements(owners, factors.astype(complex), shifts.astype(complex), np.zeros(most_similar.size), *anchors)
+    return Superpositions(
+        owners, factors.astype(complex), shifts.astype(complex), np.zeros(most_similar.size), *anchors
+    )
 
 
 @cache

@@ -8,12 +8,12 @@ import numpy as np
 from diskel.core.arrays import Array, Booleans, Floats, Integers
 from diskel.core.rings import smooth
 from diskel.matching.fragments._gapped import GappedTables, align_all, make_tables, row_counts, trace_pairs
-from diskel.matching.fragments._placing import ClosestPoints, Placements
+from diskel.matching.fragments._placing import ClosestPoints, Superpositions
 from diskel.matching.fragments.contours import HEADING, TARGET_SAMPLES, Contours
 from diskel.matching.fragments.seeds import QUERY_CUTS, TARGET_CUTS, Fragments, seed_placements
 from diskel.matching.stored import StoredShapes
 
-# Placements are improved in rounds that look at every so many points. Two of each target go on after the first.
+# Superpositions are improved in rounds that look at every so many points. Two of each target go on after the first.
 _FIRST_STRIDE = 8
 _LATER_STRIDES = (4, 2)
 _DISTINCT = 0.2  # those two differ by at least this, if they can
@@ -29,7 +29,7 @@ class PartialHits(NamedTuple):
 
     rows: Integers
     distances: Floats  # about the share of the query's outline that the target leaves unexplained
-    placements: Placements
+    placements: Superpositions
 
 
 class PairedPoints(NamedTuple):
@@ -94,7 +94,7 @@ class Targets:
         partners = self._contours.to_pixels(target, -partners.conj() if mirrored else partners)
         return PairedPoints(query.to_pixels(0, points), matched, misfits, rows, partners, mirrored)
 
-    def _place(self, query: Contours, rows: Integers) -> Placements:
+    def _place(self, query: Contours, rows: Integers) -> Superpositions:
         """The two best placements of each of some rows of the contours."""
         closest, channels = ClosestPoints(query.channels[0]), self._contours.channels
         seeds = seed_placements(Fragments.cut(query, QUERY_CUTS), self._fragments, rows, self._max_turn)
@@ -110,7 +110,7 @@ class Targets:
             closest.improve(channels, placements, stride, self._max_turn)
         return placements
 
-    def _distances(self, query: Contours, placements: Placements, tables: GappedTables) -> tuple[Floats, Integers]:
+    def _distances(self, query: Contours, placements: Superpositions, tables: GappedTables) -> tuple[Floats, Integers]:
         """For each placement, its distance and how many points of the query were aligned."""
         scales, perimeters = np.abs(placements.factors), self._contours.perimeters[placements.targets]
         losses, counts = np.empty(len(scales)), row_counts(query.perimeters[0] / (perimeters * scales))

@@ -1,7 +1,7 @@
 """Finding the nearest of many by a series of measures, each slower and truer than the last.
 
 How far down a rough ranking the true neighbours lie differs greatly from query to query. So a search starts small,
-and widens a stage for as long as any of its hits only just got into it.
+and widens a step for as long as any of its hits only just got into it.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,13 +12,13 @@ import numpy as np
 from diskel.core.arrays import Floats, Integers
 from diskel.retrieval.search import smallest
 
-_MARGIN = 2.5  # A stage is wide enough when it takes in this many times what its hits needed.
+_MARGIN = 2.5  # A step is wide enough when it takes in this many times what its hits needed.
 
 
-class Stage:
+class Step:
     """A measure, the places that it has been applied to in increasing order, and its values there.
 
-    It takes in the `width` best of the stage before, and may widen to `most`.
+    It takes in the `width` best of the step before, and may widen to `most`.
     """
 
     def __init__(self, measure: Callable[[Integers], Floats], width: int, most: int) -> None:
@@ -50,23 +50,23 @@ class Stage:
         return int(np.count_nonzero(self.values < self.values[self.places.searchsorted(places)].max()))
 
 
-def run_cascade(stages: Sequence[Stage], places: Integers, k: int) -> tuple[Integers, Floats]:
-    """The `k` nearest of some increasing places, nearest first, and their values in the last stage."""
-    stages[0].admit(places)
-    # The quick stages settle among themselves first, so that a slow one is seldom asked twice.
-    for count in range(2, len(stages) + 1):
-        _settle(stages[:count], k)
-    nearest = smallest(stages[-1].values, k)
-    return stages[-1].places[nearest], stages[-1].values[nearest]
+def run_cascade(steps: Sequence[Step], places: Integers, k: int) -> tuple[Integers, Floats]:
+    """The `k` nearest of some increasing places, nearest first, and their values in the last step."""
+    steps[0].admit(places)
+    # The quick steps settle among themselves first, so that a slow one is seldom asked twice.
+    for count in range(2, len(steps) + 1):
+        _settle(steps[:count], k)
+    nearest = smallest(steps[-1].values, k)
+    return steps[-1].places[nearest], steps[-1].values[nearest]
 
 
-def _settle(stages: Sequence[Stage], k: int) -> None:
-    links = [*pairwise(stages)]
+def _settle(steps: Sequence[Step], k: int) -> None:
+    links = [*pairwise(steps)]
     start = len(links) - 1
     while start < len(links):
-        for before, stage in links[start:]:
-            stage.admit(before.best(stage.width))
-        hits, start = stages[-1].best(k), len(links)
-        for link, (before, stage) in enumerate(links):
-            if stage.width < stage.most and (needed := round(_MARGIN * before.depth(hits))) > stage.width:
-                stage.width, start = min(max(needed, stage.width * 3 // 2), stage.most), min(start, link)
+        for before, step in links[start:]:
+            step.admit(before.best(step.width))
+        hits, start = steps[-1].best(k), len(links)
+        for link, (before, step) in enumerate(links):
+            if step.width < step.most and (needed := round(_MARGIN * before.depth(hits))) > step.width:
+                step.width, start = min(max(needed, step.width * 3 // 2), step.most), min(start, link)

@@ -15,14 +15,14 @@ from diskel.matching import Comparison, Descriptions, StoredShapes
 from diskel.matching.fragments.contours import Contours
 from diskel.matching.fragments.targets import partial_distances
 from diskel.retrieval.class_labels import Label
-from diskel.retrieval.galleries.cascade import Stage, run_cascade
+from diskel.retrieval.galleries.cascade import Step, run_cascade
 from diskel.retrieval.galleries.ranking import RoughMeasures, SearchTables
 from diskel.retrieval.galleries.segments import Segment
 from diskel.retrieval.search import Hit, check_count, smallest
 
 EXACT_UP_TO = 2000
 
-# How many shapes each stage of a search takes in at first, and how far it may widen.
+# How many shapes each step of a search takes in at first, and how far it may widen.
 _CANDIDATES_PER_HIT, _LEAST_CANDIDATES = 4, 40
 _ALIGNED_PER_CANDIDATE, _SPARE_ALIGNED = 2, 120
 _CORRELATED_PER_ALIGNED = 16
@@ -148,15 +148,15 @@ class Catalog:
                 places = smallest(distances, k)
                 found.append(Nearest(places, distances[places]))
             else:
-                stages = self._stages(RoughMeasures(query, comparison), exact, k, candidates)
-                found.append(Nearest(*run_cascade(stages, self._places, k)))
+                steps = self._steps(RoughMeasures(query, comparison), exact, k, candidates)
+                found.append(Nearest(*run_cascade(steps, self._places, k)))
         return found
 
-    def _stages(
+    def _steps(
         self, rough: RoughMeasures, exact: Callable[[Integers], Floats], k: int, candidates: int | None
-    ) -> list[Stage]:
-        def stage(measure: Callable[[Integers], Floats], width: int) -> Stage:
-            return Stage(measure, width, min(width if candidates else _MOST_WIDENING * width, len(self)))
+    ) -> list[Step]:
+        def step(measure: Callable[[Integers], Floats], width: int) -> Step:
+            return Step(measure, width, min(width if candidates else _MOST_WIDENING * width, len(self)))
 
         def in_segments(measure: Callable[[SearchTables, Integers], Floats], places: Integers) -> Floats:
             return np.concatenate([measure(segment.tables, rows) for segment, rows in self._by_segment(places)])
@@ -164,10 +164,10 @@ class Catalog:
         matched = max(k, candidates) if candidates else max(_CANDIDATES_PER_HIT * k, _LEAST_CANDIDATES)
         aligned = _ALIGNED_PER_CANDIDATE * matched + _SPARE_ALIGNED
         return [
-            stage(partial(in_segments, rough.by_summaries), len(self)),
-            stage(partial(in_segments, rough.by_harmonics), _CORRELATED_PER_ALIGNED * aligned),
-            stage(partial(in_segments, rough.by_alignment), aligned),
-            stage(exact, matched),
+            step(partial(in_segments, rough.by_summaries), len(self)),
+            step(partial(in_segments, rough.by_harmonics), _CORRELATED_PER_ALIGNED * aligned),
+            step(partial(in_segments, rough.by_alignment), aligned),
+            step(exact, matched),
         ]
 
     @cached_property
