@@ -1,6 +1,7 @@
 import importlib
 import sys
 
+import numba
 import pytest
 
 import diskel
@@ -35,6 +36,7 @@ def install(tmp_path, monkeypatch):
     """Loads a kernel anew after a change to another module. Gives its result, and whether it was compiled."""
     monkeypatch.setattr(diskel, "__path__", [*diskel.__path__, str(tmp_path)])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")  # beside the source, whatever NUMBA_CACHE_DIR says
     (tmp_path / "probe.py").write_text(PROBE)
 
     def install(old="", new=""):
