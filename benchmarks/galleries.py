@@ -1,7 +1,7 @@
 """A gallery of 100,000 shapes: ``python -m benchmarks.galleries DATA [FILE [QUERIES]]``.
 
 The gallery holds every other shape of three real sets, bent and warped copies of those, and generated shapes. The
-queries are real shapes, untouched, of which it holds neither the original nor a copy. Building takes 16 CPU minutes, so
+queries are real shapes, untouched, of which it holds neither the original nor a copy. Building takes 9 CPU minutes, so
 FILE keeps the gallery for the next run. QUERIES is the number from each set; 2 will do for the times alone.
 """
 
@@ -76,7 +76,7 @@ def main(data: Path, kept: Path | None = None, count: int = 30) -> None:
         print(f"{path.stat().st_size / len(gallery):.0f} bytes a shape; opened in {1000 * seconds:.0f} ms")
         print(f"the first search, which reads from the file: {1000 * timed(gallery.search, real[0])[1]:.0f} ms")
         gallery.search(real[0], candidates=len(gallery))
-        gallery.search_all(real[::50])  # The times that follow are those of a gallery in memory.
+        gallery.search_all(real[::10])  # The times that follow are those of a gallery in memory.
         everything = []
         for title, names in (("kinds in the gallery", KNOWN_SETS), ("other kinds", OTHER_SETS)):
             halves = [

@@ -95,3 +95,12 @@ def test_a_holed_shape_is_found_among_many_of_the_same_outline():
     frame = square.difference(shapely.box(20, 20, 70, 70))
     shapes = Gallery([square, frame]).stored_shapes().take(np.arange(5000) // 4999)
     assert Gallery.from_shapes(shapes).search(frame, 1, candidates=1)[0].index == 4999
+
+
+def test_a_removal_keeps_the_tables_and_its_shape_out_of_the_hits(skeletons):
+    gallery = Gallery(skeletons)
+    assert gallery.search(skeletons[0], 1, candidates=5)[0].index == 0
+    tables = gallery._catalog.segments[0].tables
+    gallery.remove(0)
+    assert gallery.search(skeletons[0], 1, candidates=5) == gallery.search(skeletons[0], 1, candidates=len(gallery))
+    assert gallery._catalog.segments[0].tables is tables

@@ -15,6 +15,7 @@ import joblib
 import numpy as np
 from numba.core import event
 
+from diskel.core.compiled import is_cached
 from diskel.matching import VIEWS, Comparison, Descriptions
 from diskel.matching.aligning.batches import align_with_many
 from diskel.matching.describing.features import measure_outline
@@ -25,7 +26,7 @@ _EARLY_PACKAGES = ("diskel.shape.", "diskel.skeleton.")
 @cache
 def expect_matching() -> None:
     """Call this before reading shapes that will be compared. It costs nothing if the skeleton is compiled already."""
-    if joblib.cpu_count() > 1:
+    if joblib.cpu_count() > 1 and is_cached(measure_outline):
         event.register("numba:compile", _HelperStarter())
 
 

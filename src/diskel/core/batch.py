@@ -47,7 +47,7 @@ def map_in_parallel(
 
     The workers are threads unless `joblib.parallel_config` names another backend, such as Dask.
     So `function` must pickle, and must return its result rather than write into shared memory.
-    For work of a few milliseconds an item, let a worker take several at once: each handing over takes the lock.
+    For items of a few milliseconds, let a worker take several at once: handing over holds the interpreter lock.
     """
     _check_jobs(n_jobs)
     if total is None:

@@ -41,6 +41,11 @@ def leaf_vector_kernel(function: Function) -> Function:
     return _compiled(function, _nrt=False, fastmath=_VECTOR_MATH)
 
 
+def is_cached(compiled: Any) -> bool:
+    """Whether there is a folder in which a kernel's code is kept for other processes."""
+    return compiled.stats.cache_path is not None
+
+
 def _compiled(function: Function, **options: object) -> Function:
     dispatcher = make_dispatcher(function, _OPTIONS | options)
     # Numba caches beside the source, or else in the user's cache folder. A locked-down container has neither.

@@ -27,21 +27,21 @@ def make_dispatcher(function: Any, options: dict[str, Any]) -> Any:
 
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
-    """What Python calls. Other kernels call a twin of it, which stays unfinished until they take it in."""
+    """What Python calls. Other kernels call a second dispatcher, whose code is only ever linked into theirs."""
 
     @property
     def _numba_type_(self) -> Any:
-        return types.Dispatcher(self._twin)
+        return types.Dispatcher(self._callee)
 
     @cached_property
-    def _twin(self) -> "_Twin":
+    def _callee(self) -> "_Callee":
         # A loop is vectorised well only if it was optimised on its own first.
-        compiler = _QuickCompiler if "fastmath" in self.targetoptions else _UnfinishingCompiler
+        compiler = _QuickCompiler if "fastmath" in self.targetoptions else _LinkOnlyCompiler
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        return _Twin(self.py_func, targetoptions=options, pipeline_class=compiler)
+        return _Callee(self.py_func, targetoptions=options, pipeline_class=compiler)
 
 
-class _Twin(CPUDispatcher):  # type: ignore[misc]
+class _Callee(CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Numba would compile it anew for each constant that it is given."""
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
@@ -67,13 +67,13 @@ class _QuickCompiler(Compiler):  # type: ignore[misc]
         self.state.flags = _QuickFlags(self.state.flags)
 
 
-class _UnfinishingCompiler(_QuickCompiler):
+class _LinkOnlyCompiler(_QuickCompiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.state.library = _UnfinishedLibrary(self.state.targetctx.codegen(), "twin")
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), "callee")
 
 
-class _UnfinishedLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     """LLVM's text of a function, which is fit only to be linked into another."""
 
     # There is no machine code in which to note the function's Python globals. Numerical code never reads them.

@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
+from diskel.core.compiler import make_dispatcher
+
 _PLAIN = (bool, int, float, complex, str, bytes, np.generic, np.dtype, type(None))
 
 
@@ -42,7 +44,7 @@ class CheckedCacheFile:
 
     def _origin(self, key: Any) -> str:
         signature, *target = key
-        parts = [*map(_type_text, signature), repr(target), *_ingredients(self._kernel, set())]
+        parts = [*map(_type_text, signature), repr(target), *_ingredients((self._kernel, make_dispatcher), set())]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
 

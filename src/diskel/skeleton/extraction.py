@@ -18,7 +18,7 @@ from diskel.skeleton.outline import UNIT, frame_outline
 from diskel.skeleton.structure import Skeleton, SkeletonOptions
 from diskel.skeleton.tips import find_tips
 
-_STEP_SMOOTHING = 0.7  # pixels of smoothing that take the steps out of a traced outline
+STEP_SMOOTHING = 0.7  # pixels of smoothing that take the steps out of a traced outline
 
 
 def skeletonize(
@@ -103,7 +103,7 @@ def _given_options(rho: float | None, prune: float | None, holes: bool | None) -
 def _extract(shape: Shape, options: SkeletonOptions) -> Skeleton:
     rings = counted_holes(shape) if options.holes else []
     opened, seams = open_holes(shapely.Polygon(shape.polygon.exterior, rings)) if rings else (shape.polygon, None)
-    outline = frame_outline(opened, _STEP_SMOOTHING if shape.grid else 0, seams)
+    outline = frame_outline(opened, STEP_SMOOTHING if shape.grid else 0, seams)
     field, centers = solve_field(outline, options.rho)
     reach, inner_nodes = field.reach_from(centers.middle)
     tips = find_tips(outline.points, reach, options.prune * UNIT)

@@ -34,7 +34,7 @@ class Outline:
     axes: Matrix  # one cell along x, and one along y, in pixels
     ring: Floats  # (v, 2) the vertices in pixels, from the first sample on
     seams: Floats  # (s, 2, 2) segments in cells: where the ring runs in to a hole, and out again
-    cell: float  # its side, in pixels
+    cell: float  # the side of a cell, in pixels
     grid_size: tuple[int, int]  # rows and columns of nodes that cover the points, with a margin
 
     def to_pixels(self, cells: Floats) -> Floats:

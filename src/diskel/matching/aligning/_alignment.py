@@ -27,7 +27,7 @@ UNTRACED, TRACED = False, True
 _PAIRS, _EVEN_PAIRS = VALUES // 2, EVEN_VALUES // 2
 _WIDTH = 2 * BAND + 1
 _VECTOR = 2 * LANES  # a 16-bit lane for each start, as it is and mirrored
-_ROW = 4 * POINTS  # each run of costs is stored twice, so that any rotation of it is one load_lanes
+_ROW = 4 * POINTS  # each run of costs is stored twice, so that any rotation of it is one load
 _BARRED = 20_000
 _AROUND = (np.arange(POINTS + _WIDTH) - BAND) % POINTS
 _COLUMNS = (_AROUND % STEP * 2 * _VECTOR + _AROUND // STEP * 2).astype(np.uint64)
@@ -73,9 +73,9 @@ def _aligned(shape: tuple[int, ...]) -> Integers:
 
 
 @leaf_kernel
-def take_shape(work: Workspace, side: int, codes: Integers) -> None:
-    """Make packed bytes the first (0) or the second (1) shape."""
-    halves, pairs = work.halves[side], work.pairs[side]
+def take_shape(work: Workspace, which: int, codes: Integers) -> None:
+    """Make packed bytes the FIRST or the SECOND shape."""
+    halves, pairs = work.halves[which], work.pairs[which]
     for k in range(VALUES * POINTS):
         halves[k] = codes[k]
     for run in range(0, POINTS, LANES):

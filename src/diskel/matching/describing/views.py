@@ -8,6 +8,7 @@ import numpy as np
 from diskel.core.arrays import Floats
 from diskel.core.compiled import kernel
 from diskel.matching.describing._simplifying import drop_narrows, even_samples, restore_area, unstretch
+from diskel.skeleton.extraction import STEP_SMOOTHING
 from diskel.skeleton.outline import UNIT
 
 SAMPLES = 256
@@ -43,8 +44,6 @@ VIEWS = (
 )
 WHOLE, TRUNK, GIST, COARSE, SKELETON = range(len(VIEWS))
 
-_SMOOTHED = 0.7  # in pixels: the blur that has already taken the steps out of a traced outline
-
 
 @kernel
 def simplify(ring: Floats, how: Simplification, pixel: float) -> tuple[Floats, Floats]:
@@ -59,7 +58,8 @@ def simplify(ring: Floats, how: Simplification, pixel: float) -> tuple[Floats, F
         ring, _ = drop_narrows(ring, False, how.twigs)
     if how.unstretch:
         ring = unstretch(ring, how.unstretch)
-    ring = even_samples(ring, math.sqrt(max(how.blur**2 - (_SMOOTHED * pixel) ** 2, 0.0)), SAMPLES)
+    # Some blur has already taken the steps out of a traced outline.
+    ring = even_samples(ring, math.sqrt(max(how.blur**2 - (STEP_SMOOTHING * pixel) ** 2, 0.0)), SAMPLES)
     if how.blur:
         restore_area(ring)
     return ring, pockets

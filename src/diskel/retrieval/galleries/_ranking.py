@@ -12,7 +12,7 @@ from diskel.matching.describing.views import VIEWS
 from diskel.matching.describing.voids import VOID_VALUES
 from diskel.matching.weighing import VOID_WEIGHT
 
-# Galleries save their spectra, so raise DESCRIPTION_VERSION after any change to these or to their weights.
+# Galleries save their spectra, so raise DESCRIPTION_VERSION after any change to these or to `spectra.py`.
 HARMONICS = 6  # the mean is the first
 SUMMARY_VALUES = 32
 
@@ -96,7 +96,7 @@ def correlate(harmonics: Integers, rows: Integers, wanted: Booleans, factors: In
 def combine_views(squares: Integers, terms: Terms, start: int, own: Terms, holes: bool, values: Floats) -> None:
     """From (views, m) squared distances, fill in values that grow with the distance, for m shapes from `start` on.
 
-    As in matching, the nearest view counts most.
+    Each is minus the sum of the squared nearnesses of its views, so the nearest counts most, as in matching.
     """
     for k in range(min(squares.shape[1], len(values) - start)):
         row, total, hole_square = np.uint64(start + k), np.float32(0), np.float32(0)

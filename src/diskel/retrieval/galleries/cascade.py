@@ -36,7 +36,10 @@ class Step:
             self.places, self.values = places[order], np.concatenate([self.values, self.measure(new)])[order]
 
     def best(self, count: int) -> Integers:
-        """The places of the `count` smallest values, in increasing order. Of equal ones, the first are taken."""
+        """The places of the `count` smallest values, in increasing order. Of equal ones, the first are taken.
+
+        `smallest` would sort them by value too, which takes longer than finding them.
+        """
         if count >= len(self.values):
             return self.places
         limit = np.partition(self.values, count - 1)[count - 1]
@@ -45,7 +48,7 @@ class Step:
             within = np.delete(within, np.flatnonzero(self.values[within] == limit)[count - len(within) :])
         return self.places[within]
 
-    def depth(self, places: Integers) -> int:
+    def worst_rank(self, places: Integers) -> int:
         """How many values come before the worst of those at some places."""
         return int(np.count_nonzero(self.values < self.values[self.places.searchsorted(places)].max()))
 
@@ -68,5 +71,5 @@ def _settle(steps: Sequence[Step], k: int) -> None:
             step.admit(before.best(step.width))
         hits, start = steps[-1].best(k), len(links)
         for link, (before, step) in enumerate(links):
-            if step.width < step.most and (needed := round(_MARGIN * before.depth(hits))) > step.width:
+            if step.width < step.most and (needed := round(_MARGIN * before.worst_rank(hits))) > step.width:
                 step.width, start = min(max(needed, step.width * 3 // 2), step.most), min(start, link)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diskel.core.arrays import Floats, Integers
-from diskel.core.batch import map_in_parallel, map_on_threads
+from diskel.core.batch import batches, map_in_parallel, map_on_threads
 from diskel.core.blas import single_threaded_blas
 from diskel.core.forks import cached_property
 from diskel.matching import Comparison, Descriptions, StoredShapes
@@ -104,8 +104,7 @@ class Catalog:
             pairs = np.column_stack([np.zeros_like(batch), np.arange(1, len(batch) + 1)])
             return comparison.distances(Descriptions.join([query, self.descriptions(batch)]), pairs)
 
-        batches = np.array_split(places, 1 + len(places) // _MEASURED_AT_ONCE)
-        return np.concatenate(map_on_threads(measure, batches, n_jobs))
+        return _in_batches(measure, places, n_jobs)
 
     def nearest(
         self,
@@ -132,8 +131,7 @@ class Catalog:
         def measure(batch: Integers) -> Floats:
             return partial_distances(query, self.shapes(batch), comparison.mirror, comparison.max_turn)
 
-        batches = np.split(np.arange(len(self)), range(_MEASURED_AT_ONCE, len(self), _MEASURED_AT_ONCE))
-        distances = np.concatenate(map_on_threads(measure, batches, n_jobs)) if len(self) else np.empty(0)
+        distances = _in_batches(measure, self._all_places, n_jobs)
         places = smallest(distances, k)
         return Nearest(places, distances[places])
 
@@ -144,12 +142,12 @@ class Catalog:
         for query in map(queries.take, np.arange(queries.size)[:, None]):
             exact = partial(self._exact, query, k, comparison, n_jobs)
             if max(k, candidates or 0) >= len(self):
-                distances = exact(np.arange(len(self))) if len(self) else np.empty(0)
+                distances = exact(self._all_places) if len(self) else np.empty(0)
                 places = smallest(distances, k)
                 found.append(Nearest(places, distances[places]))
             else:
                 steps = self._steps(RoughMeasures(query, comparison), exact, k, candidates)
-                found.append(Nearest(*run_cascade(steps, self._places, k)))
+                found.append(Nearest(*run_cascade(steps, self._all_places, k)))
         return found
 
     def _steps(
@@ -171,7 +169,7 @@ class Catalog:
         ]
 
     @cached_property
-    def _places(self) -> Integers:
+    def _all_places(self) -> Integers:
         return np.arange(len(self))
 
     def _exact(
@@ -191,3 +189,8 @@ class Catalog:
             first, last = places.searchsorted([start, start + len(segment)])
             yield segment, segment.rows if last - first == len(segment) else segment.rows[places[first:last] - start]
             start += len(segment)
+
+
+def _in_batches(measure: Callable[[Integers], Floats], places: Integers, n_jobs: int | None) -> Floats:
+    parts = [places[batch] for batch in batches(len(places), _MEASURED_AT_ONCE)]
+    return np.concatenate([np.empty(0), *map_on_threads(measure, parts, n_jobs)])

@@ -123,7 +123,7 @@ class Gallery:
             In the pixels of the shape that was given.
         """
         catalog = self._catalog
-        segment, row = catalog.locate(_places(catalog, [index])[0])
+        segment, row = catalog.locate(_places_of(catalog, [index])[0])
         return segment.shapes.shape(row)
 
     def add(self, shapes: ShapeLike | Iterable[ShapeLike], labels: Any = None, *, n_jobs: int | None = -1) -> list[int]:
@@ -165,7 +165,7 @@ class Gallery:
         """
         wanted: list[Any] = [*indexes] if np.iterable(indexes) else [indexes]
         with _CHANGING:
-            self._catalog = self._catalog.without(_places(self._catalog, wanted))
+            self._catalog = self._catalog.without(_places_of(self._catalog, wanted))
 
     def search(
         self,
@@ -285,7 +285,7 @@ class Gallery:
         StoredShapes
         """
         catalog = self._catalog
-        return catalog.shapes(np.arange(len(catalog)) if indexes is None else _places(catalog, [*indexes]))
+        return catalog.shapes(np.arange(len(catalog)) if indexes is None else _places_of(catalog, [*indexes]))
 
     def save(self, path: storage.FilePath) -> None:
         """Write the gallery to one file. Nothing of a removed shape is in it.
@@ -389,7 +389,7 @@ class Gallery:
         return found
 
 
-def _places(catalog: Catalog, indexes: list[int]) -> Integers:
+def _places_of(catalog: Catalog, indexes: list[int]) -> Integers:
     """Where some indexes are among those of the gallery, in increasing order."""
     for index in indexes:
         if not isinstance(index, Integral) or isinstance(index, bool):

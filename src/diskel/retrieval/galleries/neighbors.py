@@ -11,7 +11,7 @@ from diskel.retrieval.galleries.reranking import NEIGHBORS, NeighborGraph, short
 from diskel.retrieval.search import smallest
 
 _ALL_PAIRS_UP_TO = 1000
-_CANDIDATES = 256  # far fewer than a query gets: there are as many searches as shapes, and walks forgive a miss
+_CANDIDATES = 256  # fixed, and many, since a new shape must also enter the lists of others
 _SEARCHED_AT_ONCE = 4096
 
 

@@ -44,8 +44,8 @@ class NeighborGraph:
 
     def overlaps(self, queries: "NeighborGraph | None" = None) -> sparse.csr_array:
         """From 0 to 1, how far the walks from each query, or else each item, go where those from each item do."""
-        own = self._own_places
-        return (own if queries is None else self._places(self._first_step(queries))) @ self._visitors
+        own = self._own_ends
+        return (own if queries is None else self._walk_ends(self._first_step(queries))) @ self._visitors
 
     @cached_property
     def _scales(self) -> Floats:
@@ -61,12 +61,12 @@ class NeighborGraph:
         return _STAY * sparse.eye_array(len(self.indexes), format="csr") + (1 - _STAY) * self._first_step(self)
 
     @cached_property
-    def _own_places(self) -> sparse.csr_array:
-        return self._places(self._walk)
+    def _own_ends(self) -> sparse.csr_array:
+        return self._walk_ends(self._walk)
 
     @cached_property
     def _visitors(self) -> sparse.csr_array:
-        return self._own_places.T.tocsr()
+        return self._own_ends.T.tocsr()
 
     def _first_step(self, starts: "NeighborGraph") -> sparse.csr_array:
         """The chance of going to each neighbour. It is high only where each ranks the other well."""
@@ -79,7 +79,7 @@ class NeighborGraph:
         rows = np.arange(count + 1) * neighbors
         return sparse.csr_array((chances.ravel(), starts.indexes.flatten(), rows), (count, len(self.indexes)))
 
-    def _places(self, chances: sparse.csr_array) -> sparse.csr_array:
+    def _walk_ends(self, chances: sparse.csr_array) -> sparse.csr_array:
         """Where walks end, as unit vectors whose products are Bhattacharyya coefficients."""
         chances = _pruned(chances)
         for _ in range(_STEPS):

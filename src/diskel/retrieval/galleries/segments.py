@@ -60,6 +60,8 @@ class Segment:
         if not len(rows):
             return self
         left = replace(self, rows=np.delete(self.rows, np.searchsorted(self.rows, rows)))
+        if "tables" in vars(self):  # They hold all rows, in use or not.
+            vars(left)["tables"] = self.tables
         return left._compacted() if len(left) <= _SPARSE_SHARE * self.shapes.size else left
 
     def _compacted(self) -> "Segment":

@@ -25,7 +25,7 @@ class Factor(NamedTuple):
     partners: Integers  # (red, 4): the rows of each red node's neighbours
     shares: Floats  # (red, 5): what it takes of each one's value, and of its own source
     first: Integers  # row i holds the columns from first[i] to i, its diagonal entry inverted
-    zero: Integers  # column j of row i is values[zero[i] + j]
+    offsets: Integers  # column j of row i is values[offsets[i] + j]
     values: Floats
 
 
@@ -38,11 +38,11 @@ def factorize(grid: Grid) -> Factor:
     partners, shares = np.empty((reds, 4), np.int64), np.empty((reds, 5))
     _find_partners(grid.links, grid.diagonal.ravel(), grid.diagonal.shape[1], red, places, partners, shares)
     rows = (blacks + 2) // 2 * 2
-    first, zero = np.empty(rows, np.int64), np.empty(rows, np.int64)
-    values = np.zeros(_lay_out_rows(partners, first, zero))
-    _enter_matrix(grid.diagonal.ravel(), black, partners, shares, zero, values)
-    _eliminate(first, zero, values)
-    return Factor(black, red, partners, shares, first, zero, values)
+    first, offsets = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    values = np.zeros(_lay_out_rows(partners, first, offsets))
+    _enter_matrix(grid.diagonal.ravel(), black, partners, shares, offsets, values)
+    _eliminate(first, offsets, values)
+    return Factor(black, red, partners, shares, first, offsets, values)
 
 
 @kernel
@@ -85,7 +85,7 @@ def _find_partners(
 
 
 @leaf_kernel
-def _lay_out_rows(partners: Integers, first: Integers, zero: Integers) -> int:
+def _lay_out_rows(partners: Integers, first: Integers, offsets: Integers) -> int:
     """Rows go in pairs that start at one even column. Gives the number of entries."""
     for i in range(len(first)):
         first[i] = i
@@ -96,32 +96,32 @@ def _lay_out_rows(partners: Integers, first: Integers, zero: Integers) -> int:
     size = 0
     for i in range(len(first)):
         first[i] = first[i & ~1]
-        zero[i] = size - first[i]
+        offsets[i] = size - first[i]
         size += i + 1 - first[i]
     return size
 
 
 @leaf_kernel
 def _enter_matrix(
-    diagonal: Floats, black: Integers, partners: Integers, shares: Floats, zero: Integers, values: Floats
+    diagonal: Floats, black: Integers, partners: Integers, shares: Floats, offsets: Integers, values: Floats
 ) -> None:
     """The black nodes' `diagonal`, less the ways from one to another through a red node."""
-    for i in range(len(zero)):
-        values[zero[i] + i] = diagonal[black[i]] if i < len(black) else 1.0
+    for i in range(len(offsets)):
+        values[offsets[i] + i] = diagonal[black[i]] if i < len(black) else 1.0
     for r in range(len(partners)):
         for a in range(4):
             for b in range(a + 1):
                 i, j = max(partners[r, a], partners[r, b]), min(partners[r, a], partners[r, b])
-                values[zero[i] + j] -= shares[r, a] * shares[r, b] / shares[r, 4]
+                values[offsets[i] + j] -= shares[r, a] * shares[r, b] / shares[r, 4]
 
 
 @vector_kernel
-def _eliminate(first: Integers, zero: Integers, values: Floats) -> None:
+def _eliminate(first: Integers, offsets: Integers, values: Floats) -> None:
     """Two rows against two at a time, so that each value that is loaded serves two sums."""
     for i in range(0, len(first), 2):
-        upper, lower = zero[i], zero[i + 1]
+        upper, lower = offsets[i], offsets[i + 1]
         for j in range(first[i], i + 2, 2):
-            left, right, start = zero[j], zero[j + 1], max(first[i], first[j])
+            left, right, start = offsets[j], offsets[j + 1], max(first[i], first[j])
             a = b = c = d = 0.0
             # Unsigned indexes need no test for wrapping around, which would stop the loop from being vectorised.
             for k in range(j - start):
@@ -142,17 +142,17 @@ def _eliminate(first: Integers, zero: Integers, values: Floats) -> None:
 @vector_kernel
 def _substitute(factor: Factor, source: Floats, unknowns: Floats, solution: Floats) -> None:
     """`unknowns` starts as a zero for each row."""
-    black, red, partners, shares, first, zero, values = factor
+    black, red, partners, shares, first, offsets, values = factor
     for r in range(len(red)):
         for k in range(4):
             unknowns[partners[r, k]] += shares[r, k] * source[red[r]]
     for i in range(len(black)):
-        total, row, start = unknowns[i] + source[black[i]], zero[i], first[i]
+        total, row, start = unknowns[i] + source[black[i]], offsets[i], first[i]
         for k in range(i - start):
             total -= values[np.uint64(row + start + k)] * unknowns[np.uint64(start + k)]
         unknowns[i] = total * values[row + i]
     for i in range(len(black) - 1, -1, -1):
-        row, start = zero[i], first[i]
+        row, start = offsets[i], first[i]
         solution[black[i]] = unknowns[i] = known = unknowns[i] * values[row + i]
         for k in range(i - start):
             unknowns[np.uint64(start + k)] -= known * values[np.uint64(row + start + k)]

@@ -21,7 +21,7 @@ class Grid(NamedTuple):
     than a neighbour, the diagonal alone changes, so the matrix stays symmetric while its solution is of second order.
     """
 
-    links: Integers  # (height * width, 4) bytes: how many lead from each node in each direction
+    links: Integers  # (height * width, 4) bytes: from each node in each direction, 0 or 1; more between blocks
     diagonal: Floats  # (height, width); 0 outside the shape
 
 
@@ -53,7 +53,7 @@ def make_grid(
 def _cut_arms(path: Floats, first: int, arms: Floats, windings: Floats) -> None:
     """Note how far from each node a path crosses the grid, and how the winding number changes along each row.
 
-    It is closed if the `first` step leads to point 0.
+    `first` is 0 for a closed ring, and 1 for an open line.
     """
     for s in range(first, len(path)):
         x0, y0, x1, y1 = path[s - 1, 0], path[s - 1, 1], path[s, 0], path[s, 1]

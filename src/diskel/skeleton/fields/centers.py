@@ -86,7 +86,7 @@ def _find_second_lobe(links: Integers, width: int, depth: Floats) -> tuple[int, 
         island[node] = NO_NODE
         if depth[node] > 0:
             size = push(keys, heap, size, -np.float64(depth[node]), node)
-    lobe_depth, high_islands = _LOBE_DEPTH * depth[heap[0]], 0
+    lobe_depth, high_islands = _LOBE_DEPTH * depth[greatest(depth)], 0
     lobes, lobe, neck, compact = 0, NO_NODE, NO_NODE, False
     while size:
         node = heap[0]

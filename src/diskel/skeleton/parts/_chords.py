@@ -22,10 +22,10 @@ _SHARP_NOTCHES = 1.75  # how sharply the outline turns at the blunter end
 _DEEPER_NOTCH, _SHALLOWER_NOTCH = 1.25, 0.8  # how far it turns at each end, at the chord's own scale
 _FLARE = 1.5  # how fast the body widens behind it
 # What speaks against it.
-_FLATNESS = 1.9  # its length, over the way round the limb
-_THICKNESS = 1.4  # its length, over the shape's greatest depth
-_LENGTH = 1.1  # its length, over the root of the area
-_SHARE = 2.8  # the limb's share of the area
+_FLATNESS_COST = 1.9  # its length, over the way round the limb
+_THICKNESS_COST = 1.4  # its length, over the shape's greatest depth
+_LENGTH_COST = 1.1  # its length, over the root of the area
+_SHARE_COST = 2.8  # the limb's share of the area
 _ALLOWANCE = 1.8
 
 _CLEAR = -1
@@ -50,7 +50,7 @@ class _Samples(NamedTuple):
     blurred: Array
     notches: Floats  # (m, _LONGEST_FLANK + 1): the `_notch` over each flank, or infinity until it is needed
     swept: Floats  # (2 m + 1,): the area from the origin, summed twice round the outline
-    tips_before: Floats  # (2 m + 1,), likewise
+    tips_before: Floats  # (2 m + 1,): how many tips precede each sample, over two laps
 
 
 @kernel
@@ -134,8 +134,8 @@ def _rate_chords(samples: _Samples, ends: Integers, depth: float, chords: Floats
                 _ALLOWANCE
                 + _SHARP_NOTCHES * min(sharpness, its_sharpness)
                 + _FLARE * ((behind * chord.conjugate()).real / length - length) / (2 * flank)
-                - length * (_FLATNESS / span + _THICKNESS / depth + _LENGTH / UNIT)
-                - _SHARE * area / swept[count]
+                - length * (_FLATNESS_COST / span + _THICKNESS_COST / depth + _LENGTH_COST / UNIT)
+                - _SHARE_COST * area / swept[count]
             )
             if merit + _DEEPER_NOTCH + _SHALLOWER_NOTCH <= 0:
                 continue

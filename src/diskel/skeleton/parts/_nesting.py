@@ -30,7 +30,7 @@ def nest_chords(chords: Floats, tips: Integers, count: int) -> Integers:
             tip += 1
         stretches[chord, _START], stretches[chord, _SPAN], stretches[chord, _TIP] = start, span, tips[tip]
         row = 0
-        while row < rows and not _cross(stretches[chord], stretches[taken[row, 0]], count):
+        while row < rows and not _conflict(stretches[chord], stretches[taken[row, 0]], count):
             row += 1
         if row == rows:
             while row and stretches[taken[row - 1, 0], _SPAN] < span:
@@ -61,7 +61,7 @@ def _within(inner: Integers, outer: Integers, count: int) -> bool:
 
 
 @leaf_kernel
-def _cross(one: Integers, other: Integers, count: int) -> bool:
+def _conflict(one: Integers, other: Integers, count: int) -> bool:
     if holds(one[_START], one[_SPAN], other[_TIP], count) or holds(other[_START], other[_SPAN], one[_TIP], count):
         return not (_within(one, other, count) or _within(other, one, count))
     return not one[_SPAN] - _SHARED <= (other[_START] - one[_START]) % count <= count - other[_SPAN] + _SHARED
