@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diskel.core.arrays import Array, Floats, Integers, as_complex, as_points
+from diskel.core.forks import cached_property
 from diskel.errors import InputError
 
 Frame = Literal["affine", "bookstein"]
@@ -105,7 +106,7 @@ class Section:
         a, b = self.coordinates
         return f"Section({self.frame} coordinates ({a:.2f}, {b:.2f}), tip at ({self.tip[0]:.1f}, {self.tip[1]:.1f}))"
 
-    @property
+    @cached_property
     def baseline(self) -> tuple[Floats, Floats] | None:
         """The two points that carry a Bookstein frame, or None where the affine frame is sound.
 
