@@ -58,6 +58,7 @@ def report_filed(data: Path, peers: tuple[str, ...] = ("hog", "regions")) -> Non
             classifier = diskel.ShapeClassifier().fit(upright[taught], labels[taught])
             chances[:, asked] = [classifier.predict_proba(shapes[asked]) for shapes in (upright, scrambled)]
         show(name, chances[0], labels)
+        show(f"{name}, the odd files alone", chances[0, 1::2], labels[1::2])
         show(f"{name}, asked scrambled", chances[1], labels)
         for peer in peers:
             answers = cross_val_predict(*classifier_peers.METHODS[peer](masks), labels, cv=parts)
