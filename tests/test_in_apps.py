@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
+from numba.core.dispatcher import Dispatcher
 
 import diskel
 from diskel import samples
@@ -89,3 +90,20 @@ def test_imports_run_one_way():
                 for name in node.names:
                     other = f"{node.module}.{name.name}".split(".")[1]
                     assert order.index(other) <= order.index(own), f"{path} imports {other}"
+
+
+def test_a_shape_is_described_in_few_kernel_calls(monkeypatch):
+    """Threads take turns at the interpreter lock between any two, so many short ones would keep them waiting."""
+    calls = []
+
+    def counted(kernel):
+        return lambda *arguments: calls.append(kernel.__name__) or kernel(*arguments)
+
+    mask = samples.figure("horse").shape.mask
+    diskel.matching.describe(mask)
+    for module in [module for name, module in sys.modules.items() if name.startswith("diskel.")]:
+        for name, value in [*vars(module).items()]:
+            if isinstance(value, Dispatcher) and value.signatures:
+                monkeypatch.setattr(module, name, counted(value))
+    diskel.matching.describe(mask)
+    assert 0 < len(calls) <= 20, calls
