@@ -15,6 +15,7 @@ from numba.core.dispatcher import Dispatcher
 
 import diskel
 from diskel import samples
+from diskel.matching import describe
 
 LAYERS = (
     "errors core io shape samples skeleton matching priors retrieval classifier hands puppet warmup plot report cli"
@@ -100,10 +101,10 @@ def test_a_shape_is_described_in_few_kernel_calls(monkeypatch):
         return lambda *arguments: calls.append(kernel.__name__) or kernel(*arguments)
 
     mask = samples.figure("horse").shape.mask
-    diskel.matching.describe(mask)
+    describe(mask)
     for module in [module for name, module in sys.modules.items() if name.startswith("diskel.")]:
         for name, value in [*vars(module).items()]:
             if isinstance(value, Dispatcher) and value.signatures:
                 monkeypatch.setattr(module, name, counted(value))
-    diskel.matching.describe(mask)
+    describe(mask)
     assert 0 < len(calls) <= 20, calls
