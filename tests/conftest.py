@@ -6,10 +6,10 @@ import pytest
 from hypothesis import settings
 
 from diskel import samples, skeletonize_all
-from diskel.core.compiled import _FirstRunNotice
+from diskel.core.compiled import _NOTICE
 
 matplotlib.use("agg")
-_FirstRunNotice.given = True  # or it would turn up in the standard error of whichever test compiles first
+_NOTICE.has_acted = True  # or it would turn up in the standard error of whichever test compiles first
 
 # No deadline: a first call may compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from diskel.cli import head_start
+from diskel.core.compiled import FirstCompile
 
 CAT, HORSE = (str(Path(__file__).parents[2] / "shapes" / kind / f"{kind}-1.png") for kind in ("cat", "horse"))
 REPORT = """
@@ -52,7 +53,7 @@ def test_the_second_process_compiles_what_a_match_needs():
 
 
 def test_it_starts_once_and_only_if_the_skeleton_is_still_to_be_compiled(monkeypatch):
-    started, starter = [], head_start._HelperStarter()
+    started, starter = [], FirstCompile(head_start._EARLY_PACKAGES, head_start._start_helper)
     monkeypatch.setattr(subprocess, "Popen", lambda words, **_: started.append(words))
     monkeypatch.setattr(head_start.atexit, "register", lambda *_: None)
     for module, count in ("diskel.priors.plan", 0), ("diskel.skeleton.tips", 1), ("diskel.skeleton.outline", 1):

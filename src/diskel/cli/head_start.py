@@ -9,13 +9,11 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 import joblib
 import numpy as np
-from numba.core import event
 
-from diskel.core.compiled import is_cached
+from diskel.core.compiled import FirstCompile, is_cached
 from diskel.matching import VIEWS, Comparison, Descriptions
 from diskel.matching.aligning.batches import align_with_many
 from diskel.matching.describing.features import measure_outline
@@ -27,7 +25,7 @@ _EARLY_PACKAGES = ("diskel.shape.", "diskel.skeleton.")
 def expect_matching() -> None:
     """Call this before reading shapes that will be compared. It costs nothing if the skeleton is compiled already."""
     if joblib.cpu_count() > 1 and is_cached(measure_outline):
-        event.register("numba:compile", _HelperStarter())
+        FirstCompile(_EARLY_PACKAGES, _start_helper).listen()
 
 
 def compile_matching() -> None:
@@ -40,22 +38,12 @@ def compile_matching() -> None:
     Comparison().correspond(shapes, no_pairs)
 
 
-class _HelperStarter(event.Listener):  # type: ignore[misc]
-    started = False
-
-    def on_start(self, compiling: Any) -> None:
-        if not self.started and compiling.data["dispatcher"].__module__.startswith(_EARLY_PACKAGES):
-            self.started = True
-            silent = subprocess.DEVNULL
-            with suppress(OSError):  # Then the command does all of it.
-                # -P keeps files in the working folder from being taken for modules.
-                helper = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__], stdin=silent, stdout=silent, stderr=silent
-                )
-                atexit.register(_stop, helper)
-
-    def on_end(self, compiled: Any) -> None:
-        pass
+def _start_helper() -> None:
+    silent = subprocess.DEVNULL
+    with suppress(OSError):  # Then the command does all of it.
+        # -P keeps files in the working folder from being taken for modules.
+        helper = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=silent, stdout=silent, stderr=silent)
+        atexit.register(_stop, helper)
 
 
 def _stop(helper: subprocess.Popen[bytes]) -> None:

@@ -1,7 +1,7 @@
 """Names for array types, and small helpers for points, users' columns, and runs of rows kept end to end."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
-Columns = TypeVar("Columns", bound=tuple[Any, ...])
+Columns = TypeVar("Columns")
 
 
 def as_complex(points: Floats) -> Array:
@@ -56,9 +56,11 @@ def read_only(array: Array) -> Array:
 
 
 def join_rows(parts: Iterable[Columns]) -> Columns:
-    """One or more named tuples of arrays as one, with the rows of all of them in order."""
+    """One or more arrays, or named tuples of such, as one, with the rows of all of them in order."""
     listed: list[Any] = [*parts]
-    return listed[0]._make(map(np.concatenate, zip(*listed, strict=True)))
+    if isinstance(listed[0], tuple):
+        return listed[0]._make(map(join_rows, zip(*listed, strict=True)))  # type: ignore[attr-defined]
+    return cast(Columns, np.concatenate(listed))
 
 
 def take_runs(starts: Integers, indexes: Integers) -> tuple[Integers, Integers]:

@@ -55,20 +55,29 @@ def _compiled(function: Function, **options: object) -> Function:
     return dispatcher
 
 
-class _FirstRunNotice(event.Listener):  # type: ignore[misc]
-    """Says why the first run pauses. Loading from the cache raises no event."""
+class FirstCompile(event.Listener):  # type: ignore[misc]
+    """Acts once, as the first kernel of some packages starts to compile. Loading from the cache raises no event."""
 
-    given = False
+    def __init__(self, packages: tuple[str, ...], action: Callable[[], None]) -> None:
+        self._packages, self._action, self.has_acted = packages, action, False
+
+    def listen(self) -> None:
+        event.register("numba:compile", self)
 
     def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"].__module__.startswith("diskel."):
-            self.given = True
-            if sys.stderr:
-                print("diskel: compiling for this machine; later runs start at once", file=sys.stderr)
+        if not self.has_acted and started.data["dispatcher"].__module__.startswith(self._packages):
+            self.has_acted = True
+            self._action()
 
     def on_end(self, ended: Any) -> None:
         pass
 
 
-event.register("numba:compile", _FirstRunNotice())
+def _explain_pause() -> None:
+    if sys.stderr:
+        print("diskel: compiling for this machine; later runs start at once", file=sys.stderr)
+
+
+_NOTICE = FirstCompile(("diskel.",), _explain_pause)
+_NOTICE.listen()
 wait_before_forks(global_compiler_lock)  # It is held while a kernel is compiled or loaded.

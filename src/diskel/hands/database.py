@@ -21,11 +21,12 @@ from diskel.hands.fitting.searches import ChamferSearch, HarmonicSearch, Search,
 from diskel.hands.model.bones import checked_angles
 from diskel.hands.model.shapes import HAND_SHAPES, Among, resolve_names
 from diskel.hands.photos import Photo
-from diskel.hands.tracking import Frames, Tracker
+from diskel.hands.tracking import Tracker
 from diskel.io import storage
 from diskel.io.limits import check_limit
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
+from diskel.io.video import Frames
 from diskel.retrieval.chamfer.index import ON_DISK_ARRAYS, ChamferIndex
 from diskel.retrieval.search import check_count
 

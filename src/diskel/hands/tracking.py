@@ -1,6 +1,6 @@
 """Following hands through video. Each frame's search and fit start from the last frame's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -15,11 +15,7 @@ from diskel.hands.finding.resampling import resampled
 from diskel.hands.finding.squares import Square
 from diskel.hands.fitting.observation import observe
 from diskel.hands.photos import Photo
-from diskel.io.outputs import FilePath
-from diskel.io.pictures import PictureLike
-from diskel.io.video import frames_of
-
-Frames = FilePath | Iterable[PictureLike]
+from diskel.io.video import Frames, frames_of
 
 # A hand that was just there needs far less evidence than a new one, but not for long.
 _LEAST_ODDS, _DOUBTED_BELOW, _DOUBTFUL_FRAMES = -1.5, 0.1, 15

@@ -17,6 +17,8 @@ from diskel.io.names import IMAGE_SUFFIXES, VIDEO_SUFFIXES, natural_order
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import Exposure, PictureLike, read_rgb
 
+Frames = FilePath | Iterable[PictureLike]
+
 USUAL_RATE = 30.0
 
 _RATES = (1, 1000)
@@ -109,7 +111,7 @@ class Camera:
             yield from _decode(stream)
 
 
-def frames_of(source: FilePath | Iterable[PictureLike]) -> Iterable[PictureLike]:
+def frames_of(source: Frames) -> Iterable[PictureLike]:
     """The frames of a video file or a folder, or else those that were given."""
     return Video(source) if isinstance(source, str | os.PathLike) else source
 

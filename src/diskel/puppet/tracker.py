@@ -1,13 +1,13 @@
 """The puppet: taught once, then fed frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 from diskel.core.arrays import Floats
 from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
-from diskel.io.video import frames_of
+from diskel.io.video import Frames, frames_of
 from diskel.puppet.appearance.colors import hand_chance
 from diskel.puppet.appearance.pose_reader import learn_pose_reader
 from diskel.puppet.appearance.training import learn_appearance
@@ -77,7 +77,7 @@ class Puppet:
         self._state: TrackState | None = None
 
     @classmethod
-    def train(cls, video: FilePath | Iterable[PictureLike], labels: LabelSource | None = None) -> Self:
+    def train(cls, video: Frames, labels: LabelSource | None = None) -> Self:
         """Learn from a video: from the labels of a few frames and the crops between them, or all by itself.
 
         Parameters
@@ -163,7 +163,7 @@ class Puppet:
             return None
         return Hand(*state.hand.box, self._pose_reader.pose(state.hand), state.hand.score)
 
-    def track_all(self, frames: FilePath | Iterable[PictureLike]) -> Iterator[Hand | None]:
+    def track_all(self, frames: Frames) -> Iterator[Hand | None]:
         """Track a whole video from a fresh start, a frame at a time. What `track` remembers is left alone.
 
         Parameters

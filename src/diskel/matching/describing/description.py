@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Floats, Integers
+from diskel.core.arrays import Floats, Integers, join_rows
 from diskel.core.compiled import kernel, leaf_kernel
 from diskel.core.rings import Matrix, arc_lengths, moment_values, resample, transformed
 from diskel.matching.aligning.layout import POINTS, VALUES, unpack_codes
@@ -72,7 +72,7 @@ class Descriptions(NamedTuple):
     @staticmethod
     def join(parts: Sequence["Descriptions"]) -> "Descriptions":
         """All the shapes of the parts, in order."""
-        return Descriptions._make(map(np.concatenate, zip(*(parts or [_blank(0)]), strict=True)))
+        return join_rows(parts or [_blank(0)])
 
 
 def measure_views(skeleton: Skeleton) -> tuple[tuple[MeasuredView, ...], Floats]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Array, Booleans, Floats, Integers
+from diskel.core.arrays import Array, Booleans, Floats, Integers, join_rows
 from diskel.priors.plan.boundaries import POINTS, POSITION, STEPS, follow, invert, oriented, values_at
 from diskel.priors.plan.misfits import find_misfits
 from diskel.priors.plan.rows import in_batches, take
@@ -79,7 +79,7 @@ class Atlas(NamedTuple):
 
     def joined(self, other: "Atlas") -> "Atlas":
         """The boundaries of both."""
-        return Atlas._make(map(np.concatenate, zip(self, other, strict=True)))
+        return join_rows([self, other])
 
     def place_all(
         self, traits: Array, may_mirror: bool, upright: bool, n_jobs: int | None, barred: Booleans | None = None

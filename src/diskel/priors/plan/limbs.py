@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diskel.core.arrays import Array, Booleans, Floats, Integers, as_complex
+from diskel.core.arrays import Array, Booleans, Floats, Integers, as_complex, join_rows
 from diskel.priors.plan.boundaries import POINTS, wrapped
 from diskel.skeleton import Skeleton
 
@@ -45,7 +45,7 @@ class Limbs(NamedTuple):
     @staticmethod
     def join(parts: "list[Limbs]") -> "Limbs":
         """All the limbs of the parts."""
-        return Limbs._make(map(np.concatenate, zip(Limbs(np.empty((0, 3)), np.empty(0, complex)), *parts, strict=True)))
+        return join_rows([Limbs(np.empty((0, 3)), np.empty(0, complex)), *parts])
 
     @property
     def size(self) -> int:

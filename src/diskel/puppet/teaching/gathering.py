@@ -9,9 +9,8 @@ import numpy as np
 from diskel.core.arrays import Array
 from diskel.core.batch import progress
 from diskel.errors import InputError
-from diskel.io.outputs import FilePath
 from diskel.io.pictures import PictureLike
-from diskel.io.video import frames_of
+from diskel.io.video import Frames, frames_of
 from diskel.puppet.appearance.scoring import Appearance
 from diskel.puppet.appearance.training import learn_appearance
 from diskel.puppet.following import moved_to, next_state
@@ -25,7 +24,7 @@ _ARRIVAL = 0.25  # box sides from the next label, within which a track counts as
 _LEAST_SCORE = 0.3
 
 
-def gather_examples(video: FilePath | Iterable[PictureLike], labels: LabelSource | None) -> TrainingSet:
+def gather_examples(video: Frames, labels: LabelSource | None) -> TrainingSet:
     """Read the video a few times, holding one frame and a bounded number of crops at a time."""
     frames = frames_of(video)
     if isinstance(frames, Iterator):

@@ -15,6 +15,7 @@ from diskel.core.arrays import Array, Floats, Integers, join_rows
 from diskel.core.batch import batches
 from diskel.io import storage
 from diskel.matching import EVEN_VALUES, VALUES, VIEWS, Descriptions
+from diskel.matching.describing.projection import MOST_IN_A_BYTE
 from diskel.retrieval.galleries._ranking import HARMONICS
 
 BASES_PATH = Path(__file__).with_name("summary_bases.diskel")
@@ -67,4 +68,4 @@ def _amplitudes(harmonics: Array) -> Integers:
 
 
 def _as_bytes(values: Array) -> Integers:
-    return np.rint(values).clip(-127, 127).astype(np.int8)
+    return np.rint(values).clip(-MOST_IN_A_BYTE, MOST_IN_A_BYTE).astype(np.int8)

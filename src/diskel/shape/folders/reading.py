@@ -1,9 +1,8 @@
 """Labelled folders of shapes."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -19,8 +18,7 @@ from diskel.shape.folders.label_table import Labels, LabelTable
 from diskel.shape.folders.listing import ListedFile, list_files
 from diskel.shape.read_options import Coordinates, Ground, Pieces, ReadOptions
 
-_LEAST_TASKS = 32
-_MOST_IN_TASK = 32
+_FILES_AT_ONCE = 32  # Handing a worker a small mask takes about as long as reading it.
 
 
 def read_folder(
@@ -113,7 +111,9 @@ def _read(given: list[Path], labels: Labels | None, options: ReadOptions, n_jobs
     table = None if labels is None or callable(labels) else LabelTable(labels, (file.path for file in files))
 
     assumptions = []
-    for file, contents in zip(files, _contents_of([file.path for file in files], options, n_jobs), strict=True):
+    read, paths = partial(read_contents, options=options), [file.path for file in files]
+    outcomes = map_in_parallel(read, paths, "reading", n_jobs, most_at_once=_FILES_AT_ONCE)
+    for file, contents in zip(files, outcomes, strict=True):
         if not contents.shapes and isinstance(contents.errors[0], ForeignFileError) and not file.is_named:
             result.skipped.append(file.path)
         else:
@@ -125,17 +125,6 @@ def _read(given: list[Path], labels: Labels | None, options: ReadOptions, n_jobs
         more = f" (and {len(assumptions) - 1} more files needed a guess)" if len(assumptions) > 1 else ""
         warnings.warn(assumptions[0] + more, InputWarning, 3)
     return result
-
-
-def _contents_of(paths: list[Path], options: ReadOptions, n_jobs: int | None) -> Iterator[Contents]:
-    """Handing a worker a small mask takes about as long as reading it, so many files go a few at a time."""
-    size = min(len(paths) // _LEAST_TASKS + 1, _MOST_IN_TASK)
-    tasks = [paths[start : start + size] for start in range(0, len(paths), size)]
-    return chain.from_iterable(map_in_parallel(partial(_read_each, options=options), tasks, "reading", n_jobs))
-
-
-def _read_each(paths: list[Path], options: ReadOptions) -> list[Contents]:
-    return [read_contents(path, options) for path in paths]
 
 
 def _add(result: Folder, file: ListedFile, contents: Contents, table: LabelTable | None, by_category: bool) -> None:
